@@ -1,0 +1,53 @@
+# `make demo` and `make test` each set up all that they need, in .venv and build.
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+INSTALL := pip install --quiet --no-build-isolation --no-deps --force-reinstall -Cbuild-dir=build/package .
+
+.PHONY: demo test bench setup build build-tests generate lint format sanitize fuzz clean
+
+demo: build
+	python examples/demo.py
+
+test: build-tests
+	scripts/setup.sh test
+	ctest --test-dir build/package --output-on-failure
+	pytest -n 2
+
+bench: build-tests
+	scripts/setup.sh test
+	python bench/run.py $(ARGS)
+
+setup:
+	scripts/setup.sh
+
+build: setup
+	$(INSTALL)
+
+build-tests: setup
+	$(INSTALL) -Ccmake.define.OPENNPU_BUILD_TESTS=ON
+
+generate: build
+	python scripts/generate.py
+	$(INSTALL)
+
+lint: build-tests
+	scripts/setup.sh lint
+	scripts/lint.sh
+
+format:
+	scripts/setup.sh lint
+	scripts/lint.sh --fix
+
+sanitize: setup
+	for preset in asan tsan; do \
+		cmake --preset $$preset && cmake --build --preset $$preset && ctest --preset $$preset || exit 1; \
+	done
+
+FUZZ_SECONDS ?= 5
+fuzz:
+	scripts/setup.sh lint
+	cmake --preset fuzz && cmake --build --preset fuzz
+	scripts/fuzz.sh $(FUZZ_SECONDS)
+
+clean:
+	rm -rf .venv build

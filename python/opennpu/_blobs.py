@@ -1,0 +1,54 @@
+"""Blobs against machines, with no device."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from opennpu._native import Error, PathLike, call
+
+
+class Reason(str):
+    """A requirement that is not met. It reads as a sentence, and has its parts as attributes."""
+
+    requirement: str
+    needed: str
+    found: str
+    remedy: str
+
+    @classmethod
+    def _from_json(cls, fields: dict[str, str]) -> "Reason":
+        reason = cls(fields.pop("message"))
+        vars(reason).update(fields)
+        return reason
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """True only if the verdict is "SUPPORTED"."""
+
+    verdict: Literal["SUPPORTED", "UNSUPPORTED", "NOT_APPLICABLE"]
+    reasons: list[Reason]
+
+    def __bool__(self) -> bool:
+        return self.verdict == "SUPPORTED"
+
+
+def inspect(blob: PathLike, *, verify: bool = False) -> dict[str, Any]:
+    """Return what `opennpu inspect --json` prints. `verify` reads the whole payload and compares its checksum."""
+    return dict(call("inspect", blob, "verify" if verify else ""))
+
+
+def check(
+    blob: PathLike | None = None,
+    profile: PathLike | None = None,
+    *,
+    requirements: str | None = None,
+    verify: bool = False,
+) -> CheckResult:
+    """Judge a blob, or the text of its RUNTIME_REQUIREMENTS, against a profile or else against this machine."""
+    if blob is not None and requirements is None:
+        reply = call("check_blob", blob, profile or "", "verify" if verify else "")
+    elif requirements is not None and blob is None:
+        reply = call("check_requirements", requirements, profile or "")
+    else:
+        raise Error("There is not one thing to check.\nHint: pass a blob or `requirements`, and not both.")
+    return CheckResult(reply["verdict"], [Reason._from_json(fields) for fields in reply["reasons"]])

@@ -1,0 +1,45 @@
+"""Cores, and the machines that they can have."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any, Literal
+
+from opennpu._native import LIBRARIES, Error, PathLike, call
+
+if TYPE_CHECKING:
+    import openvino
+
+
+def core(virtual: PathLike | None = None, plugin: Literal["opennpu", "intel"] = "opennpu") -> openvino.Core:
+    """Return an `openvino.Core` whose "NPU" is the chosen plugin.
+
+    `virtual` is the name or file of a profile. Left out, OPENNPU_VIRTUAL decides; empty, it means real hardware.
+    Intel's plugin can have one profile in each process.
+    """
+    import openvino
+
+    if plugin not in ("opennpu", "intel"):
+        raise Error(f'There is no plugin {plugin!r}.\nHint: use "opennpu" or "intel".')
+    name = os.environ.get("OPENNPU_VIRTUAL", "") if virtual is None else os.fspath(virtual)
+    if name:
+        profile(name)  # A bad one is refused here, and not at the first use of the core.
+    if plugin == "intel":
+        return openvino.Core(call("intel_plugins_xml", name)) if name else openvino.Core()
+    from opennpu._our_core import Core
+
+    created = Core(str(LIBRARIES / "opennpu_plugins.xml"))
+    created.get_versions("NPU")  # Until the plugin is loaded the core only notes properties, and checks none.
+    if virtual is not None:
+        created.set_property("NPU", {"OPENNPU_VIRTUAL": name})
+    return created
+
+
+def profiles(releases: bool = False) -> list[str]:
+    """Return the names of the built-in profiles. `releases` adds those of Linux driver releases."""
+    return list(call("profile_names", "releases" if releases else ""))
+
+
+def profile(name_or_file: PathLike) -> dict[str, Any]:
+    """Return a profile in full, as `opennpu profiles show` prints it."""
+    return dict(call("profile", name_or_file))

@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Installs what is missing: system packages, and Python ones in .venv. "test" and "lint" each add their tools.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+group=${1:-build}
+
+packages=(g++ cmake ninja-build ccache git python3 python3-venv
+          libcli11-dev libfmt-dev libxxhash-dev nlohmann-json3-dev libgtest-dev libgmock-dev)
+[ "$group" = lint ] && packages+=(clang clang-format clang-tidy libclang-rt-dev)
+
+if command -v dpkg-query >/dev/null; then
+    missing=()
+    for package in "${packages[@]}"; do
+        dpkg-query -W -f='${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+    done
+    if [ ${#missing[@]} -gt 0 ]; then
+        echo "Installing ${missing[*]}"
+        sudo=$([ "$(id -u)" = 0 ] || echo sudo)
+        $sudo apt-get update -qq
+        $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}" >/dev/null
+    fi
+else
+    echo "This is not Debian or Ubuntu. Install the equivalents of: ${packages[*]}"
+fi
+
+[ -x .venv/bin/pip ] || python3 -m venv .venv
+for name in build "$group"; do
+    wanted=$(cat "scripts/requirements-$name.txt" pyproject.toml | cksum)
+    if [ "$(cat ".venv/$name.installed" 2>/dev/null)" != "$wanted" ]; then
+        .venv/bin/pip install --quiet --disable-pip-version-check -r "scripts/requirements-$name.txt" \
+            "$(grep -o -m1 'openvino==[0-9.]*' pyproject.toml)"
+        echo "$wanted" >".venv/$name.installed"
+    fi
+done
+
+# The real Level Zero loader, for the tests that run under it. Debian 12's is too old.
+if [ "$group" = test ] && [ ! -e build/level-zero/lib/libze_loader.so.1 ]; then
+    micromamba create --yes --quiet --prefix "$PWD/build/level-zero" --override-channels --channel conda-forge \
+        level-zero=1.33.1 >/dev/null || echo "micromamba could not fetch the Level Zero loader, so its tests will skip."
+fi

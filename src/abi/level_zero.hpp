@@ -1,0 +1,313 @@
+// The part of the Level Zero binary interface that OpenNPU calls or implements, for x86-64 Linux.
+// Only function names, layouts and values are binding; types and fields carry our own names.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace opennpu::ze {
+
+enum class Result : std::uint32_t {
+    Success = 0,
+    NotReady = 1,
+    DeviceLost = 0x70000001,
+    OutOfHostMemory = 0x70000002,
+    OutOfDeviceMemory = 0x70000003,
+    BuildFailure = 0x70000004,
+    InsufficientPermissions = 0x70010000,
+    DependencyUnavailable = 0x70020000,
+    Uninitialized = 0x78000001,
+    UnsupportedVersion = 0x78000002,
+    UnsupportedFeature = 0x78000003,
+    InvalidArgument = 0x78000004,
+    NullHandle = 0x78000005,
+    ObjectInUse = 0x78000006,
+    NullPointer = 0x78000007,
+    InvalidSize = 0x78000008,
+    UnsupportedSize = 0x78000009,
+    UnsupportedAlignment = 0x7800000a,
+    InvalidSynchronizationObject = 0x7800000b,
+    InvalidNativeBinary = 0x7800000f,
+    Unknown = 0x7ffffffe,
+};
+
+/// Under the DDI-handles extension every handle starts with these, and the loader dispatches through them.
+struct HandleHeader {
+    const void* core_tables;
+    const void* tools_tables;
+    const void* sysman_tables;
+    const void* runtime_tables;
+};
+struct Driver : HandleHeader {};
+struct Device : HandleHeader {};
+struct Context : HandleHeader {};
+struct Queue : HandleHeader {};
+struct CommandList : HandleHeader {};
+struct Fence : HandleHeader {};
+struct EventPool : HandleHeader {};
+struct Event : HandleHeader {};
+struct Graph : HandleHeader {};
+
+/// Every descriptor starts with its type and a link to an extension of it.
+struct Link {
+    std::uint32_t type;
+    const void* next;
+};
+
+template <std::uint32_t Type>
+struct Chained {
+    static constexpr std::uint32_t kType = Type;
+    std::uint32_t structure_type = Type;
+    const void* next = nullptr;
+};
+
+using Name = std::array<char, 256>;
+using Uuid = std::array<std::uint8_t, 16>;
+
+inline constexpr Uuid kNpuDriverUuid{0x01, 0x7d, 0xe9, 0x31, 0x6b, 0x4d, 0x4f, 0xd4,
+                                     0xaa, 0x9b, 0x5b, 0xed, 0x77, 0xfc, 0x8e, 0x89};
+inline constexpr std::uint64_t kWaitForever = ~std::uint64_t{0};
+inline constexpr std::uint32_t kNpuDrivers = 2;  // The same bit for zeInit and for zeInitDrivers.
+inline constexpr const char* kLoaderName = "libze_loader.so.1";
+
+struct InitDriversDesc : Chained<0x20021> {
+    std::uint32_t kinds = kNpuDrivers;
+};
+
+struct DriverProperties : Chained<0x1> {
+    Uuid uuid{};
+    std::uint32_t version = 0;
+};
+
+struct DdiHandlesProperties : Chained<0x20027> {
+    std::uint32_t supported = 0;
+};
+
+struct Extension {
+    Name name;
+    std::uint32_t version;
+};
+
+struct DeviceProperties : Chained<0x3> {
+    static constexpr std::uint32_t kTypeWithTimerInHertz = 0x20006;
+    static constexpr std::uint32_t kKindNpu = 5;
+    static constexpr std::uint32_t kFlagIntegrated = 1;
+    std::uint32_t kind = 0;
+    std::uint32_t vendor_id = 0;
+    std::uint32_t pci_id = 0;
+    std::uint32_t flags = 0;
+    std::uint32_t revision = 0;
+    std::uint32_t clock_hz = 0;
+    std::uint64_t largest_allocation = 0;
+    std::uint32_t hardware_contexts = 0;
+    std::uint32_t highest_queue_priority = 0;
+    std::uint32_t threads_per_unit = 0;
+    std::uint32_t operations_per_cycle = 0;
+    std::uint32_t units_per_subslice = 0;
+    std::uint32_t subslices_per_tile = 0;
+    std::uint32_t tiles = 0;
+    std::uint64_t timer_resolution = 0;
+    std::uint32_t timestamp_bits = 0;
+    std::uint32_t kernel_timestamp_bits = 0;
+    Uuid uuid{};
+    Name name{};
+};
+
+struct LuidProperties : Chained<0x1000d> {
+    std::array<std::uint8_t, 8> luid{};
+    std::uint32_t node_mask = 0;
+};
+
+struct PciProperties : Chained<0x10008> {
+    std::uint32_t domain = 0;
+    std::uint32_t bus = 0;
+    std::uint32_t device = 0;
+    std::uint32_t function = 0;
+    std::int32_t generation = -1;
+    std::int32_t width = -1;
+    std::int64_t bandwidth = -1;
+};
+
+struct QueueGroupProperties : Chained<0x6> {
+    static constexpr std::uint32_t kCompute = 1;
+    static constexpr std::uint32_t kCopy = 2;
+    std::uint32_t flags = 0;
+    std::size_t largest_fill_pattern = 0;
+    std::uint32_t queues = 0;
+};
+
+struct ExternalMemoryProperties : Chained<0xc> {
+    static constexpr std::uint32_t kHostAllocation = 0x100;
+    std::uint32_t memory_imports = 0;
+    std::uint32_t memory_exports = 0;
+    std::uint32_t image_imports = 0;
+    std::uint32_t image_exports = 0;
+};
+
+struct GraphRequirementsDesc : Chained<0x20045> {
+    Graph* graph = nullptr;
+};
+
+struct RequirementsVerdict : Chained<0x20046> {
+    enum Value : std::uint32_t { NotApplicable, Met, MetButRecompile, NotMet };
+    Value value = NotApplicable;
+};
+
+struct ContextDesc : Chained<0xd> {
+    std::uint32_t flags = 0;
+};
+
+enum class QueuePriority : std::uint32_t { Normal, Low, High };
+
+struct QueueDesc : Chained<0xe> {
+    std::uint32_t group = 0;
+    std::uint32_t index = 0;
+    std::uint32_t flags = 0;
+    std::uint32_t mode = 0;
+    QueuePriority priority = QueuePriority::Normal;
+};
+
+struct CommandListDesc : Chained<0xf> {
+    std::uint32_t group = 0;
+    std::uint32_t flags = 0;
+};
+
+struct EventPoolDesc : Chained<0x10> {
+    std::uint32_t flags = 0;
+    std::uint32_t count = 0;
+};
+
+struct EventDesc : Chained<0x11> {
+    std::uint32_t index = 0;
+    std::uint32_t signal_scope = 0;
+    std::uint32_t wait_scope = 0;
+};
+
+struct FenceDesc : Chained<0x12> {
+    static constexpr std::uint32_t kStartSignalled = 1;
+    std::uint32_t flags = 0;
+};
+
+struct HostMemoryDesc : Chained<0x16> {
+    static constexpr std::uint32_t kWriteCombined = 4;
+    static constexpr std::uint32_t kReadOnly = 16;
+    std::uint32_t flags = 0;
+};
+
+struct SystemMemoryDesc : Chained<0x20037> {
+    void* memory = nullptr;
+    std::uint64_t size = 0;
+};
+
+struct AllocationProperties : Chained<0x17> {
+    enum Kind : std::uint32_t { Foreign = 0, Host = 1, Imported = 4 };
+    Kind kind = Foreign;
+    std::uint64_t id = 0;
+    std::uint64_t page_size = 0;
+};
+
+struct MutableListDesc : Chained<0x20016> {
+    std::uint32_t flags = 0;
+};
+
+struct MutableCommandIdDesc : Chained<0x20017> {
+    static constexpr std::uint32_t kGraphArguments = 0x80;
+    std::uint32_t flags = kGraphArguments;
+};
+
+struct MutableCommandsDesc : Chained<0x20018> {
+    std::uint32_t flags = 0;
+};
+
+struct MutableGraphArgumentDesc : Chained<0x20020> {
+    static constexpr std::uint32_t kTypeInVersion1_0 = 0x7;
+    std::uint64_t command = 0;
+    std::uint32_t argument = 0;
+    const void* value = nullptr;
+};
+
+struct LoaderVersion {
+    std::array<char, 64> component;
+    std::uint32_t api;
+    std::array<int, 3> library;
+};
+
+static_assert(sizeof(Link) == 16 && sizeof(Chained<0>) == 16 && sizeof(HandleHeader) == 32);
+static_assert(sizeof(DriverProperties) == 40 && sizeof(Extension) == 260 && sizeof(LoaderVersion) == 80);
+static_assert(sizeof(DeviceProperties) == 368 && offsetof(DeviceProperties, tiles) == 72);
+static_assert(sizeof(PciProperties) == 48 && sizeof(QueueGroupProperties) == 40 && sizeof(QueueDesc) == 40);
+static_assert(sizeof(AllocationProperties) == 40 && sizeof(MutableGraphArgumentDesc) == 40);
+
+// NOLINTBEGIN(readability-identifier-naming): the specification names these.
+#pragma GCC visibility push(default)
+extern "C" {
+Result zelGetLoaderVersion(LoaderVersion* version);
+Result zelLoaderGetVersions(std::size_t* count, LoaderVersion* versions);
+Result zeInit(std::uint32_t kinds);
+Result zeInitDrivers(std::uint32_t* count, Driver** drivers, const InitDriversDesc* desc);
+
+Result zeDriverGet(std::uint32_t* count, Driver** drivers);
+Result zeDriverGetApiVersion(Driver* driver, std::uint32_t* version);
+Result zeDriverGetProperties(Driver* driver, DriverProperties* properties);
+Result zeDriverGetExtensionProperties(Driver* driver, std::uint32_t* count, Extension* extensions);
+Result zeDriverGetExtensionFunctionAddress(Driver* driver, const char* name, void** table);
+
+Result zeDeviceGet(Driver* driver, std::uint32_t* count, Device** devices);
+Result zeDeviceGetSubDevices(Device* device, std::uint32_t* count, Device** devices);
+Result zeDeviceGetProperties(Device* device, DeviceProperties* properties);
+Result zeDevicePciGetPropertiesExt(Device* device, PciProperties* properties);
+Result zeDeviceGetCommandQueueGroupProperties(Device* device, std::uint32_t* count, QueueGroupProperties* groups);
+Result zeDeviceGetExternalMemoryProperties(Device* device, ExternalMemoryProperties* properties);
+Result zeDeviceGetRuntimeRequirements(Device* device, const void* source, std::size_t* size, char* text);
+Result zeDeviceValidateRuntimeRequirements(Device* device, const char* text, RequirementsVerdict* verdict);
+
+Result zeContextCreate(Driver* driver, const ContextDesc* desc, Context** context);
+Result zeContextDestroy(Context* context);
+
+Result zeMemAllocHost(Context* context, const HostMemoryDesc* desc, std::size_t size, std::size_t alignment,
+                      void** memory);
+Result zeMemFree(Context* context, void* memory);
+Result zeMemGetAllocProperties(Context* context, const void* memory, AllocationProperties* properties, Device** device);
+Result zeMemGetAddressRange(Context* context, const void* memory, void** base, std::size_t* size);
+
+Result zeCommandQueueCreate(Context* context, Device* device, const QueueDesc* desc, Queue** queue);
+Result zeCommandQueueDestroy(Queue* queue);
+Result zeCommandQueueExecuteCommandLists(Queue* queue, std::uint32_t count, CommandList** lists, Fence* fence);
+Result zeCommandQueueSynchronize(Queue* queue, std::uint64_t timeout_ns);
+
+Result zeCommandListCreate(Context* context, Device* device, const CommandListDesc* desc, CommandList** list);
+Result zeCommandListDestroy(CommandList* list);
+Result zeCommandListClose(CommandList* list);
+Result zeCommandListReset(CommandList* list);
+Result zeCommandListAppendBarrier(CommandList* list, Event* signal, std::uint32_t wait_count, Event** waits);
+Result zeCommandListAppendSignalEvent(CommandList* list, Event* event);
+Result zeCommandListAppendWaitOnEvents(CommandList* list, std::uint32_t count, Event** events);
+Result zeCommandListAppendEventReset(CommandList* list, Event* event);
+Result zeCommandListAppendMemoryCopy(CommandList* list, void* to, const void* from, std::size_t size, Event* signal,
+                                     std::uint32_t wait_count, Event** waits);
+Result zeCommandListAppendWriteGlobalTimestamp(CommandList* list, std::uint64_t* to, Event* signal,
+                                               std::uint32_t wait_count, Event** waits);
+Result zeCommandListGetNextCommandIdExp(CommandList* list, const MutableCommandIdDesc* desc, std::uint64_t* command);
+Result zeCommandListUpdateMutableCommandsExp(CommandList* list, const MutableCommandsDesc* desc);
+
+Result zeFenceCreate(Queue* queue, const FenceDesc* desc, Fence** fence);
+Result zeFenceDestroy(Fence* fence);
+Result zeFenceHostSynchronize(Fence* fence, std::uint64_t timeout_ns);
+Result zeFenceQueryStatus(Fence* fence);
+Result zeFenceReset(Fence* fence);
+
+Result zeEventPoolCreate(Context* context, const EventPoolDesc* desc, std::uint32_t device_count, Device** devices,
+                         EventPool** pool);
+Result zeEventPoolDestroy(EventPool* pool);
+Result zeEventCreate(EventPool* pool, const EventDesc* desc, Event** event);
+Result zeEventDestroy(Event* event);
+Result zeEventHostSignal(Event* event);
+Result zeEventHostSynchronize(Event* event, std::uint64_t timeout_ns);
+Result zeEventQueryStatus(Event* event);
+Result zeEventHostReset(Event* event);
+}
+#pragma GCC visibility pop
+// NOLINTEND(readability-identifier-naming)
+
+}  // namespace opennpu::ze

@@ -1,0 +1,109 @@
+// The binary interface of an NPU compiler library (VCL) 7.10. Only function names, layouts and values are binding.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace opennpu::vcl {
+
+enum class Result : std::uint32_t {
+    Success = 0,
+    OutOfMemory = 0x70000002,
+    UnsupportedFeature = 0x78000003,
+    InvalidArgument = 0x78000004,
+    Unknown = 0x7ffffffe,
+};
+
+inline constexpr const char* kLibraryName = "libopenvino_intel_npu_compiler_loader.so";
+
+struct Compiler;
+struct Executable;
+struct Query;
+struct Profiling;
+struct LogHandle;
+
+struct ApiVersion {
+    std::uint16_t major;
+    std::uint16_t minor;
+};
+
+inline constexpr ApiVersion kApiVersion{7, 10};
+
+struct CompilerDesc {
+    ApiVersion api = kApiVersion;
+    std::uint32_t log_level = 1;  // 0 is none, 1 errors, and so on up to 5.
+};
+
+/// The defaults describe no device.
+struct DeviceDesc {
+    std::uint64_t size = sizeof(DeviceDesc);
+    std::uint32_t pci_id = 0;
+    std::uint16_t revision = 0xffff;
+    std::uint32_t tiles = 0xffffffff;
+};
+
+struct CompilerProperties {
+    const char* id;
+    ApiVersion version;
+    std::uint32_t newest_opset;
+};
+
+struct Job {
+    const std::uint8_t* model;
+    std::uint64_t model_size;
+    const char* flags;
+    std::uint64_t flags_size;
+};
+
+struct Allocator {
+    std::uint8_t* (*allocate)(Allocator* self, std::uint64_t size);
+    void (*deallocate)(Allocator* self, std::uint8_t* memory);
+};
+
+struct ProfilingInput {
+    const std::uint8_t* blob;
+    std::uint64_t blob_size;
+    const std::uint8_t* raw;
+    std::uint64_t raw_size;
+};
+
+struct ProfilingOutput {
+    static constexpr std::uint32_t kLayers = 1;
+    const std::uint8_t* data;
+    std::uint64_t size;
+};
+
+static_assert(sizeof(CompilerDesc) == 8 && sizeof(DeviceDesc) == 24 && offsetof(DeviceDesc, tiles) == 16);
+static_assert(sizeof(CompilerProperties) == 16 && sizeof(Job) == 32);
+
+// NOLINTBEGIN(readability-identifier-naming): the specification names these.
+#pragma GCC visibility push(default)
+extern "C" {
+Result vclGetVersion(ApiVersion* api, ApiVersion* profiling);
+Result vclCompilerCreate(const CompilerDesc* desc, const DeviceDesc* device, Compiler** compiler, LogHandle** log);
+Result vclCompilerDestroy(Compiler* compiler);
+Result vclCompilerGetProperties(Compiler* compiler, CompilerProperties* properties);
+Result vclGetCompilerSupportedOptions(Compiler* compiler, char* options, std::uint64_t* size);
+Result vclGetCompilerIsOptionSupported(Compiler* compiler, const char* option, const char* value);
+Result vclLogHandleGetString(LogHandle* log, std::size_t* size, char* text);
+
+Result vclAllocatedExecutableCreate4(Compiler* compiler, Job job, Allocator* allocator, std::uint8_t** blob,
+                                     std::uint64_t* size, Executable** executable);
+Result vclExecutableCreate(Compiler* compiler, Job job, Executable** executable);
+Result vclExecutableGetSerializableBlob(Executable* executable, std::uint8_t* blob, std::uint64_t* size);
+Result vclExecutableGetCompatibilityString(Executable* executable, char* text, std::uint64_t* size);
+Result vclExecutableDestroy(Executable* executable);
+
+Result vclQueryNetworkCreate(Compiler* compiler, Job job, Query** query);
+Result vclQueryNetwork(Query* query, char* layers, std::uint64_t* size);
+Result vclQueryNetworkDestroy(Query* query);
+
+Result vclProfilingCreate(const ProfilingInput* input, Profiling** profiling, LogHandle** log);
+Result vclProfilingGetProperties(Profiling* profiling, ApiVersion* version);
+Result vclGetDecodedProfilingBuffer(Profiling* profiling, std::uint32_t kind, ProfilingOutput* output);
+Result vclProfilingDestroy(Profiling* profiling);
+}
+#pragma GCC visibility pop
+// NOLINTEND(readability-identifier-naming)
+
+}  // namespace opennpu::vcl

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace opennpu {
+
+/// A library opened at run time. It is never unloaded, since drivers leave threads and exit handlers behind.
+class SharedLibrary {
+public:
+    /// Throws `Error`, with the dynamic loader's reason as its detail.
+    explicit SharedLibrary(std::string name);
+
+    const std::string& name() const { return name_; }
+
+    /// Null if the library lacks the function.
+    template <class Function>
+    Function* find(const char* symbol) const {
+        return reinterpret_cast<Function*>(address_of(symbol, /*required=*/false));
+    }
+
+    /// Throws `Error` if the library lacks the function.
+    template <class Function>
+    Function* require(const char* symbol) const {
+        return reinterpret_cast<Function*>(address_of(symbol, /*required=*/true));
+    }
+
+private:
+    void* address_of(const char* symbol, bool required) const;
+
+    std::string name_;
+    void* handle_;
+};
+
+/// The file of the loaded library or program that holds `address`.
+std::filesystem::path file_holding(const void* address);
+
+/// The folder of OpenNPU's libraries, found from the location of the calling binary.
+const std::filesystem::path& library_folder();
+
+}  // namespace opennpu

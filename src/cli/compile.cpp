@@ -1,0 +1,135 @@
+#include <fmt/format.h>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/terminal.hpp"
+#include "compat/profile.hpp"
+#include "tools/config_file.hpp"
+
+namespace opennpu::cli {
+namespace {
+
+struct Target {
+    /// Empty for Intel's compiler, and for the device's own platform.
+    std::string profile;
+    std::string platform;
+    std::filesystem::path output;
+    ov::CompiledModel compiled;
+};
+
+std::vector<Target> targets_of(const CompileFlags& flags) {
+    const auto or_one_empty = [](const std::vector<std::string>& list) {
+        return list.empty() ? std::vector<std::string>(1) : list;
+    };
+    const std::filesystem::path output =
+        flags.output.empty() ? flags.model.filename().replace_extension(".blob") : flags.output;
+    std::vector<Target> targets;
+    for (const std::string& profile : or_one_empty(flags.profiles)) {
+        for (const std::string& platform : or_one_empty(flags.platforms)) {
+            std::string name = output.stem().string();
+            name += flags.profiles.size() > 1 ? "." + load_profile(profile).name : "";
+            name += flags.platforms.size() > 1 ? "." + platform : "";
+            std::replace(name.begin(), name.end(), '/', '_');
+            const auto path = output.parent_path() / (name + output.extension().string());
+            std::error_code ignored;
+            if (std::filesystem::equivalent(path, flags.model, ignored) ||
+                std::any_of(targets.begin(), targets.end(),
+                            [&](const Target& other) { return other.output == path; })) {
+                throw Error(fmt::format("{} would be overwritten.", quote(path.string())),
+                            "it is the model, or another target's blob.", "choose another name.");
+            }
+            targets.push_back({profile, platform, path});
+        }
+    }
+    return targets;
+}
+
+std::shared_ptr<ov::Model> model_of(const CompileFlags& flags) {
+    if (!flags.shapes.empty() && flags.batch != 1) {
+        throw Error("-shape and -override_model_batch_size conflict.", {}, "put the batch into -shape.");
+    }
+    ov::Core reader;
+    const auto model = read_model_file(reader, flags.model);
+    flags.shapes.empty() ? set_model_batch(*model, flags.batch, Log(LogLevel::Error))
+                         : reshape_model(*model, flags.shapes);
+    return with_conversions(model, flags.conversions);
+}
+
+ov::AnyMap properties_of(const CompileFlags& flags, const ConfigFile& config, const Target& target) {
+    ov::AnyMap properties = config.properties();
+    if (properties.contains("OPENNPU_VIRTUAL")) {
+        throw config.locate(
+            Error("OPENNPU_VIRTUAL was refused.", "only --virtual asks for a virtual blob.", "remove the line."));
+    }
+    const auto set_if = [&](bool wanted, const char* key, const ov::Any& value) {
+        if (wanted) {
+            properties[key] = value;
+        }
+    };
+    set_if(flags.profile_layers, "PERF_COUNT", true);
+    set_if(!flags.log_level.empty(), "LOG_LEVEL", flags.log_level);
+    set_if(flags.raw, "NPU_EXPORT_RAW_BLOB", true);
+    set_if(!target.platform.empty(), "NPU_PLATFORM", target.platform);
+    return properties;
+}
+
+std::string requirements_of(const ov::CompiledModel& compiled) {
+    const auto listed = compiled.get_property(ov::supported_properties);
+    const bool known = std::find(listed.begin(), listed.end(), "RUNTIME_REQUIREMENTS") != listed.end();
+    return known ? compiled.get_property("RUNTIME_REQUIREMENTS").as<std::string>() : "";
+}
+
+ov::CompiledModel compile_for(const Target& target, const std::shared_ptr<ov::Model>& model, const CompileFlags& flags,
+                              const ConfigFile& config) {
+    ov::Core core = make_core(PluginChoice::OpenNpu, target.profile);
+    // Any machine may compile for any platform, and nothing is going to run here.
+    core.set_property("NPU", {{"NPU_COMPILER_TYPE", "PREFER_PLUGIN"}, {"NPU_DEFER_WEIGHTS_LOAD", true}});
+    const ov::AnyMap properties = properties_of(flags, config, target);
+    const Progress progress("compiling " + target.output.string());
+    try {
+        ov::CompiledModel compiled = core.compile_model(model, flags.device, properties);
+        if (target.profile.empty() && requirements_of(compiled).find("virtual=1") != std::string::npos) {
+            throw Error("The blob was not written.", "the compiler that was found is the virtual one.",
+                        "pass --virtual if that is meant.");
+        }
+        return compiled;
+    } catch (const std::exception& error) {
+        const std::string message = message_of(error);
+        if (target.profile.empty() && (message.find("There is no NPU") != std::string::npos ||
+                                       message.find("There is no compiler") != std::string::npos)) {
+            throw Error(
+                "There is no NPU compiler for that target here.", Error::from_text(message).reason(),
+                "Intel's is libopenvino_intel_npu_compiler_loader.so, in the Linux archives of OpenVINO and in "
+                "Intel's NPU driver. Name it in OPENNPU_COMPILER_LIBRARY, and the target with --platform. For a "
+                "blob that runs only on the virtual NPU, pass --virtual lunar-lake.");
+        }
+        throw config.locate(error);
+    }
+}
+
+}  // namespace
+
+Status compile(const CompileFlags& flags) {
+    const ConfigFile config = flags.config.empty() ? ConfigFile() : ConfigFile::read(flags.config);
+    std::vector<Target> targets = targets_of(flags);
+    const auto model = model_of(flags);
+    for (Target& target : targets) {  // All before any is written, so that a refusal changes no file.
+        target.compiled = compile_for(target, model, flags, config);
+    }
+    Json blobs = Json::array();
+    std::vector<Row> rows;
+    for (Target& target : targets) {
+        write_file(target.output, [&](std::ostream& out) { target.compiled.export_model(out); });
+        const std::string requirements = requirements_of(target.compiled);
+        blobs.push_back({{"file", target.output.string()},
+                         {"virtual", !target.profile.empty()},
+                         {"requirements", requirements.empty() ? Json() : Json(requirements)}});
+        rows.push_back({target.output.string(), requirements,
+                        target.profile.empty() ? "" : "(virtual: it does not run on hardware)"});
+    }
+    flags.json ? print_json({{"blobs", blobs}}) : print_table(rows);
+    return Yes;
+}
+
+}  // namespace opennpu::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "base/json.hpp"
+#include "compat/profile.hpp"
+#include "tools/blob_file.hpp"
+
+namespace opennpu {
+
+/// A blob or a requirements string, read once and then judged against any number of machines.
+struct Candidate {
+    std::string name;
+    std::optional<Descriptor> needs;
+    /// Set if no machine can change the verdict.
+    std::optional<Judgement> fixed;
+    bool damaged = false;
+
+    /// Throws `Error` only if the file cannot be opened. `verify` reads all of it.
+    static Candidate from_file(const std::filesystem::path& path, bool verify);
+    static Candidate from_requirements(const std::string& text);
+
+    Judgement judge_on(const Profile& machine) const;
+};
+
+/// The files themselves, and the NPU blobs anywhere under the folders. Throws `Error` for a folder with none.
+std::vector<std::filesystem::path> find_blobs(const std::vector<std::filesystem::path>& paths);
+
+/// Each candidate on each machine, and the best one for each machine; docs/command-line.md lists the fields.
+Json check_all(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines);
+
+/// The NPU entries of a cache folder, verified, and judged if there is a machine. `prune` deletes the stale ones.
+Json examine_cache(const std::filesystem::path& folder, const std::optional<Profile>& machine, bool prune);
+
+}  // namespace opennpu
