@@ -138,14 +138,20 @@ Settings PluginPropertyManager::for_compile(const ov::AnyMap& arguments) const {
 
 Settings PluginPropertyManager::for_import(const ov::AnyMap& arguments) const {
     const auto current = snapshot();
+    const auto is_for_compiler = [](const Option* option, const Backend& backend) {
+        const bool plugin_has_no_use =
+            option != nullptr && option->needs.holds != nullptr && !option->needs.holds(backend.traits());
+        return option != nullptr &&
+               (option->mode == Mode::CompileTime || (option->mode == Mode::Both && plugin_has_no_use));
+    };
+    const auto backend = for_read(*current, arguments, /*only_machine=*/true).backend;
     ov::AnyMap kept = arguments;
     std::erase_if(kept, [&](const auto& argument) {
-        const Option* option = current->config.desc().find(argument.first);
-        return option != nullptr && option->mode == Mode::CompileTime;
+        return is_for_compiler(current->config.desc().find(argument.first), *backend);
     });
     Settings settings = changed(*current, kept, Origin::Call, /*is_compile_or_import=*/true);
     settings.config = settings.config.without(
-        [](const Setting& setting) { return setting.option == nullptr || setting.option->mode == Mode::CompileTime; });
+        [&](const Setting& setting) { return setting.option == nullptr || is_for_compiler(setting.option, *backend); });
     return settings;
 }
 

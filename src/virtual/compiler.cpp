@@ -139,6 +139,7 @@ Descriptor Compiler::descriptor_for(const OptionTexts& options) const {
 VirtualPayload Compiler::compile(Bytes serialized, std::string_view flags, const Allocate& allocate) const {
     const Faults& faults = machine_->profile.faults;
     ParsedFlags parsed = checked_flags(flags);
+    VirtualPayload payload{.descriptor = descriptor_for(parsed.options).text()};
     if (machine_->traces()) {
         machine_->trace("compile", {{"compiler", home_ == Home::InDriver ? "DRIVER" : "PLUGIN"},
                                     {"ports", parsed.ports},
@@ -148,7 +149,6 @@ VirtualPayload Compiler::compile(Bytes serialized, std::string_view flags, const
         throw Refusal(ze::Result::BuildFailure, faults.compile_error);
     }
     const ModelParts parts = ModelParts::of(serialized);
-    VirtualPayload payload{.descriptor = descriptor_for(parsed.options).text()};
     {
         const EngineAccess engine;
         const auto model = engine.read(parts, nullptr);

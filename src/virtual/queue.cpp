@@ -58,9 +58,13 @@ struct Admit {
 struct Perform {
     Context& context;
 
+    void add_latency() const {
+        std::this_thread::sleep_for(std::chrono::milliseconds(context.machine->profile.faults.latency_ms));
+    }
+
     void operator()(const command::Execute& execute) const {
         const Profile& profile = context.machine->profile;
-        std::this_thread::sleep_for(std::chrono::milliseconds(profile.faults.latency_ms));
+        add_latency();
         begin_inference(context);
         if (profile.execute) {
             auto layers = execute.graph->run(execute.buffers, execute.query != nullptr);
@@ -70,7 +74,10 @@ struct Perform {
             }
         }
     }
-    void operator()(const command::Initialize& initialize) const { initialize.graph->initialize(); }
+    void operator()(const command::Initialize& initialize) const {
+        add_latency();
+        initialize.graph->initialize();
+    }
     void operator()(const command::Copy& copy) const { std::memmove(copy.to, copy.from, copy.size); }
     void operator()(const command::Timestamp& timestamp) const {
         const std::chrono::duration<double> now = std::chrono::steady_clock::now().time_since_epoch();

@@ -1,0 +1,87 @@
+// What each call costs on the host, against Intel's plugin.
+#include <sstream>
+
+#include "base/page_buffer.hpp"
+#include "measure.hpp"
+#include "small_models.hpp"
+
+namespace opennpu::bench {
+namespace {
+
+constexpr std::size_t kElements = 1024;
+
+std::shared_ptr<ov::Model> tiny_model() { return testing::add_one({1, kElements}); }
+
+ov::InferRequest tiny_request(ov::Core& core) { return core.compile_model(tiny_model(), "NPU").create_infer_request(); }
+
+/// With two tensors in turn, so that no call finds its work already done.
+Work set_and_infer(ov::Core& core, std::size_t offset, std::size_t count) {
+    const auto memory = std::make_shared<PageBuffer>(4 * kPageSize);
+    std::fill(memory->pages().begin(), memory->pages().end(), 0);
+    std::vector<ov::Tensor> tensors;
+    for (std::size_t index = 0; index < count; ++index) {
+        tensors.emplace_back(ov::element::f32, ov::Shape{1, kElements},
+                             &memory->bytes()[2 * kPageSize * index + offset]);
+    }
+    ov::InferRequest request = tiny_request(core);
+    return [memory, tensors, request, port = request.get_compiled_model().input(), turn = std::size_t{0}]() mutable {
+        request.set_tensor(port, tensors[++turn % tensors.size()]);
+        request.infer();
+    };
+}
+
+Work start_and_wait(ov::InferRequest request) {
+    return [request]() mutable {
+        request.start_async();
+        request.wait();
+    };
+}
+
+}  // namespace
+
+void host_costs(Bench& bench) {
+    ov::Core ours = bench.our_core();
+    ov::Core intel = bench.intel_core();
+    const auto row = [&](const char* name, double target, const std::function<Work(ov::Core&)>& make) {
+        bench.compare(name, target, make(ours), make(intel));
+    };
+
+    row("Sync inference", 0.7,
+        [](ov::Core& core) { return [request = tiny_request(core)]() mutable { request.infer(); }; });
+    row("Async inference and wait", 0.9, [](ov::Core& core) { return start_and_wait(tiny_request(core)); });
+    row("The same with a callback", kNoTarget, [](ov::Core& core) {
+        ov::InferRequest request = tiny_request(core);
+        request.set_callback([](const std::exception_ptr& /*error*/) {});
+        return start_and_wait(request);
+    });
+    row("`set_tensor` and inference, ordinary memory", 0.5, [](ov::Core& core) { return set_and_infer(core, 64, 2); });
+    row("The same, page-aligned memory", 0.5, [](ov::Core& core) { return set_and_infer(core, 0, 2); });
+    row("The same, one page-aligned tensor again and again", kNoTarget,
+        [](ov::Core& core) { return set_and_infer(core, 0, 1); });
+    row("`get_property`", 0.7,
+        [](ov::Core& core) { return [&core] { core.get_property("NPU", "PERFORMANCE_HINT"); }; });
+    row("`set_property`", 0.7, [](ov::Core& core) {
+        return [&core, change = ov::AnyMap{ov::hint::model_priority(ov::hint::Priority::MEDIUM)}] {
+            core.set_property("NPU", change);
+        };
+    });
+    row("`COMPATIBILITY_CHECK`", 0.7, [](ov::Core& core) {
+        const ov::AnyMap question{
+            {"RUNTIME_REQUIREMENTS", core.compile_model(tiny_model(), "NPU").get_property("RUNTIME_REQUIREMENTS")}};
+        return [&core, question] { core.get_property("NPU", "COMPATIBILITY_CHECK", question); };
+    });
+    row("`get_property` with a compiler type", 0.1, [](ov::Core& core) {
+        return [&core, with = ov::AnyMap{{"NPU_COMPILER_TYPE", "DRIVER"}}] {
+            core.get_property("NPU", "NPU_TILES", with);
+        };
+    });
+    row("Compile of a tiny model", 0.7,
+        [](ov::Core& core) { return [&core, model = tiny_model()] { core.compile_model(model, "NPU"); }; });
+    row("Import of a tiny model", 0.7, [](ov::Core& core) {
+        const auto blob = std::make_shared<std::stringstream>();
+        core.compile_model(tiny_model(), "NPU").export_model(*blob);
+        return [&core, blob] { core.import_model(blob->seekg(0), "NPU"); };
+    });
+}
+
+}  // namespace opennpu::bench

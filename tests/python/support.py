@@ -1,0 +1,96 @@
+"""What the tests share that is not a fixture."""
+
+import json
+import os
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import openvino as ov
+import pytest
+
+import opennpu
+
+ROOT = Path(__file__).parents[2]
+BUILD = ROOT / "build" / "package"
+PACKAGE = Path(opennpu.__file__).parent
+CLI = PACKAGE / "bin" / "opennpu"
+ELF_COMPILER = BUILD / "lib" / "libopennpu_elf_compiler.so"
+COMPILER_TYPES = ["PLUGIN", "DRIVER"]
+
+
+def unavailable(reason):
+    """A missing download skips a test for a user, and fails it in CI."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def run(*words, status=0, env=None, **options):
+    words = [str(word) for word in words]
+    environment = {**os.environ, **{key: str(value) for key, value in (env or {}).items()}}
+    options.setdefault("timeout", 300)
+    done = subprocess.run(words, capture_output=True, text=True, env=environment, check=False, **options)
+    assert status is None or done.returncode == status, f"{words}\n{done.stdout}\n{done.stderr}"
+    return done
+
+
+def cli(*words, **options):
+    return run(CLI, *words, **options)
+
+
+def cli_json(*words, **options):
+    return json.loads(cli(*words, "--json", **options).stdout)
+
+
+def python(code, *arguments, under=(), **options):
+    """Runs code in a new process that can import the tests' own modules."""
+    options["env"] = {"PYTHONPATH": Path(__file__).parent, **options.get("env", {})}
+    return run(*under, sys.executable, "-c", code, *arguments, **options)
+
+
+def exported(compiled):
+    return compiled.export_model().getvalue()
+
+
+def on_cpu(model):
+    return ov.Core().compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+
+
+def random_inputs(model, seed=0):
+    generator = np.random.default_rng(seed)
+    inputs = []
+    for port in model.inputs:
+        shape, dtype = list(port.partial_shape.get_max_shape()), port.element_type.to_dtype()
+        values = generator.standard_normal(shape) if dtype.kind == "f" else generator.integers(0, 2, shape)
+        inputs.append(np.array(values, dtype))
+    return inputs
+
+
+def assert_same_outputs(actual, expected):
+    assert len(actual) == len(expected)
+    for index in range(len(expected)):
+        assert (actual[index].dtype, actual[index].shape) == (expected[index].dtype, expected[index].shape)
+        np.testing.assert_allclose(actual[index], expected[index], rtol=0, atol=1e-3, equal_nan=False)
+
+
+def page_aligned(shape, dtype=np.float32):
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 4096, np.uint8)
+    start = -memory.ctypes.data % 4096
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def intel_trailer(payload, *, minor=7, init_sizes=(), batch=0, descriptor="", blob_type=0):
+    """A blob as Intel's plugin writes one, written apart from the code under test."""
+    fields = [
+        struct.pack("<HHHHH", minor, 2, 2026, 4, 0),
+        struct.pack(f"<Q{len(init_sizes)}Q", len(init_sizes), *init_sizes),
+        struct.pack("<q", batch),
+        struct.pack("<QQ", 0, 0),
+        struct.pack("<HH", 1, 8),
+        b"\0",
+        struct.pack("<Q", len(descriptor)) + descriptor.encode(),
+        bytes([blob_type]),
+    ]
+    return payload + b"".join(fields[: minor + 1]) + struct.pack("<Q", len(payload)) + b"OVNPU"

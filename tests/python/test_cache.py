@@ -1,0 +1,108 @@
+import concurrent.futures
+import json
+
+import models
+import numpy as np
+import openvino as ov
+import pytest
+from support import cli, cli_json, python
+
+import opennpu
+
+KNOB = {"options": [*opennpu.profile("lunar-lake")["compiler"]["options"], "PRIVATE_KNOB"]}
+
+CACHED_COMPILE = """
+import sys, models, opennpu
+from support import *
+for _ in range(int(sys.argv[2])):
+    model = models.dense([1, 1 << 17])
+    compiled = opennpu.core(virtual="lunar-lake").compile_model(model, "NPU", {"CACHE_DIR": sys.argv[1]})
+    assert_same_outputs(compiled(random_inputs(model)), on_cpu(model)(random_inputs(model)))
+print(compiled.get_property("LOADED_FROM_CACHE"))
+"""
+
+
+@pytest.fixture
+def cache(tmp_path):
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def hits(cache):
+    """Compiles on a new core, and tells whether the cache served."""
+
+    def compile_model(profile="lunar-lake", on_plugin=None, **per_call):
+        core = opennpu.core(virtual=profile)
+        core.set_property("NPU", {"CACHE_DIR": str(cache), **(on_plugin or {})})
+        compiled = core.compile_model(models.add_one(), "NPU", per_call)
+        assert (compiled(np.ones((1, 4), np.float32))[0] == 2).all()
+        return compiled.get_property("LOADED_FROM_CACHE")
+
+    return compile_model
+
+
+def test_a_second_process_finds_the_entry(cache):
+    assert [python(CACHED_COMPILE, cache, 1).stdout.strip() for _ in range(2)] == ["False", "True"]
+
+
+def test_four_processes_share_an_empty_cache(cache):
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: python(CACHED_COMPILE, cache, 3), range(4)))
+    assert python(CACHED_COMPILE, cache, 2).stdout.strip() == "True"
+
+
+CHANGES = [
+    {"NPU_TILES": 2},
+    {"NPU_COMPILER_TYPE": "DRIVER"},
+    {"NPU_BACKEND_COMPILATION_PARAMS": "a=1"},
+    {"PERFORMANCE_HINT": "THROUGHPUT"},
+    {"NPU_COMPILE_LOG_LEVEL": "LOG_NONE"},
+    {"PRIVATE_KNOB": "1"},
+]
+
+
+@pytest.mark.parametrize("change", CHANGES, ids=json.dumps)
+@pytest.mark.parametrize("per_call", [False, True])
+def test_whatever_reaches_the_compiler_compiles_again(hits, machine, change, per_call):
+    profile, changed = machine(plugin_compiler=KNOB), change if per_call else {"on_plugin": change}
+    assert [hits(profile), hits(profile), hits(profile, **changed), hits(profile, **changed)] == [False, True, False, True]
+
+
+def test_another_machine_compiles_again_and_a_new_driver_build_does_not(hits, machine):
+    hits()
+    assert not hits("panther-lake")
+    assert not hits(machine(tiles=5))
+    assert not hits(machine(plugin_compiler={"version": "8.4"}))
+    assert hits(machine(driver={"version": 1900000000}), MODEL_PRIORITY="HIGH")
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-1], lambda data: data[:5000] + b"?" + data[5001:], lambda data: b""])
+def test_a_damaged_entry_is_replaced(hits, cache, damage):
+    hits()
+    (entry,) = cache.iterdir()
+    data = entry.read_bytes()
+    entry.unlink()
+    entry.write_bytes(damage(data))
+    assert [hits(), hits()] == [False, True]
+
+
+def test_the_command_prunes_only_stale_npu_entries(hits, cache, intel):
+    def new_entries(action):
+        before = set(cache.glob("*"))
+        action()
+        return set(cache.glob("*")) - before
+
+    (good,), (foreign,), (damaged,) = (new_entries(action) for action in [hits, lambda: hits("meteor-lake"), lambda: hits(NPU_TILES=1)])
+    (intels,) = new_entries(lambda: intel.compile_model(models.dense(), "NPU", {"CACHE_DIR": str(cache)}))
+    others = new_entries(lambda: ov.Core().compile_model(models.add_one(), "CPU", {"CACHE_DIR": str(cache)}))
+    others |= new_entries(lambda: (cache / "mine.blob").write_bytes(foreign.read_bytes()[4096:]))
+    damaged.chmod(0o600)
+    damaged.write_bytes(damaged.read_bytes()[:6000])
+    assert opennpu.inspect(good)["kind"] == "cache entry"
+
+    listed = cli_json("cache", cache, "--profile", "lunar-lake", status=1)["entries"]
+    assert {entry["file"]: entry["stale"] for entry in listed} == {str(good): False, str(intels): False, str(foreign): True, str(damaged): True}
+    cli("cache", cache, "--prune")  # With no machine, only damage is known.
+    assert set(cache.iterdir()) == {good, intels, foreign, *others}
+    cli("cache", cache, "--profile", "lunar-lake", "--prune")
+    assert set(cache.iterdir()) == {good, intels, *others}

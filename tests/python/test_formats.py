@@ -1,0 +1,37 @@
+"""What users have stored must open in every later release."""
+
+import json
+
+import numpy as np
+import pytest
+from support import ROOT, cli_json
+
+import opennpu
+
+FORMATS = ROOT / "tests/formats"
+
+
+def test_a_blob_still_runs(core):
+    compiled = core.import_model((FORMATS / "block-1-payload-1.blob").read_bytes(), "NPU")
+    assert compiled({"x": np.ones((2, 4), np.float32)})["y"].tolist() == [[2] * 4] * 2
+    assert (compiled.get_property("NETWORK_NAME"), str(compiled.input().node.get_layout())) == ("add_one", "[N,C]")
+
+
+@pytest.mark.parametrize("name", ["block-1-payload-1.blob", "cache-entry-1.blob"])
+def test_a_blob_still_tells_its_origin(name):
+    blob = opennpu.inspect(FORMATS / name, verify=True)
+    assert (blob["checksum"], blob["writer"], blob["options"]["NPU_TILES"]) == ("ok", "OpenNPU 0.1.0", "2")
+    assert cli_json("run", FORMATS / name, "--virtual", "lunar-lake")["outputs"][0]["shape"] == [2, 4]
+
+
+def test_requirements_are_still_judged():
+    text = (FORMATS / "requirements-2.6.txt").read_text()
+    assert [opennpu.check(requirements=text, profile=name).verdict for name in ["lunar-lake", "meteor-lake"]] == ["SUPPORTED", "UNSUPPORTED"]
+
+
+def test_profiles_still_mean_the_same():
+    stored = json.loads((FORMATS / "profile-1.json").read_text())
+    read = opennpu.profile(FORMATS / "profile-1.json")
+    assert {key: read[key] for key in stored if key != "format"} == {key: stored[key] for key in stored if key != "format"}
+    derived = opennpu.profile(FORMATS / "profile-1-with-base.json")
+    assert (derived["tiles"], derived["compiler"]["version"], derived["faults"]["latency_ms"]) == (5, "6.3", 1)
