@@ -47,7 +47,8 @@ def deploy(blob: Path) -> bool:
     """What happens on the user's machine."""
     core = opennpu.core(virtual=PROFILE)
     requirements = {"RUNTIME_REQUIREMENTS": blob.with_suffix(".txt").read_text()}
-    print(f"In a new process, COMPATIBILITY_CHECK says {core.get_property('NPU', 'COMPATIBILITY_CHECK', requirements).name}")
+    verdict = core.get_property("NPU", "COMPATIBILITY_CHECK", requirements)
+    print(f"In a new process, COMPATIBILITY_CHECK says {verdict.name}")
     result = core.import_model(blob.read_bytes(), "NPU")(sentence())[0]
     expected = core.compile_model(read_model(core), "CPU", {"INFERENCE_PRECISION_HINT": "f32"})(sentence())[0]
     difference = float(np.abs(result - expected).max())

@@ -21,7 +21,10 @@ def python_module(rows: Rows) -> str:
     lines = [
         f'"""The keys of NPU\'s properties.\n\n{NOTICE}\n"""\n',
         "from opennpu._property import Key, Option\n",
-        *(f'{member_name(key)} = {"Key" if row["kind"] == "metric" else "Option"}("{key}")' for key, row in rows.items()),
+        *(
+            f'{member_name(key)} = {"Key" if row["kind"] == "metric" else "Option"}("{key}")'
+            for key, row in rows.items()
+        ),
     ]
     return "\n".join(lines) + "\n"
 
@@ -70,7 +73,7 @@ def option_table(rows: Rows, mode: str) -> str:
             meaning = row["summary"] + (f" Needs {row['needs']}." if row["needs"] else "")
             meaning += f" Environment: `{row['environment']}`." if row["environment"] else ""
             cells = [key_cell(key, row), meaning, row["values"], row["default"] or "", row["compiled_model"]]
-            legacy = {None: "none", "0.0": "any"}.get(row["legacy_compiler"], row["legacy_compiler"])
+            legacy = "any" if row["legacy_compiler"] == "0.0" else row["legacy_compiler"] or "none"
             body.append(cells if mode == "run time" else [*cells, legacy])
     titles = ["Key", "Meaning", "Values", "Default", "On a model"]
     return table(titles if mode == "run time" else [*titles, "Legacy"], body)
@@ -79,7 +82,9 @@ def option_table(rows: Rows, mode: str) -> str:
 def manual(rows: Rows) -> str:
     """Fills the tables in below the page's own text."""
     marker = f"<!-- {NOTICE} -->\n"
-    metrics = [[key_cell(key, row), row["summary"], f"`{row['type']}`"] for key, row in rows.items() if "mode" not in row]
+    metrics = [
+        [key_cell(key, row), row["summary"], f"`{row['type']}`"] for key, row in rows.items() if "mode" not in row
+    ]
     return (
         (ROOT / "docs/properties.md").read_text().partition(marker)[0]
         + marker

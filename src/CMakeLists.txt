@@ -26,7 +26,7 @@ opennpu_sources(sources plugin)
 add_library(opennpu_plugin MODULE ${sources})
 opennpu_share_headers(opennpu_plugin PRIVATE plugin)
 target_link_libraries(opennpu_plugin PRIVATE opennpu::compiler opennpu::runtime)
-opennpu_loadable(opennpu_plugin opennpu_plugin create_plugin_engine)
+opennpu_loadable(opennpu_plugin opennpu_plugin "create_plugin_engine; opennpu_*")
 file(CONFIGURE OUTPUT "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/opennpu_plugins.xml" CONTENT
      "<ie><plugins><plugin name=\"NPU\" location=\"libopennpu_plugin.so\"/></plugins></ie>\n")
 

@@ -10,16 +10,14 @@ namespace opennpu {
 
 std::optional<Version> Version::parse(std::string_view text, std::size_t parts) {
     std::array<std::uint16_t, 3> numbers{};
-    const auto pieces = split(text, '.');
-    if (pieces.size() != parts) {
-        return std::nullopt;
-    }
     for (std::size_t index = 0; index < parts; ++index) {
-        const auto number = parse_integer<std::uint16_t>(pieces[index]);
-        if (!number) {
+        const std::size_t end = index + 1 < parts ? text.find('.') : text.size();
+        const auto number = parse_integer<std::uint16_t>(text.substr(0, end));
+        if (!number || end == std::string_view::npos) {
             return std::nullopt;
         }
         numbers.at(index) = *number;
+        text.remove_prefix(std::min(end + 1, text.size()));
     }
     return Version{numbers[0], numbers[1], numbers[2]};
 }

@@ -18,6 +18,8 @@ public:
 
     /// Thread-safe. The task must not throw.
     void run(std::function<void()> task);
+    /// Throws `Error` in a forked child, which has none of the threads. `run` does this too.
+    void require_not_forked() const;
 
 private:
     struct State;

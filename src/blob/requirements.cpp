@@ -68,7 +68,7 @@ private:
     }
 
     void item(Place place) {
-        const std::string_view name = word(starts_name, continues_name, "a lower-case name");
+        const std::string_view name = word<starts_name, continues_name>("a lower-case name");
         require("=");
         const std::size_t start = at_;
         if (take("[")) {
@@ -77,27 +77,29 @@ private:
             } while (take("|"));
             require("]");
         } else if (name != "batch" || place.depth > 0 || !take("-1")) {  // Intel's plugin writes a dynamic batch so.
-            word(starts_value, continues_value, "a value of digits and capitals");
+            word<starts_value, continues_value>("a value of digits and capitals");
         }
         if (!place.in_list) {
             items_.push_back({name, text_.substr(start, at_ - start), place.optional});
         }
     }
 
-    template <class Test>
-    std::string_view word(Test& first, Test& rest, std::string_view what) {
+    template <bool (*First)(char), bool (*Rest)(char)>
+    std::string_view word(std::string_view what) {
         const std::size_t start = at_;
-        if (at_ == text_.size() || !first(text_[at_])) {
+        if (at_ == text_.size() || !First(text_[at_])) {
             expected(what);
         }
-        while (at_ < text_.size() && rest(text_[at_])) {
+        while (at_ < text_.size() && Rest(text_[at_])) {
             ++at_;
         }
         return text_.substr(start, at_ - start);
     }
 
     bool take(std::string_view token) {
-        const bool found = text_.substr(at_).starts_with(token);
+        // The first letter nearly always decides, and costs no call.
+        const bool found =
+            at_ < text_.size() && text_[at_] == token[0] && (token.size() == 1 || text_.substr(at_).starts_with(token));
         at_ += found ? token.size() : 0;
         return found;
     }

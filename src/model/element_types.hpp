@@ -15,6 +15,12 @@ struct ElementType {
     std::string_view flag;
 };
 
+/// Drivers have long described a boolean as a byte.
+inline bool is_same_to_driver(ov::element::Type one, ov::element::Type other) {
+    const auto is_byte = [](ov::element::Type type) { return type == ov::element::u8 || type == ov::element::boolean; };
+    return one == other || (is_byte(one) && is_byte(other));
+}
+
 /// Each is null if the NPU has no such type.
 const ElementType* find_element_type(ov::element::Type type);
 const ElementType* find_element_type(std::uint32_t code);

@@ -6,6 +6,7 @@
 #include "plugin/load_guard.hpp"
 #include "plugin/plugin_property_manager.hpp"
 #include "runtime/boundary.hpp"
+#include "runtime/scheduler.hpp"
 
 namespace opennpu {
 namespace {
@@ -107,6 +108,11 @@ private:
 
 }  // namespace
 }  // namespace opennpu
+
+/// For the Python package, which lets callbacks finish before the interpreter does.
+extern "C" [[gnu::visibility("default")]] std::size_t opennpu_unfinished_tasks() noexcept {
+    return opennpu::Scheduler::unfinished_tasks();
+}
 
 /// OpenVINO's C++ core is the only caller, and expects a refusal as an exception.
 extern "C" [[gnu::visibility("default")]] void create_plugin_engine(std::shared_ptr<ov::IPlugin>& plugin) {

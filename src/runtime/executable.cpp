@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "config/option_table.hpp"
+#include "model/element_types.hpp"
 #include "model/ports.hpp"
 #include "runtime/profiler.hpp"
 
@@ -23,6 +24,7 @@ QueueSettings queue_settings_of(const Config& config) {
 PortPlan plan_port(const Port& port, const DataArgument& argument, bool is_input, bool batched) {
     PortPlan plan{.label = fmt::format("{} {}", is_input ? "input" : "output", quote(port.label())),
                   .is_input = is_input,
+                  .is_output = !is_input,
                   .type = element_type_of(port),
                   .shape = partial_shape_of(port),
                   .is_static = !is_dynamic(port),
@@ -32,11 +34,14 @@ PortPlan plan_port(const Port& port, const DataArgument& argument, bool is_input
     Port item = port;
     if (batched && !item.shape.empty()) {
         item.shape[0] = {1, 1};
+        // Under a dynamic batch other sizes of an output may look dynamic too. For one item they are known.
+        item.shape =
+            partial_shape_of(item).compatible(partial_shape_of(argument.port)) ? argument.port.shape : item.shape;
     }
     const bool bounded =
         std::all_of(item.shape.begin(), item.shape.end(), [](const Dimension& size) { return size.most >= 0; });
-    if (port.type != argument.port.type || !bounded || largest_byte_size(item) != plan.item_size ||
-        (batched && port.shape.empty()) ||
+    if (!is_same_to_driver(plan.type, element_type_of(argument.port)) || !bounded ||
+        largest_byte_size(item) != plan.item_size || (batched && port.shape.empty()) ||
         (plan.shape_argument && (batched || port.shape.size() > ze::kMostModelDimensions))) {
         throw unusable_blob(Error("The compiled graph does not match its model.",
                                   fmt::format("{} is {} {}, and the graph has {} {}.", plan.label, printable(port.type),
@@ -61,6 +66,7 @@ Executable::Executable(std::shared_ptr<Graph> graph, const ModelSummary& model, 
       runs_batch_(batch != 0),
       sequential_(config.get<bool>(Key("NPU_RUN_INFERENCES_SEQUENTIALLY"))),
       shares_queue_(config.get<bool>(Key("NPU_SHARED_COMMON_QUEUE"))),
+      measures_layers_(LayerMeter::can_measure(*graph_)),
       decoder_(std::move(decoder)),
       queue_settings_(queue_settings_of(config)) {
     const GraphArguments& arguments = graph_->arguments();
@@ -102,7 +108,7 @@ void Executable::choose_profiling(const Config& config) {
     }
     if (config.get<ov::intel_npu::ProfilingType>(Key("NPU_PROFILING_TYPE")) == ov::intel_npu::ProfilingType::INFER) {
         profiling_ = Profiling::Inferences;
-    } else if (LayerMeter::can_measure(*graph_)) {
+    } else if (measures_layers_) {
         profiling_ = Profiling::Layers;
     } else {
         config.log().notice(

@@ -14,7 +14,9 @@ namespace opennpu {
 struct PortPlan {
     /// `input "ids"`, for messages.
     std::string label;
+    /// A state is both.
     bool is_input = false;
+    bool is_output = false;
     ov::element::Type type;
     /// What the application sees.
     ov::PartialShape shape;
@@ -47,6 +49,8 @@ public:
     std::size_t input_count() const { return graph_->arguments().inputs.size(); }
     bool runs_batch() const { return runs_batch_; }
     bool is_sequential() const { return sequential_; }
+    /// A graph that was compiled to measure its layers needs room for that, whether or not anyone asks.
+    bool measures_layers() const { return measures_layers_; }
     Profiling profiling() const { return profiling_; }
     const ProfileDecoder& profile_decoder() const { return decoder_; }
 
@@ -71,6 +75,7 @@ private:
     bool runs_batch_;
     bool sequential_;
     bool shares_queue_;
+    bool measures_layers_;
     Profiling profiling_ = Profiling::Off;
     ProfileDecoder decoder_;
     std::shared_ptr<void> pruning_hold_;

@@ -17,15 +17,14 @@ std::uint64_t nanoseconds_until(const Deadline& deadline) {
 }  // namespace
 
 Inference::Inference(std::shared_ptr<Executable> executable)
-    : executable_(std::move(executable)), addresses_(executable_->graph().arguments().count) {
+    : executable_(std::move(executable)), bindings_(executable_->graph().arguments().count) {
     executable_->load();
     ports_.reserve(executable_->ports().size());
     for (const PortPlan& plan : executable_->ports()) {
         ports_.emplace_back(plan, executable_->context());
     }
     for (const StateArgument& argument : executable_->graph().arguments().states) {
-        states_.push_back(std::make_shared<VariableState>(argument, executable_->context()));
-        addresses_[argument.input_index] = addresses_[argument.output_index] = states_.back()->address();
+        states_.push_back(std::make_shared<VariableState>(argument, executable_->graph().context()));
     }
 }
 
@@ -50,19 +49,23 @@ void Inference::check() {
 void Inference::submit() {
     submitted_ = completed_ = 0;
     for (PortTensor& port : ports_) {
-        addresses_[port.plan().argument] = port.stage(runs_);
+        bindings_[port.plan().argument] = port.stage(runs_);
         if (port.plan().shape_argument) {
-            addresses_[*port.plan().shape_argument] = port.shape_buffer();
+            bindings_[*port.plan().shape_argument] = {port.shape_buffer()};
         }
     }
     while (lanes_.size() < runs_) {
         lanes_.push_back(std::make_unique<Lane>(*executable_));
     }
     try {
-        for (lanes_[0]->submit(addresses_); ++submitted_ < runs_; lanes_[submitted_]->submit(addresses_)) {
+        for (std::size_t index = 0; index < states_.size(); ++index) {
+            const StateArgument& argument = executable_->graph().arguments().states[index];
+            bindings_[argument.input_index] = bindings_[argument.output_index] = states_[index]->stage();
+        }
+        for (; submitted_ < runs_; ++submitted_) {
+            lanes_[submitted_]->submit(bindings_);
             for (const PortTensor& port : ports_) {
-                void*& address = addresses_[port.plan().argument];
-                address = static_cast<std::uint8_t*>(address) + port.plan().item_size;
+                bindings_[port.plan().argument].address += port.plan().item_size;
             }
         }
     } catch (const std::exception&) {
@@ -81,6 +84,9 @@ bool Inference::complete(const Deadline& deadline) {
         } catch (const std::exception&) {
             failure_ = failure_ ? failure_ : std::current_exception();
         }
+    }
+    for (const auto& state : states_) {
+        state->release(/*succeeded=*/!failure_);
     }
     if (failure_) {
         std::rethrow_exception(std::exchange(failure_, nullptr));

@@ -35,7 +35,7 @@ private:
     std::vector<std::shared_ptr<VariableState>> states_;
     /// After the memory, so that the lists go first.
     std::vector<std::unique_ptr<Lane>> lanes_;
-    std::vector<void*> addresses_;
+    std::vector<Binding> bindings_;
     std::size_t runs_ = 1;
     std::size_t submitted_ = 0;
     std::size_t completed_ = 0;

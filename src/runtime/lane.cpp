@@ -3,34 +3,35 @@
 namespace opennpu {
 
 Lane::Lane(const Executable& executable) : executable_(executable) {
-    if (executable.profiling() == Profiling::Layers) {
+    if (executable.measures_layers()) {
         layer_meter_.emplace(executable.graph());
-    } else if (executable.profiling() == Profiling::Inferences) {
+    }
+    if (executable.profiling() == Profiling::Inferences) {
         inference_meter_.emplace(executable.context());
     }
 }
 
-void Lane::submit(const std::vector<void*>& addresses) {
+void Lane::submit(const std::vector<Binding>& bindings) {
     if (const std::uint64_t generation = executable_.queue_generation(); generation != queue_generation_) {
         recorded_.clear();
         job_.emplace(executable_.queue());
         queue_generation_ = generation;
     }
-    if (addresses != recorded_) {
+    if (bindings != recorded_) {
         try {
-            !recorded_.empty() && executable_.context().device().can_change_arguments() ? update(addresses)
-                                                                                        : record(addresses);
+            !recorded_.empty() && executable_.context().device().can_change_arguments() ? update(bindings)
+                                                                                        : record(bindings);
             job_->close();
         } catch (const std::exception&) {
             recorded_.clear();
             throw;
         }
-        recorded_ = addresses;
+        recorded_ = bindings;
     }
     job_->submit();
 }
 
-void Lane::record(const std::vector<void*>& addresses) {
+void Lane::record(const std::vector<Binding>& bindings) {
     const Context& context = executable_.context();
     job_->clear();
     if (inference_meter_) {
@@ -41,21 +42,24 @@ void Lane::record(const std::vector<void*>& addresses) {
         context.check(context.api().zeCommandListGetNextCommandIdExp(job_->list(), &desc, &command_),
                       "record an inference");
     }
-    executable_.graph().append_inference(job_->list(), addresses, layer_meter_ ? layer_meter_->query() : nullptr);
+    addresses_.resize(bindings.size());
+    std::transform(bindings.begin(), bindings.end(), addresses_.begin(),
+                   [](const Binding& each) { return each.address; });
+    executable_.graph().append_inference(job_->list(), addresses_, layer_meter_ ? layer_meter_->query() : nullptr);
     if (inference_meter_) {
         inference_meter_->append_end(job_->list());
     }
 }
 
-void Lane::update(const std::vector<void*>& addresses) {
-    changes_.resize(addresses.size());
+void Lane::update(const std::vector<Binding>& bindings) {
+    changes_.resize(bindings.size());
     ze::MutableCommandsDesc desc;
-    for (std::uint32_t index = 0; index < addresses.size(); ++index) {
-        if (addresses[index] != recorded_[index]) {
+    for (std::uint32_t index = 0; index < bindings.size(); ++index) {
+        if (bindings[index] != recorded_[index]) {
             ze::MutableGraphArgumentDesc& change = changes_[index];
             change.command = command_;
             change.argument = index;
-            change.value = addresses[index];
+            change.value = bindings[index].address;
             change.next = std::exchange(desc.next, &change);
         }
     }
@@ -75,7 +79,8 @@ std::vector<ov::ProfilingInfo> Lane::profile() const {
     if (inference_meter_) {
         return inference_meter_->read();
     }
-    return layer_meter_ ? layer_meter_->read(executable_.profile_decoder()) : std::vector<ov::ProfilingInfo>();
+    return executable_.profiling() == Profiling::Layers ? layer_meter_->read(executable_.profile_decoder())
+                                                        : std::vector<ov::ProfilingInfo>();
 }
 
 }  // namespace opennpu

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/binding.hpp"
 #include "runtime/profiler.hpp"
 
 namespace opennpu {
@@ -9,16 +10,16 @@ class Lane {
 public:
     explicit Lane(const Executable& executable);
 
-    /// Starts an inference with an address for each argument. It records anew only what has changed.
-    void submit(const std::vector<void*>& addresses);
+    /// Starts an inference with memory for each argument. It records anew only what has changed.
+    void submit(const std::vector<Binding>& bindings);
     /// As `Job::wait`.
     bool wait(std::uint64_t timeout_ns);
 
     std::vector<ov::ProfilingInfo> profile() const;
 
 private:
-    void record(const std::vector<void*>& addresses);
-    void update(const std::vector<void*>& addresses);
+    void record(const std::vector<Binding>& bindings);
+    void update(const std::vector<Binding>& bindings);
 
     const Executable& executable_;
     std::optional<LayerMeter> layer_meter_;
@@ -26,8 +27,10 @@ private:
     std::optional<Job> job_;
     std::uint64_t queue_generation_ = 0;
     /// What the list holds. Empty if it holds nothing sound.
-    std::vector<void*> recorded_;
+    std::vector<Binding> recorded_;
     std::uint64_t command_ = 0;
+    /// Kept, so that changing a tensor allocates nothing.
+    std::vector<void*> addresses_;
     std::vector<ze::MutableGraphArgumentDesc> changes_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "blob/metadata.hpp"
+#include "model/element_types.hpp"
 
 namespace opennpu {
 namespace {
@@ -48,14 +48,13 @@ void copy_from_tensor(const ov::Tensor& tensor, bool contiguous, std::uint8_t* d
     }
 }
 
-}  // namespace
-
+/// Throws `Error` unless the tensor is host memory of that type and shape.
 void require_tensor(const ov::Tensor& tensor, const std::string& label, ov::element::Type type,
                     const ov::PartialShape& shape) {
     if (!tensor) {
         refuse_tensor(label, "it is not initialized.", "pass a tensor that has memory.");
     }
-    if (tensor.get_element_type() != type) {
+    if (!is_same_to_driver(tensor.get_element_type(), type)) {
         refuse_tensor(label,
                       fmt::format("its type is {}, and the model has {}.", tensor.get_element_type().get_type_name(),
                                   type.get_type_name()),
@@ -68,6 +67,8 @@ void require_tensor(const ov::Tensor& tensor, const std::string& label, ov::elem
         refuse_tensor(label, "it is a remote tensor, which OpenNPU does not support.", "use the request's own tensor.");
     }
 }
+
+}  // namespace
 
 void PortTensor::adopt(ov::Tensor tensor, const TensorHandle& handle, bool is_own) {
     placement_ = {};
@@ -82,7 +83,7 @@ void PortTensor::adopt(ov::Tensor tensor, const TensorHandle& handle, bool is_ow
 const TensorHandle& PortTensor::get() {
     if (!handle_.object) {
         const ov::Tensor own(plan_.type, plan_.initial_shape,
-                             DriverAllocator{context_.shared_from_this(), plan_.is_input});
+                             DriverAllocator{context_.shared_from_this(), !plan_.is_output});
         adopt(own, ov::get_tensor_impl(own), /*is_own=*/true);
     }
     return handle_;
@@ -97,7 +98,7 @@ void PortTensor::set(const TensorHandle& handle) {
     // A dynamic output takes its shape from the inference.
     static const auto* const any_shape = new ov::PartialShape(ov::PartialShape::dynamic());
     require_tensor(tensor, plan_.label, plan_.type, plan_.is_input || plan_.is_static ? plan_.shape : *any_shape);
-    if (!plan_.is_input) {
+    if (plan_.is_output) {
         try {
             static_cast<void>(tensor.data());
         } catch (const std::exception&) {
@@ -155,7 +156,8 @@ std::size_t PortTensor::batch() {
 std::uint8_t* PortTensor::staging(std::size_t size) {
     if (!staging_ || staging_size_ < size) {
         staging_.reset();
-        staging_ = context_.allocate_shared(size, plan_.is_input);
+        ++generation_;
+        staging_ = context_.allocate_shared(size, !plan_.is_output);
         staging_size_ = size;
     }
     return staging_.get();
@@ -172,10 +174,11 @@ void PortTensor::place(const void* data, std::size_t size) {
         import_ = context_.import(range, handle_.object);
         in_place = import_ != nullptr;
     }
+    generation_ += in_place ? 1 : 0;
     placement_ = {data, size, contiguous, in_place, in_place ? const_cast<std::uint8_t*>(range.data()) : staging(size)};
 }
 
-std::uint8_t* PortTensor::stage(std::size_t runs) {
+Binding PortTensor::stage(std::size_t runs) {
     if (!items_.empty()) {
         stage_items(runs);
     } else {
@@ -198,7 +201,7 @@ std::uint8_t* PortTensor::stage(std::size_t runs) {
     if (plan_.shape_argument) {
         stage_shape();
     }
-    return placement_.device;
+    return {placement_.device, generation_};
 }
 
 void PortTensor::stage_items(std::size_t runs) {
@@ -252,7 +255,7 @@ void PortTensor::collect() {
     if (plan_.is_static ? placement_.contiguous : tensor_.is_continuous()) {
         std::copy_n(placement_.device, tensor_.get_byte_size(), static_cast<std::uint8_t*>(tensor_.data()));
     } else {
-        ov::Tensor(plan_.type, tensor_.get_shape(), placement_.device).copy_to(tensor_);
+        ov::Tensor(tensor_.get_element_type(), tensor_.get_shape(), placement_.device).copy_to(tensor_);
     }
 }
 

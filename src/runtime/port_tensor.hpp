@@ -1,15 +1,12 @@
 #pragma once
 
 #include "abi/openvino_plugin.hpp"
+#include "runtime/binding.hpp"
 #include "runtime/executable.hpp"
 
 namespace opennpu {
 
 using TensorHandle = ov::SoPtr<ov::ITensor>;
-
-/// Throws `Error` unless the tensor is host memory of that type and shape. `label` names its place.
-void require_tensor(const ov::Tensor& tensor, const std::string& label, ov::element::Type type,
-                    const ov::PartialShape& shape);
 
 /// A request's tensor for one port, and the way its data takes to the device and back.
 class PortTensor {
@@ -32,7 +29,7 @@ public:
     std::size_t batch();
 
     /// Where the device finds `runs` items. An input's data is there when this returns.
-    std::uint8_t* stage(std::size_t runs);
+    Binding stage(std::size_t runs);
     /// The buffer of `PortPlan::shape_argument`, after `stage`.
     std::uint8_t* shape_buffer() const { return shape_buffer_.get(); }
     /// Brings an output's data and shape to its tensor.
@@ -62,6 +59,7 @@ private:
         bool in_place = false;
         std::uint8_t* device = nullptr;
     } placement_;
+    std::uint64_t generation_ = 0;
     std::shared_ptr<void> import_;
     std::shared_ptr<std::uint8_t> staging_;
     std::size_t staging_size_ = 0;

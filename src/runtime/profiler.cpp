@@ -23,8 +23,16 @@ ov::ProfilingInfo profiling_info_of(const ze::LayerProfile& layer) {
 }  // namespace
 
 bool LayerMeter::can_measure(const Graph& graph) {
+    const Device& device = graph.context()->device();
+    ze::GraphProperties3 properties;
+    if (device.profiling_table() == nullptr) {
+        return false;
+    }
+    if (device.has_graph(16) && device.graph().get_properties_3(graph.handle(), &properties) == ze::Result::Success) {
+        return (properties.flags & ze::GraphProperties3::kProfiling) != 0;
+    }
     try {
-        return graph.context()->device().profiling_table() != nullptr && LayerMeter(graph).query() != nullptr;
+        return LayerMeter(graph).query() != nullptr;
     } catch (const DriverError&) {
         return false;
     }

@@ -10,8 +10,11 @@ namespace opennpu {
 namespace {
 
 thread_local const Scheduler* calling_back = nullptr;
+std::atomic<std::size_t> tasks_of_all_workers = 0;
 
 }  // namespace
+
+std::size_t Scheduler::unfinished_tasks() { return tasks_of_all_workers; }
 
 Scheduler::Scheduler(std::shared_ptr<Executable> executable)
     : inference_(std::make_unique<Inference>(std::move(executable))),
@@ -50,6 +53,7 @@ void Scheduler::require_idle(Lock& lock) {
 }
 
 void Scheduler::begin(Lock& lock) {
+    workers_->require_not_forked();
     require_idle(lock);
     inference_->check();
     ++started_;
@@ -78,6 +82,7 @@ void Scheduler::hand_to_worker(bool submit) {
     workers_->run([this, submit] { work(submit); });
     phase_ = Phase::Driven;
     self_for_worker_ = shared_from_this();
+    ++tasks_of_all_workers;
 }
 
 void Scheduler::work(bool submit) {
@@ -86,6 +91,7 @@ void Scheduler::work(bool submit) {
     self = std::move(self_for_worker_);
     drive(lock, submit, /*complete=*/true, std::nullopt);
     if (!callback_) {
+        --tasks_of_all_workers;
         return;
     }
     ++callbacks_owed_;
@@ -112,6 +118,7 @@ void Scheduler::call_back(std::shared_ptr<const Callback> callback, std::excepti
         error_ = ticket == started_ ? error : error_;
         unsettled_ = unsettled_ == ticket ? 0 : unsettled_;
         --callbacks_owed_;
+        --tasks_of_all_workers;
         changed_.notify_all();
     };
     calling_back = this;

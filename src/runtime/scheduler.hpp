@@ -33,6 +33,9 @@ public:
     /// Waits as `wait` does, calls no more callbacks, and frees the inference. A callback may call it.
     void close();
 
+    /// The inferences and callbacks that threads of ours have yet to finish, in the whole process.
+    static std::size_t unfinished_tasks();
+
 private:
     enum class Phase {
         Idle,

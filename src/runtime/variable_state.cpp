@@ -1,32 +1,68 @@
 #include "runtime/variable_state.hpp"
 
+#include <openvino/runtime/exception.hpp>
+
 #include "base/text.hpp"
 #include "model/ports.hpp"
 
 namespace opennpu {
 
-VariableState::VariableState(const StateArgument& argument, Context& context)
+VariableState::VariableState(const StateArgument& argument, std::shared_ptr<Context> context)
     : IVariableState(argument.port.name),
-      label_("state " + quote(argument.port.name)),
-      type_(element_type_of(argument.port)),
-      shape_(largest_shape_of(argument.port)),
-      size_(largest_byte_size(argument.port)),
-      memory_(context.allocate_shared(size_, /*host_only_writes=*/false)) {
+      context_(std::move(context)),
+      plan_{.label = "state " + quote(argument.port.name),
+            .is_input = true,
+            .is_output = true,
+            .type = element_type_of(argument.port),
+            .shape = largest_shape_of(argument.port),
+            .initial_shape = largest_shape_of(argument.port),
+            .item_size = largest_byte_size(argument.port)},
+      tensor_(plan_, *context_) {
     VariableState::reset();
 }
 
-ov::Tensor VariableState::view() const { return {ov::Tensor(type_, shape_, memory_.get()), memory_}; }
+std::unique_lock<std::mutex> VariableState::lock_while_idle() const {
+    std::unique_lock lock(mutex_);
+    if (in_use_) {
+        ov::Busy::create("Infer Request is busy");
+    }
+    return lock;
+}
 
-void VariableState::reset() { std::fill_n(memory_.get(), size_, 0); }
-
-void VariableState::set_state(const TensorHandle& state) {
-    const ov::Tensor given = state.object ? ov::make_tensor(state) : ov::Tensor();
-    require_tensor(given, label_, type_, shape_);
-    if (given.data() != memory_.get()) {
-        given.copy_to(view());
+void VariableState::reset() {
+    const auto lock = lock_while_idle();
+    tensor_.check();
+    const ov::Tensor state = ov::make_tensor(tensor_.get());
+    ov::Tensor zeros = state.is_continuous() ? state : ov::Tensor(state.get_element_type(), state.get_shape());
+    std::fill_n(static_cast<std::uint8_t*>(zeros.data()), plan_.item_size, 0);
+    if (!state.is_continuous()) {
+        zeros.copy_to(state);
     }
 }
 
-TensorHandle VariableState::get_state() const { return ov::get_tensor_impl(view()); }
+void VariableState::set_state(const TensorHandle& state) {
+    const auto lock = lock_while_idle();
+    tensor_.set(state);
+}
+
+TensorHandle VariableState::get_state() const {
+    const auto lock = lock_while_idle();
+    return tensor_.get();
+}
+
+Binding VariableState::stage() {
+    const std::scoped_lock lock(mutex_);
+    tensor_.check();
+    const Binding binding = tensor_.stage(1);
+    in_use_ = true;
+    return binding;
+}
+
+void VariableState::release(bool succeeded) {
+    const std::scoped_lock lock(mutex_);
+    if (std::exchange(in_use_, false) && succeeded) {
+        tensor_.collect();
+    }
+}
 
 }  // namespace opennpu

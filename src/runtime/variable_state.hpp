@@ -4,27 +4,29 @@
 
 namespace opennpu {
 
-/// One state of one request, in driver memory that the graph both reads and writes. It starts at zero.
+/// One state of one request, in one tensor that the graph both reads and writes. It starts at zero. Thread-safe.
 class VariableState final : public ov::IVariableState {
 public:
-    VariableState(const StateArgument& argument, Context& context);
+    VariableState(const StateArgument& argument, std::shared_ptr<Context> context);
 
-    void* address() const { return memory_.get(); }
-
+    /// Each of these three throws `ov::Busy` between `stage` and `release`.
     void reset() override;
-    /// Copies the values.
+    /// As in Intel's plugin, the tensor becomes the state, and inferences write to it.
     void set_state(const TensorHandle& state) override;
-    /// The state itself, which the next inference overwrites.
     TensorHandle get_state() const override;
 
-private:
-    ov::Tensor view() const;
+    Binding stage();
+    /// `succeeded` brings the new values to the tensor.
+    void release(bool succeeded);
 
-    std::string label_;
-    ov::element::Type type_;
-    ov::Shape shape_;
-    std::size_t size_;
-    std::shared_ptr<std::uint8_t> memory_;
+private:
+    std::unique_lock<std::mutex> lock_while_idle() const;
+
+    std::shared_ptr<Context> context_;
+    PortPlan plan_;
+    mutable std::mutex mutex_;
+    mutable PortTensor tensor_;
+    bool in_use_ = false;
 };
 
 }  // namespace opennpu

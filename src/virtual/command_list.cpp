@@ -2,6 +2,14 @@
 
 namespace opennpu::virtual_npu {
 
+void command::Execute::bind(std::size_t argument, const void* memory) {
+    graph->argument(argument);
+    const auto allocation = graph->context->find(memory);
+    buffers[argument] = static_cast<std::uint8_t*>(const_cast<void*>(memory));
+    allocations.resize(buffers.size());
+    allocations[argument] = allocation ? allocation->id : 0;
+}
+
 void CommandList::append(std::optional<Command> command, Ordering ordering) {
     using command::EventStep;
     if (closed) {
@@ -24,8 +32,7 @@ void change_argument(CommandList& list, const ze::MutableGraphArgumentDesc& chan
     for (Command& command : list.commands) {
         auto* execute = std::get_if<command::Execute>(&command);
         if (execute != nullptr && execute->id == change.command && execute->id != 0) {
-            execute->graph->argument(change.argument);
-            execute->buffers[change.argument] = static_cast<std::uint8_t*>(const_cast<void*>(change.value));
+            execute->bind(change.argument, change.value);
             return;
         }
     }

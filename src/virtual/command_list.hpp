@@ -20,6 +20,10 @@ struct Execute {
     std::shared_ptr<ProfilingQuery> query;
     /// Not 0 if the buffers may be changed later.
     std::uint64_t id = 0;
+    /// The allocation behind each buffer when it was recorded. A real driver would go on using that one.
+    std::vector<std::uint64_t> allocations;
+
+    void bind(std::size_t argument, const void* memory);
 };
 struct Initialize {
     std::shared_ptr<Graph> graph;

@@ -46,7 +46,11 @@ Result get_argument_properties(ze::Graph* handle, std::uint32_t index, ze::Argum
         const Port& port = graph.argument(index);
         describe_names(graph, index, deref(properties));
         to_field(properties->name, port.name);
-        properties->precision = properties->model_precision = find_element_type(element_type_of(port))->code;
+        // As every Linux driver release that has a profile does.
+        const bool as_byte =
+            port.type == "boolean" && graph.context->machine->profile.extension(ze::kGraphExtension) <= Version{1, 16};
+        properties->precision = properties->model_precision =
+            find_element_type(as_byte ? ov::element::u8 : element_type_of(port))->code;
         // The structure holds five dimensions, so the outer ones of a higher rank fold into the first.
         const std::size_t rank = std::min(port.shape.size(), ze::kMostDeviceDimensions);
         const std::size_t folded = port.shape.size() - rank;
@@ -154,10 +158,17 @@ Result append_execute(ze::CommandList* list_handle, ze::Graph* graph_handle, ze:
     return guarded([&] {
         auto& list = as<CommandList>(list_handle);
         auto& graph = as<Graph>(graph_handle);
-        list.append(command::Execute{share(graph), graph.argument_values(),
-                                     query != nullptr ? share(as<ProfilingQuery>(query)) : nullptr,
-                                     std::exchange(list.promised_id, 0)},
-                    {signal, wait_count, waits});
+        if (query == nullptr && graph.profiles() &&
+            graph.context->machine->profile.extension(ze::kProfilingExtension)) {
+            throw Refusal(Result::NullHandle, "A graph that measures its layers needs a query.");
+        }
+        command::Execute execute{share(graph), graph.argument_values(),
+                                 query != nullptr ? share(as<ProfilingQuery>(query)) : nullptr,
+                                 std::exchange(list.promised_id, 0)};
+        for (std::size_t index = 0; index < execute.buffers.size(); ++index) {
+            execute.bind(index, execute.buffers[index]);
+        }
+        list.append(std::move(execute), {signal, wait_count, waits});
     });
 }
 

@@ -37,6 +37,9 @@ struct Admit {
         execute.graph->require_initialized();
         for (std::size_t index = 0; index < execute.buffers.size(); ++index) {
             hold(execute.buffers[index], execute.graph->argument_size(index));
+            if (memory.back()->id != execute.allocations[index]) {
+                throw Refusal(ze::Result::InvalidArgument, "An argument's memory was freed after it was recorded.");
+            }
         }
         if (context.machine->traces()) {
             Json addresses = Json::array();
@@ -165,6 +168,7 @@ void Queue::submit(std::span<ze::CommandList* const> lists, Fence* fence) {
     if (fence != nullptr) {
         fence->reset();
     }
+    workers_.require_not_forked();
     count_pending(+1);
     workers_.run([queue = share(*this), submission, done = fence != nullptr ? share(*fence) : nullptr] {
         const ze::Result outcome = submission->run(*queue->context);

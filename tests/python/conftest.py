@@ -1,13 +1,13 @@
 import itertools
 import json
 
-import models
 import openvino as ov
 import pytest
 from hypothesis import settings
-from support import BUILD, exported, unavailable
 
+import models
 import opennpu
+from support import BUILD, exported, unavailable
 
 pytest_plugins = ["pytester"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -72,7 +72,9 @@ def blob_file(tmp_path):
         core = opennpu.core(virtual=profile)
         path = tmp_path / name
         path.parent.mkdir(exist_ok=True)
-        path.write_bytes(exported(core.compile_model(models.dense(), "NPU", {"NPU_DEFER_WEIGHTS_LOAD": True, **properties})))
+        path.write_bytes(
+            exported(core.compile_model(models.dense(), "NPU", {"NPU_DEFER_WEIGHTS_LOAD": True, **properties}))
+        )
         return path
 
     return write

@@ -3,13 +3,13 @@ import mmap
 import re
 import struct
 
-import models
 import numpy as np
 import openvino as ov
 import pytest
-from support import COMPILER_TYPES, ELF_COMPILER, cli, cli_json, exported, intel_trailer
 
+import models
 import opennpu
+from support import COMPILER_TYPES, ELF_COMPILER, cli, cli_json, exported, intel_trailer
 
 ONES = np.ones((1, 4), np.float32)
 VERDICTS = ov.properties.CompatibilityCheck
@@ -42,7 +42,9 @@ def elf_blob(tmp_path):
 @pytest.mark.parametrize("compiler_type", COMPILER_TYPES)
 @pytest.mark.parametrize(("shape", "batch"), [([1, 4], ""), ([3, 4], "batch=3;"), ([-1, 4], "")])
 def test_the_requirements_survive_an_export_and_both_plugins_accept_them(core, compiler_type, shape, batch):
-    compiled = core.compile_model(models.add_one(shape, "NC"), "NPU", {"NPU_COMPILER_TYPE": compiler_type, "NPU_TILES": 2})
+    compiled = core.compile_model(
+        models.add_one(shape, "NC"), "NPU", {"NPU_COMPILER_TYPE": compiler_type, "NPU_TILES": 2}
+    )
     text = compiled.get_property("RUNTIME_REQUIREMENTS")
     assert text == f"meta=2.6;ov=2026.4.1;{batch}desc=[compiler=8.3;npu=4000;t=2;elf=1.2.2;mi=11.13.0;virtual=1]"
     again = core.import_model(exported(compiled), "NPU")
@@ -50,7 +52,16 @@ def test_the_requirements_survive_an_export_and_both_plugins_accept_them(core, c
     assert exported(again) == exported(compiled)
     assert verdict_of(core, text) == VERDICTS.SUPPORTED
     step = json.dumps([{"call": "get", "key": "COMPATIBILITY_CHECK", "with": {"RUNTIME_REQUIREMENTS": text}}])
-    under_intel = cli("exec", "--virtual", "lunar-lake", "--plugin", "intel", "--", ELF_COMPILER.parents[1] / "bin/opennpu_probe", input=step)
+    under_intel = cli(
+        "exec",
+        "--virtual",
+        "lunar-lake",
+        "--plugin",
+        "intel",
+        "--",
+        ELF_COMPILER.parents[1] / "bin/opennpu_probe",
+        input=step,
+    )
     assert json.loads(under_intel.stdout)[0]["value"] == "SUPPORTED"
 
 
@@ -83,7 +94,9 @@ def test_the_check_agrees_with_a_real_import_for_every_blob_on_every_machine(mac
             outcomes.add(outcome)
             assert opennpu.check(blob, name).verdict == outcome
             # These two drivers do not report their loader's versions, so the plugin cannot know.
-            assert verdict == outcome or (verdict == "NOT_APPLICABLE" and name in ("meteor-lake@1.1.0", "meteor-lake@1.2.0"))
+            assert verdict == outcome or (
+                verdict == "NOT_APPLICABLE" and name in ("meteor-lake@1.1.0", "meteor-lake@1.2.0")
+            )
     assert outcomes == {"SUPPORTED", "UNSUPPORTED"}
 
 
@@ -91,8 +104,13 @@ def test_the_check_agrees_with_a_real_import_for_every_blob_on_every_machine(mac
 def test_every_failed_requirement_is_named_alike_everywhere(machine, blob_file, base):
     blob, profile = blob_file(), machine(base, tiles=5, driver={"mapped_inference": "11.6.0"})
     core, text = opennpu.core(virtual=profile), opennpu.inspect(blob)["requirements"]
-    reasons = json.loads(core.get_property("NPU", "OPENNPU_COMPATIBILITY_REPORT", {"RUNTIME_REQUIREMENTS": text}))["reasons"]
-    assert [(reason["needed"], reason["found"]) for reason in reasons] == [("6 tiles", "5 tiles"), ("firmware interface 11.13", "11.6")]
+    reasons = json.loads(core.get_property("NPU", "OPENNPU_COMPATIBILITY_REPORT", {"RUNTIME_REQUIREMENTS": text}))[
+        "reasons"
+    ]
+    assert [(reason["needed"], reason["found"]) for reason in reasons] == [
+        ("6 tiles", "5 tiles"),
+        ("firmware interface 11.13", "11.6"),
+    ]
     result = opennpu.check(requirements=text, profile=profile)
     assert not result
     assert result.reasons == [reason["message"] for reason in reasons]
@@ -132,7 +150,9 @@ def test_no_changed_byte_of_intels_trailer_harms_the_process(core, intel):
     start, refused = struct.unpack("<Q", blob[-13:-5])[0], 0
     for at in range(start, len(blob)):
         try:
-            compiled = core.import_model(blob[:at] + bytes([blob[at] ^ 0xFF]) + blob[at + 1 :], "NPU", {"NPU_DEFER_WEIGHTS_LOAD": True})
+            compiled = core.import_model(
+                blob[:at] + bytes([blob[at] ^ 0xFF]) + blob[at + 1 :], "NPU", {"NPU_DEFER_WEIGHTS_LOAD": True}
+            )
         except RuntimeError:
             refused += 1
             continue
@@ -174,8 +194,17 @@ def test_raw_payloads(core, intel, key):
 @pytest.mark.parametrize("extra", [b"", b"an initialization vector"])
 def test_encryption(core, intel, trace, extra):
     flip = bytes(255 - byte for byte in range(256))
-    callbacks = {"CACHE_ENCRYPTION_CALLBACKS": [lambda plain: extra + plain.translate(flip), lambda cipher: cipher[len(extra) :].translate(flip)]}
-    blob = exported(opennpu.core(virtual="lunar-lake").compile_model(models.add_one(), "NPU", {**callbacks, "NPU_COMPILER_TYPE": "DRIVER"}))
+    callbacks = {
+        "CACHE_ENCRYPTION_CALLBACKS": [
+            lambda plain: extra + plain.translate(flip),
+            lambda cipher: cipher[len(extra) :].translate(flip),
+        ]
+    }
+    blob = exported(
+        opennpu.core(virtual="lunar-lake").compile_model(
+            models.add_one(), "NPU", {**callbacks, "NPU_COMPILER_TYPE": "DRIVER"}
+        )
+    )
     assert trace("create_graph")[0]["secure"]
     assert b"<layer" not in blob
     with pytest.raises(RuntimeError, match="no decrypt callback"):
@@ -197,7 +226,12 @@ def test_inspect(blob_file, intel, tmp_path):
     blob = blob_file(NPU_TILES=3)
     ours = opennpu.inspect(blob, verify=True)
     assert ours == cli_json("inspect", blob, "--verify")
-    assert (ours["virtual"], ours["checksum"], ours["model_name"], ours["options"]["NPU_TILES"]) == (True, "ok", "dense", "3")
+    assert (ours["virtual"], ours["checksum"], ours["model_name"], ours["options"]["NPU_TILES"]) == (
+        True,
+        "ok",
+        "dense",
+        "3",
+    )
     assert ours["inputs"] == [{"name": "x", "names": ["x"], "type": "f32", "shape": "[1,16]"}]
     assert "on no hardware" in cli("inspect", blob).stdout
 
@@ -209,7 +243,10 @@ def test_inspect(blob_file, intel, tmp_path):
     damaged[2000] ^= 1
     blob.write_bytes(damaged)
     assert cli_json("inspect", blob, "--verify", status=1)["checksum"] == "mismatch"
-    assert cli_json("check", blob, "--verify", "--profile", "lunar-lake", status=1)["blobs"][0]["results"][0]["verdict"] == "UNSUPPORTED"
+    assert (
+        cli_json("check", blob, "--verify", "--profile", "lunar-lake", status=1)["blobs"][0]["results"][0]["verdict"]
+        == "UNSUPPORTED"
+    )
     with pytest.raises(opennpu.Error, match="no such file"):
         opennpu.inspect(tmp_path / "absent")
 
@@ -233,7 +270,11 @@ def test_hardware_never_supports_a_virtual_blob(machine, blob_file, elf_blob):
 @pytest.mark.parametrize("name", ["wildcat-lake", "lunar-lake@1.5.0", "lunar-lake@1.26.0"])
 def test_a_captured_machine_is_the_machine(tmp_path, name):
     cli("profiles", "capture", "--virtual", name, "-o", tmp_path / "captured.json")
-    assert opennpu.profile(tmp_path / "captured.json") == {**opennpu.profile(name), "name": "captured", "plugin_compiler": None}
+    assert opennpu.profile(tmp_path / "captured.json") == {
+        **opennpu.profile(name),
+        "name": "captured",
+        "plugin_compiler": None,
+    }
 
 
 def test_check_names_the_best_blob_for_each_machine(machine, blob_file, tmp_path):

@@ -1,13 +1,13 @@
 import concurrent.futures
 import json
 
-import models
 import numpy as np
 import openvino as ov
 import pytest
-from support import cli, cli_json, python
 
+import models
 import opennpu
+from support import cli, cli_json, python
 
 KNOB = {"options": [*opennpu.profile("lunar-lake")["compiler"]["options"], "PRIVATE_KNOB"]}
 
@@ -65,7 +65,12 @@ CHANGES = [
 @pytest.mark.parametrize("per_call", [False, True])
 def test_whatever_reaches_the_compiler_compiles_again(hits, machine, change, per_call):
     profile, changed = machine(plugin_compiler=KNOB), change if per_call else {"on_plugin": change}
-    assert [hits(profile), hits(profile), hits(profile, **changed), hits(profile, **changed)] == [False, True, False, True]
+    assert [hits(profile), hits(profile), hits(profile, **changed), hits(profile, **changed)] == [
+        False,
+        True,
+        False,
+        True,
+    ]
 
 
 def test_another_machine_compiles_again_and_a_new_driver_build_does_not(hits, machine):
@@ -76,7 +81,9 @@ def test_another_machine_compiles_again_and_a_new_driver_build_does_not(hits, ma
     assert hits(machine(driver={"version": 1900000000}), MODEL_PRIORITY="HIGH")
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[:-1], lambda data: data[:5000] + b"?" + data[5001:], lambda data: b""])
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:-1], lambda data: data[:5000] + b"?" + data[5001:], lambda data: b""]
+)
 def test_a_damaged_entry_is_replaced(hits, cache, damage):
     hits()
     (entry,) = cache.iterdir()
@@ -92,7 +99,9 @@ def test_the_command_prunes_only_stale_npu_entries(hits, cache, intel):
         action()
         return set(cache.glob("*")) - before
 
-    (good,), (foreign,), (damaged,) = (new_entries(action) for action in [hits, lambda: hits("meteor-lake"), lambda: hits(NPU_TILES=1)])
+    (good,), (foreign,), (damaged,) = (
+        new_entries(action) for action in [hits, lambda: hits("meteor-lake"), lambda: hits(NPU_TILES=1)]
+    )
     (intels,) = new_entries(lambda: intel.compile_model(models.dense(), "NPU", {"CACHE_DIR": str(cache)}))
     others = new_entries(lambda: ov.Core().compile_model(models.add_one(), "CPU", {"CACHE_DIR": str(cache)}))
     others |= new_entries(lambda: (cache / "mine.blob").write_bytes(foreign.read_bytes()[4096:]))
@@ -101,7 +110,12 @@ def test_the_command_prunes_only_stale_npu_entries(hits, cache, intel):
     assert opennpu.inspect(good)["kind"] == "cache entry"
 
     listed = cli_json("cache", cache, "--profile", "lunar-lake", status=1)["entries"]
-    assert {entry["file"]: entry["stale"] for entry in listed} == {str(good): False, str(intels): False, str(foreign): True, str(damaged): True}
+    assert {entry["file"]: entry["stale"] for entry in listed} == {
+        str(good): False,
+        str(intels): False,
+        str(foreign): True,
+        str(damaged): True,
+    }
     cli("cache", cache, "--prune")  # With no machine, only damage is known.
     assert set(cache.iterdir()) == {good, intels, foreign, *others}
     cli("cache", cache, "--profile", "lunar-lake", "--prune")

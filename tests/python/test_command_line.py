@@ -8,13 +8,24 @@ import subprocess
 import sys
 from pathlib import Path
 
-import models
 import openvino as ov
 import pytest
+
+import models
 from support import CLI, cli, cli_json, exported, python, run
 
 LAUNCHER = Path(sys.executable).with_name("opennpu")
+BENCHMARK_APP = LAUNCHER.with_name("benchmark_app")
 COMMANDS = ["run", "compile", "inspect", "check", "cache", "properties", "profiles", "doctor", "exec"]
+REPAIRED_BENCHMARK_APP = """
+import pathlib, openvino
+from openvino.tools.benchmark import main
+parser, import_model = main.parse_args(), openvino.Core.import_model
+parser.set_defaults(input_precision="", output_precision="", input_output_precision="")
+main.parse_args = lambda: parser
+openvino.Core.import_model = lambda core, path, *rest: import_model(core, pathlib.Path(path).read_bytes(), *rest)
+main.main()
+"""
 WHO_IS_NPU = """
 import os, openvino
 os.chdir("/")
@@ -40,7 +51,10 @@ def test_exec_passes_arguments_status_and_signals_through():
     assert run(LAUNCHER, "exec", "--", "printf", "%s\n", *words).stdout.splitlines() == words
     run(LAUNCHER, "exec", "--", "sh", "-c", "exit 42", status=42)
     run(LAUNCHER, "exec", "--", "sh", "-c", "kill -PIPE $$", status=-signal.SIGPIPE)
-    with subprocess.Popen([LAUNCHER, "exec", "--", "sh", "-c", "trap 'exit 7' TERM; echo; while :; do sleep 0.1; done"], stdout=subprocess.PIPE) as child:
+    with subprocess.Popen(
+        [LAUNCHER, "exec", "--", "sh", "-c", "trap 'exit 7' TERM; echo; while :; do sleep 0.1; done"],
+        stdout=subprocess.PIPE,
+    ) as child:
         child.stdout.readline()
         child.terminate()
         assert child.wait(30) == 7
@@ -51,26 +65,30 @@ def test_exec_passes_arguments_status_and_signals_through():
 @pytest.mark.parametrize("plugin", ["opennpu", "intel"])
 def test_exec_explains_another_openvino_release(tmp_path, plugin):
     other = shutil.copy(CLI.parents[1] / "lib/libopennpu_redirect.so", tmp_path / "libopenvino.so.2530")
-    code = "import ctypes, sys, openvino; ctypes.CDLL(sys.argv[1]); print(openvino.Core().get_property('NPU', 'FULL_DEVICE_NAME'))"
+    code = "import ctypes, sys; ctypes.CDLL(sys.argv[1])" + WHO_IS_NPU
     done = python(code, other, under=[CLI, "exec", "--virtual", "lunar-lake", "--plugin", plugin, "--"], status=1)
     assert "libopenvino.so.2530, and OpenNPU was built for OpenVINO 2026.4.1" in done.stderr
 
 
 @pytest.mark.parametrize("plugin", ["opennpu", "intel"])
 def test_benchmark_app(minilm_file, core, tmp_path, plugin):
-    def benchmark(*flags):
+    def benchmark(*flags, program=(BENCHMARK_APP,)):
         under = [CLI, "exec", "--virtual", "lunar-lake", "--plugin", plugin, "--"]
-        output = run(*under, LAUNCHER.with_name("benchmark_app"), "-d", "NPU", "-niter", 8, *flags, cwd=tmp_path).stdout
+        output = run(*under, *program, "-d", "NPU", "-niter", 8, *flags, cwd=tmp_path).stdout
         assert "Throughput:" in output
         return output
 
     model = ["-m", minilm_file(), "-shape", "[1,128]"]
-    assert "FullyConnected" in benchmark(*model, "-api", "sync", "-hint", "latency", "-pc", "-exec_graph_path", "graph.xml")
+    assert "FullyConnected" in benchmark(
+        *model, "-api", "sync", "-hint", "latency", "-pc", "-exec_graph_path", "graph.xml"
+    )
     cached = [*model, "-api", "async", "-hint", "throughput", "-cdir", "cache"]
     assert "LOADED_FROM_CACHE: False" in benchmark(*cached)
     assert "LOADED_FROM_CACHE: True" in benchmark(*cached)
     (tmp_path / "model.blob").write_bytes(exported(core.compile_model(models.minilm(minilm_file()), "NPU")))
-    benchmark("-m", "model.blob")
+    # As shipped it takes no blob on any device. Should that change, drop the repairs.
+    assert "Cannot set precision" in run(BENCHMARK_APP, "-m", "any.blob", "-d", "CPU", status=1).stdout
+    benchmark("-m", "model.blob", program=(sys.executable, "-c", REPAIRED_BENCHMARK_APP))
 
 
 LIBRARIES = "usr/lib/x86_64-linux-gnu"
@@ -90,7 +108,11 @@ HEALTHY = {
 BREAKAGES = {
     "PCI device": {"sys/bus/pci/devices/0000:00:0b.0/device": "0x1234\n"},
     "kernel module": {"sys/module/intel_vpu/refcnt": None, "dev/accel/accel0": None},
-    "firmware": {"lib/firmware/intel/vpu/vpu_40xx_v1.bin.zst": None, "lib/firmware/intel/vpu/vpu_37xx_v1.bin": "", "dev/accel/accel0": None},
+    "firmware": {
+        "lib/firmware/intel/vpu/vpu_40xx_v1.bin.zst": None,
+        "lib/firmware/intel/vpu/vpu_37xx_v1.bin": "",
+        "dev/accel/accel0": None,
+    },
     "device node": {"dev/accel/accel0": None},
     "loader": {f"{LIBRARIES}/libze_loader.so.1": None},
     "loader version": {f"{LIBRARIES}/libze_loader.so.1": Path("libze_loader.so.1.8.12")},
@@ -127,7 +149,10 @@ def test_doctor_sees_this_machines_bus():
     assert (cli_json("doctor", status=None)["first_broken"] != "PCI device") == has_npu
 
 
-@pytest.mark.parametrize(("flags", "runs"), [([], 3), (["--npu", "all", "-n", "2"], 7), (["--npu", "five.json,meteor-lake", "--npu=hardware"], 4)])
+@pytest.mark.parametrize(
+    ("flags", "runs"),
+    [([], 3), (["--npu", "all", "-n", "2"], 7), (["--npu", "five.json,meteor-lake", "--npu=hardware"], 4)],
+)
 def test_the_fixture_runs_a_test_on_each_chosen_profile(pytester, flags, runs):
     pytester.makefile(".json", five='{"base": "lunar-lake", "tiles": 5}')
     pytester.makepyfile(

@@ -4,15 +4,15 @@ import json
 import resource
 import signal
 
-import models
 import numpy as np
 import openvino.opset13 as op
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import CLI, ELF_COMPILER, cli, cli_json
 
+import models
 import opennpu
+from support import CLI, ELF_COMPILER, cli, cli_json
 
 
 @pytest.fixture
@@ -39,13 +39,18 @@ def test_a_dynamic_batch_becomes_one_with_a_warning(compile_tool):
     assert field(compile_tool("-override_model_batch_size", 2), "outputs", "shape") == ["[2,3,8,8]"]
 
 
-@pytest.mark.parametrize("flags", [["-shape", "image:0[2,3,4,4],offset[2,1,1,1]"], ["--shape=[2,3,4,4], offset[2,1,1,1]"], ["-shape=[2,3,4,4]"]])
+@pytest.mark.parametrize(
+    "flags",
+    [["-shape", "image:0[2,3,4,4],offset[2,1,1,1]"], ["--shape=[2,3,4,4], offset[2,1,1,1]"], ["-shape=[2,3,4,4]"]],
+)
 def test_shapes(compile_tool, flags):
     assert field(compile_tool(*flags), "outputs", "shape") == ["[2,3,4,4]"]
 
 
 def test_types_and_layouts(compile_tool):
-    blob = compile_tool("-ip", "u8", "-op=FP16", "-iop", " offset : f16", "-ioml", "image:0:NCHW,y:NCHW", "-iol", "image:0:NHWC")
+    blob = compile_tool(
+        "-ip", "u8", "-op=FP16", "-iop", " offset : f16", "-ioml", "image:0:NCHW,y:NCHW", "-iol", "image:0:NHWC"
+    )
     assert field(blob, "inputs", "type") + field(blob, "outputs", "type") == ["u8", "f16", "f16"]
     assert field(blob, "inputs", "shape")[0] == "[1,8,8,3]"
     blob = compile_tool("-iml", "NCHW", "-il", "NHWC", "-oml", "NCHW", "-ol", "NWHC")
@@ -100,11 +105,23 @@ def test_several_platforms_with_intels_kind_of_compiler(saved, tmp_path):
     words = ["compile", "-m", saved(models.add_one()), "--platform", "3720,NPU4000", "-o", tmp_path / "m.blob"]
     written = cli_json(*words, env={"OPENNPU_COMPILER_LIBRARY": ELF_COMPILER, "OPENNPU_VIRTUAL": "lunar-lake"})["blobs"]
     blobs = [opennpu.inspect(blob["file"]) for blob in written]
-    assert [(blob["needs"]["platform"], blob["payload_format"], blob["virtual"]) for blob in blobs] == [("3720", "elf", False), ("4000", "elf", False)]
+    assert [(blob["needs"]["platform"], blob["payload_format"], blob["virtual"]) for blob in blobs] == [
+        ("3720", "elf", False),
+        ("4000", "elf", False),
+    ]
 
 
 def test_several_virtual_machines(saved, tmp_path):
-    cli("compile", "-m", saved(models.add_one()), "--virtual", "meteor-lake", "--virtual", "lunar-lake@1.13.0", cwd=tmp_path)
+    cli(
+        "compile",
+        "-m",
+        saved(models.add_one()),
+        "--virtual",
+        "meteor-lake",
+        "--virtual",
+        "lunar-lake@1.13.0",
+        cwd=tmp_path,
+    )
     for name in ["meteor-lake", "lunar-lake@1.13.0"]:
         compiled = opennpu.core(virtual=name).import_model((tmp_path / f"add_one.{name}.blob").read_bytes(), "NPU")
         assert (compiled(np.ones((1, 4), np.float32))[0] == 2).all()
@@ -115,7 +132,10 @@ def test_a_virtual_blob_is_written_only_on_request(saved, tmp_path):
     (tmp_path / "npu.conf").write_text("OPENNPU_VIRTUAL lunar-lake")
     assert "OPENNPU_COMPILER_LIBRARY" in cli(*words, env={"OPENNPU_VIRTUAL": "lunar-lake"}, status=1).stderr
     assert "--virtual" in cli(*words, "-c", tmp_path / "npu.conf", status=1).stderr
-    assert "--virtual" in cli(*words, env={"OPENNPU_COMPILER_LIBRARY": CLI.parents[1] / "lib/libopennpu_virtual.so"}, status=1).stderr
+    assert (
+        "--virtual"
+        in cli(*words, env={"OPENNPU_COMPILER_LIBRARY": CLI.parents[1] / "lib/libopennpu_virtual.so"}, status=1).stderr
+    )
     assert not (tmp_path / "m.blob").exists()
 
 
@@ -125,7 +145,9 @@ SETTINGS = {"NPU_TILES": "2", "PERF_COUNT": "YES", "NPU_COMPILATION_MODE_PARAMS"
 def read_config(tmp_path, content, profile="lunar-lake", status=0):
     (tmp_path / "npu.conf").write_bytes(content)
     report = cli_json("properties", "-c", tmp_path / "npu.conf", "--virtual", profile, status=status)
-    return report["problems"] or {key: row["value"] for key, row in report["properties"].items() if row["source"] == "config file"}
+    return report["problems"] or {
+        key: row["value"] for key, row in report["properties"].items() if row["source"] == "config file"
+    }
 
 
 @st.composite
@@ -137,10 +159,20 @@ def config_files(draw):
     for key, value in SETTINGS.items():
         quote = pick("", '"', "'")
         lines += pick([], [""], ["  \t"], ["# NPU_TILES 5"], ["  // a note"], [f"{key} 1"])
-        lines += [pick("", "  ", "\t") + pick(key, key.lower()) + pick(" ", "\t", "=", " = ", ": ") + quote + value + quote + pick("", " ", "  # why")]
+        lines += [
+            pick("", "  ", "\t")
+            + pick(key, key.lower())
+            + pick(" ", "\t", "=", " = ", ": ")
+            + quote
+            + value
+            + quote
+            + pick("", " ", "  # why")
+        ]
     if draw(st.booleans()):
         inner = {**SETTINGS, **pick({}, {"NPU_TILES": 2, "PERF_COUNT": True})}
-        lines = json.dumps(pick(inner, {"CPU": {"NUM_STREAMS": "9"}, "NPU": inner}), indent=2, ensure_ascii=False).splitlines()
+        lines = json.dumps(
+            pick(inner, {"CPU": {"NUM_STREAMS": "9"}, "NPU": inner}), indent=2, ensure_ascii=False
+        ).splitlines()
     ending = pick("\n", "\r\n", "\r")
     return (ending.join(lines) + pick("", ending)).encode(pick("utf-8", "utf-8-sig", "utf-16", "utf-16-be"))
 
@@ -153,7 +185,12 @@ def test_a_config_file_means_the_same_however_it_was_saved(tmp_path, content):
 
 @pytest.mark.parametrize(
     ("line", "expected"),
-    [("NPU_TILES", "not a key with a value"), ('NPU_TILES "2', "quote is not closed"), ("NPU_TILES 2x", "not a value"), ("NPU_TILE 2", "did you mean NPU_TILES")],
+    [
+        ("NPU_TILES", "not a key with a value"),
+        ('NPU_TILES "2', "quote is not closed"),
+        ("NPU_TILES 2x", "not a value"),
+        ("NPU_TILE 2", "did you mean NPU_TILES"),
+    ],
 )
 def test_a_mistake_in_a_config_file_gets_its_file_line_and_cause(compile_tool, tmp_path, line, expected):
     (tmp_path / "npu.conf").write_text(f"PERF_COUNT YES\n\n{line}\n")
@@ -162,6 +199,11 @@ def test_a_mistake_in_a_config_file_gets_its_file_line_and_cause(compile_tool, t
 
 
 def test_a_config_is_checked_against_a_machine_that_is_not_here(tmp_path):
-    problems = read_config(tmp_path, b"NPU_QDQ_OPTIMIZATION YES\nPERF_COUNT YES\nNPU_TRUBO YES", "meteor-lake@1.13.0", status=1)
-    assert [(problem["line"], problem["key"]) for problem in problems] == [(1, "NPU_QDQ_OPTIMIZATION"), (3, "NPU_TRUBO")]
+    problems = read_config(
+        tmp_path, b"NPU_QDQ_OPTIMIZATION YES\nPERF_COUNT YES\nNPU_TRUBO YES", "meteor-lake@1.13.0", status=1
+    )
+    assert [(problem["line"], problem["key"]) for problem in problems] == [
+        (1, "NPU_QDQ_OPTIMIZATION"),
+        (3, "NPU_TRUBO"),
+    ]
     assert "the target has 2 tiles" in read_config(tmp_path, b"NPU_TILES 4", "meteor-lake", status=1)[0]["message"]

@@ -6,9 +6,9 @@ import random
 import re
 
 import pytest
-from support import BUILD, CLI, COMPILER_TYPES, ROOT, run
 
 import opennpu
+from support import BUILD, CLI, COMPILER_TYPES, ROOT, run
 
 REPORT = json.loads(opennpu.core(virtual="lunar-lake").get_property("NPU", "OPENNPU_PROPERTY_REPORT"))
 KEYS = [*REPORT, "NETWORK_NAME", "PRIVATE_KNOB", "NO_SUCH_KEY", "CACHING_WITH_MMAP", "NPU_DPU_GROUPS"]
@@ -16,10 +16,16 @@ WITH_KNOB = {"options": [*opennpu.profile("lunar-lake")["compiler"]["options"], 
 
 MACHINES = {
     **{name: {"base": name} for name in opennpu.profiles()},
-    **{name: {"base": name} for name in ["meteor-lake@1.2.0", "lunar-lake@1.13.0", "lunar-lake@1.26.0", "panther-lake@1.32.1"]},
+    **{
+        name: {"base": name}
+        for name in ["meteor-lake@1.2.0", "lunar-lake@1.13.0", "lunar-lake@1.26.0", "panther-lake@1.32.1"]
+    },
     "private option": {"base": "lunar-lake", "compiler": WITH_KNOB, "plugin_compiler": WITH_KNOB},
     "short option list": {"base": "lunar-lake", "plugin_compiler": {"options": ["NPU_PLATFORM", "NPU_TILES"]}},
-    "no extensions": {"base": "lunar-lake", "extensions": {"ZE_extension_command_queue_npu": None, "ZE_extension_context_npu": None}},
+    "no extensions": {
+        "base": "lunar-lake",
+        "extensions": {"ZE_extension_command_queue_npu": None, "ZE_extension_context_npu": None},
+    },
     "no compiler": {"base": "lunar-lake", "compiler": None, "plugin_compiler": None},
     "no device": {"base": "lunar-lake", "driver": None},
     "nothing": {"base": "lunar-lake", "driver": None, "plugin_compiler": None},
@@ -71,7 +77,12 @@ REFUSED_BY_BOTH = [
     {"NO_SUCH_KEY": "1"},
     {"FULL_DEVICE_NAME": "mine"},
 ]
-TAKEN_BY_INTEL_ALONE = [{"NPU_TILES": "2x"}, {"NPU_TILES": "-5"}, {"NPU_USE_NPUW": "YES"}, {"NPU_COMPILATION_MODE_PARAMS": 'a"b'}]
+TAKEN_BY_INTEL_ALONE = [
+    {"NPU_TILES": "2x"},
+    {"NPU_TILES": "-5"},
+    {"NPU_USE_NPUW": "YES"},
+    {"NPU_COMPILATION_MODE_PARAMS": 'a"b'},
+]
 REQUIREMENTS = [
     "",
     "garbage",
@@ -108,14 +119,23 @@ def intel_says(difference, words):
 EXPLANATIONS = {
     "Own keys": lambda d: d.key.startswith("OPENNPU_") and absent(d.intel),
     "Unreadable keys": lambda d: absent(d.ours) and "error" in d.intel and "listed" in d.intel,
-    "Stale availability": lambda d: (d.machine, d.key, d.step.get("with")) == ("no device", "NPU_TURBO", {"NPU_COMPILER_TYPE": "DRIVER"}),
+    "Stale availability": lambda d: (
+        (d.machine, d.key, d.step.get("with")) == ("no device", "NPU_TURBO", {"NPU_COMPILER_TYPE": "DRIVER"})
+    ),
     "Strict values": lambda d: d.step.get("with") in TAKEN_BY_INTEL_ALONE and "was refused" in d.ours.get("error", ""),
-    "Requirements version": lambda d: d.key == "RUNTIME_REQUIREMENTS" and d.ours == {**d.intel, "value": d.intel.get("value", "").replace("meta=2.7", "meta=2.6")},
+    "Requirements version": lambda d: (
+        d.key == "RUNTIME_REQUIREMENTS"
+        and d.ours == {**d.intel, "value": d.intel.get("value", "").replace("meta=2.7", "meta=2.6")}
+    ),
     "Old drivers": lambda d: "@" in d.machine and only_ours_has(d, "RUNTIME_REQUIREMENTS", "COMPATIBILITY_CHECK"),
     "Dynamic batch": lambda d: value_differs(d, "COMPATIBILITY_CHECK") and "batch=-1" in str(d.step.get("with")),
     "Model name": lambda d: value_differs(d, "NETWORK_NAME") and d.ours["value"] == "add_one",
-    "Imported compiler type": lambda d: d.key == "NPU_COMPILER_TYPE" and d.step["call"] in ("import", "set_on_model") and absent(d.ours),
-    "Imported request count": lambda d: value_differs(d, "OPTIMAL_NUMBER_OF_INFER_REQUESTS") and (d.step["call"], d.ours["value"]) == ("import", "4"),
+    "Imported compiler type": lambda d: (
+        d.key == "NPU_COMPILER_TYPE" and d.step["call"] in ("import", "set_on_model") and absent(d.ours)
+    ),
+    "Imported request count": lambda d: (
+        value_differs(d, "OPTIMAL_NUMBER_OF_INFER_REQUESTS") and (d.step["call"], d.ours["value"]) == ("import", "4")
+    ),
     "Private options on import": lambda d: d.step["call"] == "import" and intel_says(d, "'PRIVATE_KNOB'"),
     "Export after import": lambda d: intel_says(d, "Model export is not allowed anymore"),
     "Cache key": lambda d: value_differs(d, "CACHING_PROPERTIES"),
@@ -132,7 +152,9 @@ def outcomes(plugin, profile, steps, tmp_path):
     trace = tmp_path / f"{plugin}.jsonl"
     trace.write_text("")
     words = [CLI, "exec", "--virtual", profile, "--plugin", plugin, "--", BUILD / "bin/opennpu_probe"]
-    done = run(*words, input=json.dumps([{"keys": KEYS, **step} for step in steps]), env={"OPENNPU_VIRTUAL_TRACE": trace})
+    done = run(
+        *words, input=json.dumps([{"keys": KEYS, **step} for step in steps]), env={"OPENNPU_VIRTUAL_TRACE": trace}
+    )
     compiles = [event for event in map(json.loads, trace.read_text().splitlines()) if event["event"] == "compile"]
     return json.loads(done.stdout.splitlines()[-1]), compiles
 
@@ -171,7 +193,9 @@ def survey():
         steps += [{"call": "get", "key": key, "with": {key: text}} for text in texts]
         steps += [{"call": "compile", "with": {key: texts[0]}}, {"call": "import", "with": {key: texts[0]}}]
         steps += [{"call": "set_on_model", "with": {key: texts[0]}}]
-    steps += [{"call": "get", "key": "COMPATIBILITY_CHECK", "with": {"RUNTIME_REQUIREMENTS": text}} for text in REQUIREMENTS]
+    steps += [
+        {"call": "get", "key": "COMPATIBILITY_CHECK", "with": {"RUNTIME_REQUIREMENTS": text}} for text in REQUIREMENTS
+    ]
     return steps + [{"call": "set", "with": bad} for bad in REFUSED_BY_BOTH + TAKEN_BY_INTEL_ALONE]
 
 
@@ -184,7 +208,11 @@ def random_walk(seed):
         keys = generator.sample(sorted(choices), generator.randrange(3) if call != "set" else 1)
         given = {key: generator.choice(choices[key]) for key in keys}
         step = {"call": call, "with": generator.choice(REFUSED_BY_BOTH) if generator.random() < 0.1 else given}
-        steps.append({**step, "key": generator.choice(sorted(choices))} if call == "get" else {**step, "batch": generator.choice([1, 2])})
+        steps.append(
+            {**step, "key": generator.choice(sorted(choices))}
+            if call == "get"
+            else {**step, "batch": generator.choice([1, 2])}
+        )
     return steps
 
 
@@ -197,12 +225,19 @@ def test_keys_types_values_and_flags(name, tmp_path):
     assert_explained(differences(name, survey(), tmp_path))
 
 
-@pytest.mark.parametrize(("name", "seed"), [("private option", 1), ("short option list", 2), ("lunar-lake@1.13.0", 3), ("meteor-lake", 4)])
+@pytest.mark.parametrize(
+    ("name", "seed"), [("private option", 1), ("short option list", 2), ("lunar-lake@1.13.0", 3), ("meteor-lake", 4)]
+)
 def test_a_random_sequence_of_calls(name, seed, tmp_path):
     assert_explained(differences(name, random_walk(seed), tmp_path))
 
 
 def test_each_documented_difference_is_real(tmp_path):
     page = (ROOT / "docs/differences.md").read_text().partition("## Other differences")[0]
-    seen = {explain(each) for name in MACHINES if name not in opennpu.profiles()[1:] for each in differences(name, survey(), tmp_path)}
+    seen = {
+        explain(each)
+        for name in MACHINES
+        if name not in opennpu.profiles()[1:]
+        for each in differences(name, survey(), tmp_path)
+    }
     assert set(re.findall(r"^\| \*\*(.+?)\*\* \|", page, re.MULTILINE)) == set(EXPLANATIONS) == seen

@@ -1,14 +1,15 @@
 """What each option does at the driver, old drivers, and the faults of a profile."""
 
+import itertools
 import time
 
-import models
 import numpy as np
 import openvino as ov
 import pytest
-from support import assert_same_outputs, cli, exported, on_cpu, page_aligned, random_inputs
 
+import models
 import opennpu
+from support import assert_same_outputs, cli, exported, on_cpu, page_aligned, random_inputs
 
 ONES = np.ones((1, 4), np.float32)
 
@@ -48,7 +49,9 @@ def test_a_running_model_moves_to_a_new_queue(trace):
 @pytest.mark.parametrize(("shared", "queues"), [(False, 2), (True, 1)])
 def test_a_shared_queue(trace, shared, queues):
     core = opennpu.core(virtual="lunar-lake")
-    for compiled in [core.compile_model(models.add_one(), "NPU", {"NPU_SHARED_COMMON_QUEUE": shared}) for _ in range(2)]:
+    for compiled in [
+        core.compile_model(models.add_one(), "NPU", {"NPU_SHARED_COMMON_QUEUE": shared}) for _ in range(2)
+    ]:
         compiled(ONES)
     assert len({event["queue"] for event in trace("execute")}) == queues
 
@@ -82,7 +85,7 @@ def test_idle_pruning_follows_the_plugin_or_the_life_of_a_model(trace):
 def test_sequential_inferences_see_each_others_results(machine, base):
     compiled = compile_on(machine(base, faults={"latency_ms": 5}), NPU_RUN_INFERENCES_SEQUENTIALLY=True)
     chain = [compiled.create_infer_request() for _ in range(8)]
-    for before, after in zip(chain, chain[1:], strict=False):
+    for before, after in itertools.pairwise(chain):
         after.set_input_tensor(before.get_output_tensor())
     chain[0].get_input_tensor().data[:] = 0
     for request in chain:
@@ -114,11 +117,43 @@ def test_own_tensors_and_whole_pages_are_used_where_they_lie(trace):
     assert trace("import_memory") == [{"size": 4096}]
 
 
+def test_new_pages_at_an_old_address_are_recorded_again():
+    request, pages = compile_on(model=models.add_one([1, 1024])).create_infer_request(), page_aligned((1, 1024))
+    for frame in range(3):  # Each new tensor is imported anew, and the driver refuses a command with the old import.
+        pages[:] = frame
+        assert (request.infer(pages, share_inputs=True)[0] == frame + 1).all()
+
+
+def test_a_driver_that_calls_booleans_bytes():
+    core, x = opennpu.core(virtual="lunar-lake@1.32.1"), models.parameter([2], bool)
+    model, mask = models.model_of({"y": ov.opset13.logical_not(x)}, [x]), ov.Tensor(np.array([True, False]))
+    raw = exported(core.compile_model(model, "NPU", {"NPU_EXPORT_RAW_BLOB": True}))
+    for compiled, shown in [
+        (core.compile_model(model, "NPU"), "boolean"),
+        (core.import_model(raw, "NPU", {"NPU_IMPORT_RAW_BLOB": True}), "u8"),
+    ]:
+        assert (compiled([mask])[0].tolist(), compiled.input().element_type.to_string()) == ([False, True], shown)
+
+
+@pytest.mark.parametrize("profile", ["lunar-lake", "lunar-lake@1.13.0"])
+def test_a_blob_with_layer_times_runs_when_nobody_wants_them(profile):
+    request = (
+        opennpu.core(virtual=profile)
+        .import_model(exported(compile_on(profile, PERF_COUNT=True)), "NPU")
+        .create_infer_request()
+    )
+    assert (request.infer(ONES)[0].tolist(), request.profiling_info) == ([[2] * 4], [])
+
+
 def test_whole_inferences_can_be_timed(machine):
     compiled = compile_on(machine(faults={"latency_ms": 20}), PERF_COUNT=True, NPU_PROFILING_TYPE="INFER")
     request = compiled.create_infer_request()
     request.infer(ONES)
-    assert [entry.node_name for entry in request.profiling_info if entry.real_time.total_seconds() >= 0.02] == ["AVG", "MIN", "MAX"]
+    assert [entry.node_name for entry in request.profiling_info if entry.real_time.total_seconds() >= 0.02] == [
+        "AVG",
+        "MIN",
+        "MAX",
+    ]
 
 
 def test_layer_times_of_a_blob_that_has_none_are_a_warning(core, capfd):
@@ -128,7 +163,11 @@ def test_layer_times_of_a_blob_that_has_none_are_a_warning(core, capfd):
     assert "compiled without PERF_COUNT" in capfd.readouterr().err
 
 
-@pytest.mark.parametrize("profile", [name for name in opennpu.profiles(True) if name.startswith("meteor") or "@" not in name] + ["lunar-lake@1.5.0", "lunar-lake@1.32.1"])
+@pytest.mark.parametrize(
+    "profile",
+    [name for name in opennpu.profiles(True) if name.startswith("meteor") or "@" not in name]
+    + ["lunar-lake@1.5.0", "lunar-lake@1.32.1"],
+)
 def test_every_driver_gets_only_the_calls_that_it_has(trace, profile):
     core = opennpu.core(virtual=profile)
     properties = {"PERF_COUNT": True, "NPU_RUN_INFERENCES_SEQUENTIALLY": True}
@@ -149,7 +188,9 @@ def test_every_driver_gets_only_the_calls_that_it_has(trace, profile):
 
 @pytest.mark.parametrize("extension", sorted(set(opennpu.profile("lunar-lake")["extensions"]) - {"ZE_extension_graph"}))
 def test_no_extension_but_the_graphs_is_needed(machine, trace, extension):
-    request = compile_on(machine(extensions={extension: None}), models.add_one([1, 1024]), NPU_TURBO=True, PERF_COUNT=True).create_infer_request()
+    request = compile_on(
+        machine(extensions={extension: None}), models.add_one([1, 1024]), NPU_TURBO=True, PERF_COUNT=True
+    ).create_infer_request()
     for _ in range(2):
         assert (request.infer(page_aligned((1, 1024)), share_inputs=True)[0] == 1).all()
     assert trace("too_new") == []

@@ -2,12 +2,12 @@
 
 import sys
 
-import models
 import numpy as np
 import pytest
-from support import CLI, ROOT, cli, cli_json, on_cpu, python, run
 
+import models
 import opennpu
+from support import CLI, ROOT, cli, cli_json, on_cpu, python, run
 
 ROUND_TRIP = """
 import sys, models, openvino
@@ -50,7 +50,11 @@ def test_both_plugins_and_each_others_blobs_under_the_real_loader(real_loader, t
     # Intel's plugin finds a compiler library only beside itself, so that one name is redirected, and the loader is not.
     intel = {**environment, "LD_AUDIT": virtual.with_name("libopennpu_redirect.so"), "OPENNPU_REDIRECT": "compiler"}
     ours = virtual.with_name("opennpu_plugins.xml")
-    for xml, variables, plugin in [("", intel, "intel_npu_plugin"), (ours, environment, "opennpu_plugin"), ("", intel, "intel_npu_plugin")]:
+    for xml, variables, plugin in [
+        ("", intel, "intel_npu_plugin"),
+        (ours, environment, "opennpu_plugin"),
+        ("", intel, "intel_npu_plugin"),
+    ]:
         libraries = python(ROUND_TRIP, xml, tmp_path / "passed.blob", env=variables).stdout
         assert all(name in libraries for name in ["libze_loader.so", "libze_validation_layer.so", plugin])
     assert cli_json("doctor", env=environment, status=None)["layers"][-1]["healthy"]
@@ -66,7 +70,13 @@ def test_intels_plugin_with_our_library_in_place_of_the_loader(tmp_path):
 
 def test_two_cores_have_two_machines():
     cores = [opennpu.core(virtual=name) for name in opennpu.profiles()]
-    assert [core.get_property("NPU", "DEVICE_ARCHITECTURE") for core in cores] == ["3720", "3720", "4000", "5010", "5020"]
+    assert [core.get_property("NPU", "DEVICE_ARCHITECTURE") for core in cores] == [
+        "3720",
+        "3720",
+        "4000",
+        "5010",
+        "5020",
+    ]
 
 
 def test_intels_plugin_refuses_a_second_machine(intel):

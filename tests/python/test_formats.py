@@ -4,9 +4,9 @@ import json
 
 import numpy as np
 import pytest
-from support import ROOT, cli_json
 
 import opennpu
+from support import ROOT, cli_json
 
 FORMATS = ROOT / "tests/formats"
 
@@ -26,12 +26,17 @@ def test_a_blob_still_tells_its_origin(name):
 
 def test_requirements_are_still_judged():
     text = (FORMATS / "requirements-2.6.txt").read_text()
-    assert [opennpu.check(requirements=text, profile=name).verdict for name in ["lunar-lake", "meteor-lake"]] == ["SUPPORTED", "UNSUPPORTED"]
+    assert [opennpu.check(requirements=text, profile=name).verdict for name in ["lunar-lake", "meteor-lake"]] == [
+        "SUPPORTED",
+        "UNSUPPORTED",
+    ]
 
 
 def test_profiles_still_mean_the_same():
     stored = json.loads((FORMATS / "profile-1.json").read_text())
     read = opennpu.profile(FORMATS / "profile-1.json")
-    assert {key: read[key] for key in stored if key != "format"} == {key: stored[key] for key in stored if key != "format"}
+    assert {key: read[key] for key in stored if key != "format"} == {
+        key: stored[key] for key in stored if key != "format"
+    }
     derived = opennpu.profile(FORMATS / "profile-1-with-base.json")
     assert (derived["tiles"], derived["compiler"]["version"], derived["faults"]["latency_ms"]) == (5, "6.3", 1)

@@ -1,16 +1,18 @@
 import pytest
+
 from support import BUILD, CLI, python, run
 
 UNDER_EXEC = [CLI, "exec", "--virtual", "lunar-lake", "--"]
 
 EXITING = """
-import sys, models, numpy, opennpu, openvino
+import os, sys, time, models, numpy, opennpu, openvino
 core = opennpu.core(virtual="lunar-lake")
 compiled = core.compile_model(models.add_one([1 << 18]), "NPU")
 requests = [compiled.create_infer_request() for _ in range(4)]
 queue = openvino.AsyncInferQueue(compiled, 2)
 for request in requests:
     request.start_async()
+queue.set_callback(lambda request, job: time.sleep(0.02))
 queue.start_async()
 tensor = compiled.create_infer_request().get_output_tensor()
 """
@@ -27,4 +29,18 @@ def test_a_python_program_exits_with_requests_in_flight():
         assert python(EXITING, timeout=60).stderr == ""
 
 
+FORKING = """
+for request in [*requests, *queue]:
+    request.wait()
+if os.fork() == 0:
+    try:
+        requests[0].infer()
+    except RuntimeError as error:
+        print(error, flush=True)
+    os._exit(0)
+os.wait()
+"""
 
+
+def test_a_forked_child_is_refused_and_not_left_to_hang():
+    assert "forked process" in python(EXITING + FORKING, timeout=60).stdout

@@ -4,8 +4,9 @@ import os
 import sys
 import venv
 
-import models
 import pytest
+
+import models
 from support import BUILD, PACKAGE, ROOT, run, unavailable
 
 USE_IT = "import opennpu; assert opennpu.core(virtual='lunar-lake').get_property('NPU', 'NPU_MAX_TILES') == 6"
@@ -30,9 +31,13 @@ def test_the_cpp_example_builds_against_the_package_and_makes_the_round_trip(sav
     # Beside OpenVINO's package, as in any Python environment.
     (tmp_path / "openvino").symlink_to(PACKAGE.parent / "openvino")
     run("cmake", "--install", BUILD, "--prefix", tmp_path / "opennpu")
-    run("cmake", "-S", ROOT / "examples/round_trip", "-B", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={tmp_path}/opennpu")
+    run(
+        "cmake", "-S", ROOT / "examples/round_trip", "-B", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={tmp_path}/opennpu"
+    )
     run("cmake", "--build", tmp_path / "build")
     program, files = tmp_path / "build/round_trip", [saved(models.convolutional()), tmp_path / "model.blob"]
     run(program, "export", *files, env={"OPENNPU_VIRTUAL": "lunar-lake"})
     assert "matches" in run(program, "import", *files, env={"OPENNPU_VIRTUAL": "lunar-lake"}).stdout
-    assert "NPU_PLATFORM=3720" in run(program, "import", *files, env={"OPENNPU_VIRTUAL": "meteor-lake"}, status=1).stdout
+    assert (
+        "NPU_PLATFORM=3720" in run(program, "import", *files, env={"OPENNPU_VIRTUAL": "meteor-lake"}, status=1).stdout
+    )

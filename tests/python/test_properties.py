@@ -1,13 +1,13 @@
 import json
 import sys
 
-import models
 import openvino as ov
 import pytest
-from support import ELF_COMPILER, ROOT, cli, cli_json, exported, python, run
 
+import models
 import opennpu
 from opennpu import properties
+from support import ELF_COMPILER, ROOT, cli, cli_json, exported, python, run
 
 KNOB = {"options": ["NPU_PLATFORM", "PRIVATE_KNOB"]}
 
@@ -38,17 +38,32 @@ def test_every_key_of_a_compiled_model_is_readable(core):
 
 def test_set_property_applies_all_keys_or_none(core):
     compiled = core.compile_model(models.add_one(), "NPU")
-    for bad in [{"NPU_TILES": "2x"}, {"ZZZ": "1"}, {"NPU_MAX_TILES": 2}, {"OPENNPU_VIRTUAL": "nowhere"}, {"WORKLOAD_TYPE": "x"}]:
+    for bad in [
+        {"NPU_TILES": "2x"},
+        {"ZZZ": "1"},
+        {"NPU_MAX_TILES": 2},
+        {"OPENNPU_VIRTUAL": "nowhere"},
+        {"WORKLOAD_TYPE": "x"},
+    ]:
         with pytest.raises(RuntimeError):
             core.set_property("NPU", {"MODEL_PRIORITY": "HIGH", **bad})
         with pytest.raises(RuntimeError):
             compiled.set_property({"MODEL_PRIORITY": "HIGH", **bad})
-    assert core.get_property("NPU", "MODEL_PRIORITY") == compiled.get_property("MODEL_PRIORITY") == ov.properties.hint.Priority.MEDIUM
+    assert (
+        core.get_property("NPU", "MODEL_PRIORITY")
+        == compiled.get_property("MODEL_PRIORITY")
+        == ov.properties.hint.Priority.MEDIUM
+    )
 
 
 def test_a_per_call_value_does_not_outlive_its_call(core):
     before = report(core)
-    given = {"NPU_TILES": 2, "NPU_COMPILER_TYPE": "DRIVER", "OPENNPU_VIRTUAL": "meteor-lake", "NPU_DEFER_WEIGHTS_LOAD": True}
+    given = {
+        "NPU_TILES": 2,
+        "NPU_COMPILER_TYPE": "DRIVER",
+        "OPENNPU_VIRTUAL": "meteor-lake",
+        "NPU_DEFER_WEIGHTS_LOAD": True,
+    }
     assert core.get_property("NPU", "NPU_TILES", given) == 2
     core.query_model(models.add_one(), "NPU", given)
     compiled = core.compile_model(models.add_one(), "NPU", given)
@@ -73,7 +88,12 @@ def test_a_per_call_value_does_not_outlive_its_call(core):
         ("lunar-lake", {}, {"DEVICE_ID": '1" A="1'}, "names no device"),
         ("lunar-lake", {}, {"NPU_COMPILER_TYPE": "DRIVER", "NPU_PLATFORM": "5010"}, "only its own device, 4000"),
         ("lunar-lake", {}, {"OPENNPU_COMPILER_LIBRARY": "/absent.so"}, "absent.so"),
-        ("lunar-lake@1.13.0", {}, {"NPU_COMPILER_DYNAMIC_QUANTIZATION": True}, "compiler 7.1 is needed, and 6.3 was found"),
+        (
+            "lunar-lake@1.13.0",
+            {},
+            {"NPU_COMPILER_DYNAMIC_QUANTIZATION": True},
+            "compiler 7.1 is needed, and 6.3 was found",
+        ),
         ("lunar-lake@1.13.0", {}, {"NPU_COMPILER_TYPE": "PLUGIN"}, "no compiler in the plugin"),
         ("lunar-lake@1.13.0", {"compiler": None}, {"NPU_TILES": 1}, "the driver has none"),
         ("lunar-lake@1.13.0", {"compiler": None}, {}, "the NPU driver has no compiler"),
@@ -97,7 +117,9 @@ def test_availability_follows_the_compiler_and_hidden_values_return(machine, tra
         core.compile_model(models.add_one(), "NPU")
         in_driver, now, sent = compiler_type == "DRIVER", report(core), trace("compile")[-1]["options"]
         assert (now["NPU_TILES"]["available"], now["PRIVATE_KNOB"]["available"]) == (in_driver, not in_driver)
-        assert (sent.get("NPU_TILES"), sent.get("PRIVATE_KNOB")) == (("2", None) if in_driver else (None, " two  words "))
+        assert (sent.get("NPU_TILES"), sent.get("PRIVATE_KNOB")) == (
+            ("2", None) if in_driver else (None, " two  words ")
+        )
 
 
 def test_a_very_old_compiler_gets_the_keys_that_it_knows(machine, trace):
@@ -107,7 +129,9 @@ def test_a_very_old_compiler_gets_the_keys_that_it_knows(machine, trace):
 
 
 def test_a_compiler_library_that_is_too_old_is_named():
-    error = cli("properties", "NPU_PLATFORM", env={"OPENNPU_COMPILER_LIBRARY": ELF_COMPILER, "ELF_COMPILER_IS_OLD": 1}, status=1)
+    error = cli(
+        "properties", "NPU_PLATFORM", env={"OPENNPU_COMPILER_LIBRARY": ELF_COMPILER, "ELF_COMPILER_IS_OLD": 1}, status=1
+    )
     assert "VCL 7.10 is needed, and 7.6 was found" in error.stdout
 
 
@@ -117,7 +141,9 @@ def test_each_value_knows_its_source(monkeypatch, capfd):
     core = opennpu.core(virtual="lunar-lake")
     core.set_property("NPU", {"NPU_TILES": -1})
     now = report(core)
-    sources = {key: (now[key]["source"], now[key]["value"]) for key in ["LOG_LEVEL", "NPU_COMPILE_LOG_LEVEL", "NPU_TILES"]}
+    sources = {
+        key: (now[key]["source"], now[key]["value"]) for key in ["LOG_LEVEL", "NPU_COMPILE_LOG_LEVEL", "NPU_TILES"]
+    }
     assert list(sources.values()) == [("environment", "LOG_INFO"), ("default", "LOG_INFO"), ("set_property", "-1")]
     core.compile_model(models.add_one(), "NPU")
     errors = capfd.readouterr().err
@@ -141,7 +167,9 @@ def test_importing_the_package_does_not_load_openvino():
 
 def test_the_command_shows_values_and_reasons():
     assert cli_json("properties", "--virtual", "meteor-lake")["properties"]["NPU_MAX_TILES"]["value"] == "2"
-    assert "7.20 is needed" in cli("properties", "npu_qdq_optimization", "--virtual", "lunar-lake@1.13.0", status=1).stdout
+    assert (
+        "7.20 is needed" in cli("properties", "npu_qdq_optimization", "--virtual", "lunar-lake@1.13.0", status=1).stdout
+    )
     assert "did you mean NPU_TILES" in cli("properties", "TILES", status=2).stderr
     assert "NPU_STEPPING" in cli("properties", "--all").stdout
     assert "NPU_STEPPING" not in cli("properties").stdout

@@ -3,14 +3,14 @@
 import functools
 import threading
 
-import models
 import numpy as np
 import openvino as ov
 import openvino.opset13 as op
 import pytest
-from support import assert_same_outputs, exported, on_cpu, page_aligned, random_inputs
 
+import models
 import opennpu
+from support import assert_same_outputs, exported, on_cpu, page_aligned, random_inputs
 
 WAYS = ["ours-PLUGIN", "ours-DRIVER", "ours-PLUGIN-ours", "ours-DRIVER-ours"]
 WAYS_WITH_INTEL = [*WAYS, "intel-PLUGIN", "intel-DRIVER", "ours-PLUGIN-intel", "intel-DRIVER-ours"]
@@ -54,7 +54,8 @@ def test_a_convolutional_network(load):
     assert_like_cpu(load(models.convolutional()), models.convolutional())
 
 
-TYPES = "f32 f16 bf16 f64 i8 i16 i32 i64 u8 u16 u32 u64 boolean u2 u4 i4 nf4 f8e4m3 f8e5m2 f8e8m0 f4e2m1".split()
+TYPES = ["f32", "f16", "bf16", "f64", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "boolean"]
+TYPES += ["u2", "u4", "i4", "nf4", "f8e4m3", "f8e5m2", "f8e8m0", "f4e2m1"]
 
 
 @pytest.mark.parametrize("name", TYPES)
@@ -62,11 +63,13 @@ def test_element_types(load, name):
     element_type = getattr(ov.Type, name)
     x = models.parameter([2, 16], element_type)
     wide = op.convert(x, np.float32)
-    outputs = {"wide": wide} if element_type.bitwidth < 8 else {"wide": wide, "same": op.convert(op.abs(wide), element_type)}
+    outputs = (
+        {"wide": wide} if element_type.bitwidth < 8 else {"wide": wide, "same": op.convert(op.abs(wide), element_type)}
+    )
     model = models.model_of(outputs, [x])
     tensor = ov.Tensor(element_type, [2, 16])
     raw = tensor.data.reshape(-1).view(np.uint8)
-    raw[:] = np.random.default_rng(0).integers(0, 2 if name == 'boolean' else 64, raw.size)
+    raw[:] = np.random.default_rng(0).integers(0, 2 if name == "boolean" else 64, raw.size)
     compiled = load(model)
     assert compiled.input().element_type == element_type
     actual, expected = compiled([tensor]), on_cpu(model)([tensor])
@@ -87,7 +90,9 @@ def test_ranks_that_the_drivers_description_folds(load):
 
 
 def test_many_ports_keep_their_names_order_types_and_layouts(load):
-    inputs = [models.parameter([1, index + 1], [np.float32, np.int32][index % 2], f"in{9 - index}") for index in range(10)]
+    inputs = [
+        models.parameter([1, index + 1], [np.float32, np.int32][index % 2], f"in{9 - index}") for index in range(10)
+    ]
     inputs[0].output(0).add_names({"alias", "in:0"})
     inputs[1].set_layout(ov.Layout("CN"))
     model = models.model_of({f"out{index * 7 % 10}": op.negative(x) for index, x in enumerate(inputs[::-1])}, inputs)
@@ -95,11 +100,22 @@ def test_many_ports_keep_their_names_order_types_and_layouts(load):
     compiled = load(model)
 
     def describe(ports):
-        return [(port.names, port.element_type, port.shape, port.node.friendly_name, str(ov.layout_helpers.get_layout(port))) for port in ports]
+        return [
+            (
+                port.names,
+                port.element_type,
+                port.shape,
+                port.node.friendly_name,
+                str(ov.layout_helpers.get_layout(port)),
+            )
+            for port in ports
+        ]
 
     assert describe(compiled.inputs) == describe(model.inputs)
     assert describe(compiled.outputs) == describe(model.outputs)
-    assert_like_cpu(compiled, model, {port.any_name: value for port, value in zip(model.inputs, random_inputs(model), strict=True)})
+    assert_like_cpu(
+        compiled, model, {port.any_name: value for port, value in zip(model.inputs, random_inputs(model), strict=True)}
+    )
 
 
 @only_ours
@@ -126,7 +142,10 @@ def test_pre_and_post_processing(load):
 
 
 def test_states(load):
-    request, reference = load(models.stateful()).create_infer_request(), on_cpu(models.stateful()).create_infer_request()
+    request, reference = (
+        load(models.stateful()).create_infer_request(),
+        on_cpu(models.stateful()).create_infer_request(),
+    )
     for seed in range(3):
         inputs = random_inputs(models.stateful(), seed)
         assert_same_outputs(request.infer(inputs), reference.infer(inputs))
@@ -140,10 +159,24 @@ def test_states(load):
     assert request.infer(np.ones((1, 4), np.float32))["y"].tolist() == [[1] * 4, [0] * 4]
 
 
+@pytest.mark.parametrize("shared", [False, True])
+def test_a_state_tensor_that_was_set_stays_the_state(load, shared):
+    request, ones = load(models.stateful()).create_infer_request(), np.ones((1, 4), np.float32)
+    total = next(state for state in request.query_state() if state.name == "total")
+    sessions = [total.state, ov.Tensor(np.full((1, 4), 50, np.float32), shared_memory=shared)]
+    sums = []
+    for session in sessions * 2:
+        total.state = session
+        sums.append(request.infer(ones)[0][0, 0])
+    assert sums == [1, 51, 2, 52]
+
+
 def test_states_that_pass_values_straight_on(load):
     x = models.parameter([1])
     first, second = (op.read_value(op.constant(np.zeros(1, np.float32)), name, np.float32, [1]) for name in "ab")
-    request = load(ov.Model([op.result(second)], [op.assign(x, "a"), op.assign(first, "b")], [x])).create_infer_request()
+    request = load(
+        ov.Model([op.result(second)], [op.assign(x, "a"), op.assign(first, "b")], [x])
+    ).create_infer_request()
     assert [request.infer(np.array([value], np.float32))[0][0] for value in range(1, 5)] == [0, 0, 1, 2]
 
 
@@ -162,11 +195,45 @@ def test_a_dynamic_batch(load):
         assert_same_outputs(request.infer(inputs, share_inputs=True), reference(inputs))
 
 
+def size_of(x, axis):
+    return op.gather(op.shape_of(x), axis, 0)
+
+
+def positions_in_batch(x):
+    return op.range(np.int64(0), size_of(x, 0), np.int64(1), "i64")
+
+
+USES_OF_SIZES = {
+    "flatten": lambda x: op.reshape(x, op.concat([size_of(x, [0]), op.constant([-1], np.int64)], 0), False),
+    "ones": lambda x: op.concat([x, op.broadcast(np.float32(1), op.shape_of(x))], 1),
+    "scale": lambda x: op.divide(x, op.sqrt(op.convert(size_of(x, 2), np.float32))),
+}
+
+
+@only_ours
+@pytest.mark.parametrize("use", USES_OF_SIZES)
+def test_a_dynamic_batch_in_a_model_that_reads_its_own_shapes(load, use):
+    x = models.parameter([-1, 2, 2], layout="N...")
+    model = models.model_of({"y": USES_OF_SIZES[use](x)}, [x])
+    assert_like_cpu(load(model), model, random_inputs(models.add_one([3, 2, 2])))
+
+
+@only_ours
+def test_a_dynamic_batch_of_which_the_model_keeps_a_part(load):
+    x = models.parameter([ov.Dimension(1, 4), 2], layout="NC")
+    model = models.model_of({"y": op.slice(x, [0], [2], [1], [0])}, [x])
+    assert_like_cpu(load(model), model)
+
+
 MIXERS = {
     "softmax": lambda x: op.softmax(x, 0),
     "mean": lambda x: op.subtract(x, op.reduce_mean(x, [0], True)),
     "running sum": lambda x: op.cum_sum(x, np.int64(-2)),
     "reversal": lambda x: op.slice(x, [-1], [-9], [-1], [0]),
+    "tiles": lambda x: op.reshape(op.tile(x, [2, 1]), [-1, 8], False),
+    "shift": lambda x: op.pad(x, [1, 0], [-1, 0], "constant"),
+    "position": lambda x: op.select(op.equal(op.unsqueeze(positions_in_batch(x), 1), np.int64(0)), x, np.float32(-1)),
+    "positions": positions_in_batch,
     "size": lambda x: op.divide(x, op.convert(op.gather(op.shape_of(x), 0, 0), np.float32)),
 }
 
@@ -195,7 +262,9 @@ def test_an_output_whose_shape_depends_on_the_data(load):
         assert request.infer(np.array(values, np.float32))[0].tolist() == [expected]
 
 
-@pytest.mark.parametrize("allocate", [functools.partial(np.zeros, dtype=np.float32), page_aligned], ids=["plain", "pages"])
+@pytest.mark.parametrize(
+    "allocate", [functools.partial(np.zeros, dtype=np.float32), page_aligned], ids=["plain", "pages"]
+)
 def test_the_callers_own_memory(load, allocate):
     request = load(models.add_one([1, 1024])).create_infer_request()
     for value in range(3):
