@@ -6,3 +6,11 @@ from opennpu._core import core, profile, profiles
 from opennpu._native import Error
 
 __all__ = ["CheckResult", "Error", "Reason", "check", "core", "inspect", "profile", "profiles", "properties"]
+
+
+def __getattr__(name: str) -> str:
+    if name != "__version__":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from importlib import metadata  # Slow to import, and seldom wanted.
+
+    return metadata.version(__name__)

@@ -31,7 +31,7 @@ def _library() -> ctypes.CDLL:
 def call(*words: PathLike) -> Any:
     encoded = [os.fsencode(word) for word in words]
     if any(b"\0" in word for word in encoded):
-        raise Error("An argument was refused.\nDetail: it holds a zero byte.")
+        raise Error("An argument was refused.\nDetail: it holds a zero byte.\nHint: pass a blob's path, not its bytes.")
     address = _library().opennpu_call((ctypes.c_char_p * len(encoded))(*encoded), len(encoded))
     if not address:
         raise MemoryError

@@ -33,6 +33,8 @@ def pytest_configure(config: pytest.Config) -> None:
 def _chosen(config: pytest.Config, marker: pytest.Mark | None) -> list[str]:
     """In a fixed order, since every pytest-xdist worker must collect the same tests."""
     if marker is not None:
+        if marker.kwargs or not marker.args:  # Else the test would have no profile, and be skipped in silence.
+            pytest.fail('The npu mark takes profiles as plain arguments: npu("meteor-lake").', pytrace=False)
         given, folder = [str(name) for name in marker.args], config.rootpath
     elif config.getoption("npu"):
         given = [name for names in config.getoption("npu") for name in names.split(",")]

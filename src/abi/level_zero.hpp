@@ -221,7 +221,7 @@ struct MutableCommandsDesc : Chained<0x20018> {
 };
 
 struct MutableGraphArgumentDesc : Chained<0x20020> {
-    static constexpr std::uint32_t kTypeInVersion1_0 = 0x7;
+    static constexpr std::uint32_t kOriginalType = 0x7;  // In version 1.0 of the extension.
     std::uint64_t command = 0;
     std::uint32_t argument = 0;
     const void* value = nullptr;

@@ -19,6 +19,8 @@ std::size_t line_of_key(std::string_view text, std::string_view key);
 /// Indented, and all ASCII, so that foreign text in it cannot drive a terminal.
 std::string json_text(const Json& value);
 
+inline Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
+
 template <class T>
 Json or_null(const std::optional<T>& value) {
     return value ? Json(*value) : Json();

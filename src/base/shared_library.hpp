@@ -25,6 +25,9 @@ public:
         return reinterpret_cast<Function*>(address_of(symbol, /*required=*/true));
     }
 
+    /// The size in bytes of something that the library itself exports; 0 if it has no such symbol.
+    std::size_t size_of(std::string_view symbol) const;
+
 private:
     void* address_of(const char* symbol, bool required) const;
 

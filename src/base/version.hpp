@@ -25,7 +25,7 @@ struct Version {
     std::string text() const;
 
     constexpr explicit operator bool() const { return major != 0 || minor != 0 || patch != 0; }
-    auto operator<=>(const Version&) const = default;
+    auto operator<=>(const Version&) const = default;  // NOLINT: Clang 14 finds fault with what it generates.
 };
 
 /// This build of OpenNPU, and the OpenVINO release that it was built for.

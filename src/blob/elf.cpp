@@ -91,10 +91,14 @@ ElfFacts ElfFacts::read(const Source& elf) {
         refuse_elf("it has no 64-bit section table.");
     }
     const std::string table = elf.read(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
-    ElfFacts facts;
+    ElfFacts facts{.size = header.e_shoff + table.size()};
     Descriptor rebuilt;
     for (std::size_t offset = 0; offset < table.size(); offset += sizeof(Elf64_Shdr)) {
         const auto entry = read_struct<Elf64_Shdr>(Source(as_bytes(table)), offset);
+        if (entry.sh_type != SHT_NOBITS && entry.sh_offset <= elf.size() &&
+            entry.sh_size <= elf.size() - entry.sh_offset) {
+            facts.size = std::max(facts.size, entry.sh_offset + entry.sh_size);
+        }
         const auto section = [&] { return elf.slice(entry.sh_offset, entry.sh_size); };
         if ((entry.sh_type == kPlatformSection && !rebuilt.platform.empty()) ||
             (entry.sh_type == kMetadataSection && rebuilt.tiles)) {

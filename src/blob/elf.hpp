@@ -13,6 +13,8 @@ struct ElfFacts {
     /// The stored one, or else one rebuilt from the sections that the driver's loader checks.
     std::string descriptor;
     std::string model_name;
+    /// Where its last section, or its section table, ends.
+    std::uint64_t size = 0;
 
     /// Reads the section table and a few small records. Throws `Error`.
     static ElfFacts read(const Source& elf);

@@ -123,7 +123,10 @@ private:
 /// The items that count: each name once, and none from an optional group.
 std::vector<Item> binding_items(std::string_view text) {
     std::vector<Item> items = ItemParser::parse(text);
-    std::sort(items.begin(), items.end(), [](const Item& one, const Item& other) { return one.name < other.name; });
+    std::sort(items.begin(), items.end(), [](const Item& one, const Item& other) {
+        return std::tuple(one.name.size(), one.name[0], one.name) <
+               std::tuple(other.name.size(), other.name[0], other.name);
+    });
     const auto twin = std::adjacent_find(items.begin(), items.end(),
                                          [](const Item& one, const Item& other) { return one.name == other.name; });
     if (twin != items.end()) {

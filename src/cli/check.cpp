@@ -38,7 +38,8 @@ std::vector<Profile> machines_of(std::vector<std::string> names) {
 }
 
 std::string label_of(const Json& blob, const char* key) {
-    return plain(blob[key]) + (blob["virtual"] == true ? " (virtual)" : "");
+    return plain(blob[key]) + (blob["virtual"] == true ? " (virtual)" : "") +
+           (blob.value("raw", false) ? " (raw: needs NPU_IMPORT_RAW_BLOB)" : "");
 }
 
 void print_reasons(const std::string& subject, const Json& reasons) {

@@ -15,8 +15,31 @@ struct Target {
     std::string profile;
     std::string platform;
     std::filesystem::path output;
+    /// A HETERO model needs its core until it has been exported.
+    std::optional<ov::Core> core;
     ov::CompiledModel compiled;
 };
+
+void require_device(const CompileFlags& flags) {
+    const bool has_id = flags.device.starts_with("NPU.");
+    if (flags.device != "NPU" && !has_id &&
+        !(flags.device.starts_with("HETERO:") && flags.device.find("NPU") != std::string::npos)) {
+        throw Error(fmt::format("The device {} was refused.", quote(flags.device)),
+                    "it is no NPU, or like AUTO and MULTI it cannot export a model.",
+                    "use NPU, NPU.4000 or HETERO:NPU,CPU.");
+    }
+    if (has_id && !flags.platforms.empty()) {
+        throw Error(fmt::format("-d {} and --platform conflict.", printable(flags.device)), {}, "use -d NPU.");
+    }
+}
+
+bool is_an_input(const std::filesystem::path& path, const CompileFlags& flags) {
+    const auto weights = std::filesystem::path(flags.model).replace_extension(".bin");
+    const std::array inputs{flags.model, flags.model.extension() == ".xml" ? weights : flags.model, flags.config};
+    std::error_code ignored;
+    return std::any_of(inputs.begin(), inputs.end(),
+                       [&](const auto& input) { return std::filesystem::equivalent(path, input, ignored); });
+}
 
 std::vector<Target> targets_of(const CompileFlags& flags) {
     const auto or_one_empty = [](const std::vector<std::string>& list) {
@@ -32,12 +55,11 @@ std::vector<Target> targets_of(const CompileFlags& flags) {
             name += flags.platforms.size() > 1 ? "." + platform : "";
             std::replace(name.begin(), name.end(), '/', '_');
             const auto path = output.parent_path() / (name + output.extension().string());
-            std::error_code ignored;
-            if (std::filesystem::equivalent(path, flags.model, ignored) ||
-                std::any_of(targets.begin(), targets.end(),
-                            [&](const Target& other) { return other.output == path; })) {
+            if (is_an_input(path, flags) || std::any_of(targets.begin(), targets.end(),
+                                                        [&](const Target& other) { return other.output == path; })) {
                 throw Error(fmt::format("{} would be overwritten.", quote(path.string())),
-                            "it is the model, or another target's blob.", "choose another name.");
+                            "it is the model, its weights, the config file, or another target's blob.",
+                            "choose another name.");
             }
             targets.push_back({profile, platform, path});
         }
@@ -74,15 +96,9 @@ ov::AnyMap properties_of(const CompileFlags& flags, const ConfigFile& config, co
     return properties;
 }
 
-std::string requirements_of(const ov::CompiledModel& compiled) {
-    const auto listed = compiled.get_property(ov::supported_properties);
-    const bool known = std::find(listed.begin(), listed.end(), "RUNTIME_REQUIREMENTS") != listed.end();
-    return known ? compiled.get_property("RUNTIME_REQUIREMENTS").as<std::string>() : "";
-}
-
-ov::CompiledModel compile_for(const Target& target, const std::shared_ptr<ov::Model>& model, const CompileFlags& flags,
+ov::CompiledModel compile_for(Target& target, const std::shared_ptr<ov::Model>& model, const CompileFlags& flags,
                               const ConfigFile& config) {
-    ov::Core core = make_core(PluginChoice::OpenNpu, target.profile);
+    ov::Core& core = target.core.emplace(make_core(PluginChoice::OpenNpu, target.profile));
     // Any machine may compile for any platform, and nothing is going to run here.
     core.set_property("NPU", {{"NPU_COMPILER_TYPE", "PREFER_PLUGIN"}, {"NPU_DEFER_WEIGHTS_LOAD", true}});
     const ov::AnyMap properties = properties_of(flags, config, target);
@@ -112,6 +128,7 @@ ov::CompiledModel compile_for(const Target& target, const std::shared_ptr<ov::Mo
 
 Status compile(const CompileFlags& flags) {
     const ConfigFile config = flags.config.empty() ? ConfigFile() : ConfigFile::read(flags.config);
+    require_device(flags);
     std::vector<Target> targets = targets_of(flags);
     const auto model = model_of(flags);
     for (Target& target : targets) {  // All before any is written, so that a refusal changes no file.
@@ -124,7 +141,7 @@ Status compile(const CompileFlags& flags) {
         const std::string requirements = requirements_of(target.compiled);
         blobs.push_back({{"file", target.output.string()},
                          {"virtual", !target.profile.empty()},
-                         {"requirements", requirements.empty() ? Json() : Json(requirements)}});
+                         {"requirements", text_or_null(requirements)}});
         rows.push_back({target.output.string(), requirements,
                         target.profile.empty() ? "" : "(virtual: it does not run on hardware)"});
     }

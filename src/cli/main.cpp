@@ -124,7 +124,7 @@ void add_blob_commands(CLI::App& root, std::function<int()>& chosen) {
     checking.option("blobs", checking.flags->blobs, "PATH", "Blobs, and folders of them");
     checking.repeated("--requirements", checking.flags->requirements, "TEXT",
                       "The text of RUNTIME_REQUIREMENTS, in place of a blob");
-    checking.repeated("--profile", checking.flags->profiles, "PROFILE",
+    checking.repeated("--profile,--virtual", checking.flags->profiles, "PROFILE",
                       "A machine; by default this one, or without an NPU every platform");
     checking.app.add_flag("--verify", checking.flags->verify, kVerifyHelp);
 

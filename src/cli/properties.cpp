@@ -66,6 +66,8 @@ private:
         } catch (const std::exception& error) {
             if (const ConfigFile::Entry* entry = file_.entry_named_in(error)) {
                 add_problem(entry->key, error);
+            } else if (properties.contains("NPU_PLATFORM")) {  // A compiler has its own words for one that it lacks.
+                add_problem("NPU_PLATFORM", error);
             }
         }
     }
@@ -130,10 +132,15 @@ std::string existing_key(const Json& all, const std::string& typed) {
 }  // namespace
 
 Status properties(const PropertiesFlags& flags) {
-    const ConfigFile config = flags.config.empty() ? ConfigFile() : ConfigFile::read(flags.config);
+    ConfigFile config = flags.config.empty() ? ConfigFile() : ConfigFile::read(flags.config);
+    std::erase_if(config.entries, [&](const auto& entry) { return flags.profile && entry.key == "OPENNPU_VIRTUAL"; });
     ov::Core core = make_core(PluginChoice::OpenNpu, flags.profile);
     const ConfigTrial trial(core, config);
     Json all = Json::parse(core.get_property("NPU", "OPENNPU_PROPERTY_REPORT", trial.accepted).as<std::string>());
+    if (const auto folder = trial.accepted.find("CACHE_DIR"); folder != trial.accepted.end()) {
+        // The core keeps this argument of a read to itself.
+        all["CACHE_DIR"].update({{"value", folder->second.as<std::string>()}, {"source", "call"}});
+    }
     for (Json& entry : all) {
         entry["source"] = entry["source"] == "call" ? Json("config file") : entry["source"];
     }

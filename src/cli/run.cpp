@@ -143,11 +143,24 @@ void save_outputs(const std::filesystem::path& folder, ov::InferRequest& request
     }
 }
 
-bool compare_with_cpu(ov::Core& core, const std::shared_ptr<ov::Model>& model, const std::vector<ov::Tensor>& inputs,
+bool compare_with_cpu(ov::Core& core, const std::shared_ptr<ov::Model>& model, std::vector<ov::Tensor> inputs,
                       ov::InferRequest& request, double tolerance, Json& outputs) {
     if (model->inputs().size() != inputs.size() || model->outputs().size() != outputs.size()) {
         throw Error("The reference is another model.", "its inputs or outputs differ in number.",
                     "name the model that the blob was compiled from.");
+    }
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+        const auto port = model->input(index);
+        const ov::Shape shape = inputs[index].get_shape();
+        if (!port.get_partial_shape().compatible(shape)) {
+            throw Error("The reference does not take the blob's inputs.",
+                        fmt::format("input {} is {} in the blob, and {} in the reference.", index, shape.to_string(),
+                                    port.get_partial_shape().to_string()),
+                        "give the reference the blob's shapes with --shape, and its layouts.");
+        }
+        if (port.get_element_type() != inputs[index].get_element_type()) {  // The blob was compiled with -ip.
+            inputs[index] = tensor_of(port.get_element_type(), shape, values_of(inputs[index]));
+        }
     }
     ov::CompiledModel compiled = core.compile_model(model, "CPU", ov::hint::inference_precision(ov::element::f32));
     ov::InferRequest reference = infer_with(compiled, inputs);
@@ -216,11 +229,18 @@ std::optional<BlobFile::Contents> blob_in(const RunFlags& flags) {
     if (!file.looks_like_npu() && flags.file.extension() != ".blob") {
         return std::nullopt;
     }
-    if (flags.reference.empty() && (flags.compare || !flags.shapes.empty())) {
-        throw Error("--compare-cpu and --shape need a model.", "this is a blob, whose shapes are fixed.",
-                    "add --reference MODEL.");
+    if (flags.reference.empty() && flags.compare) {
+        throw Error("--compare-cpu needs a model.", "this is a blob.", "add --reference MODEL.");
     }
-    return file.read();
+    if (flags.reference.empty() && !flags.shapes.empty()) {
+        throw Error("--shape needs a model.", "this is a blob, whose shapes are fixed.",
+                    "compile it again with -shape.");
+    }
+    BlobFile::Contents contents = file.read();
+    if (!contents.container) {
+        print_note("this is a raw payload, which an application imports with NPU_IMPORT_RAW_BLOB=YES.");
+    }
+    return contents;
 }
 
 }  // namespace
@@ -235,14 +255,11 @@ Status run(const RunFlags& flags) {
 
     const auto load_start = Clock::now();
     ov::CompiledModel compiled = load(core, flags, model, config, blob && !blob->container);
-    const auto listed = compiled.get_property(ov::supported_properties);
-    const bool has_requirements = std::find(listed.begin(), listed.end(), "RUNTIME_REQUIREMENTS") != listed.end();
     Json report{{"file", flags.file.string()},
                 {"imported", blob.has_value()},
                 {"load_ms", milliseconds_since(load_start)},
                 {"virtual", !profile.empty()},
-                {"requirements",
-                 has_requirements ? Json(compiled.get_property("RUNTIME_REQUIREMENTS").as<std::string>()) : Json()},
+                {"requirements", text_or_null(requirements_of(compiled))},
                 {"inputs", Json::array()},
                 {"outputs", Json::array()}};
 

@@ -162,7 +162,7 @@ public:
         } else if (given != nullptr) {
             FieldReader inner(*given, text_, subject_);
             if (!value && inner.find("version") == nullptr) {
-                refuse(key, fmt::format("\"{}\" has no \"version\", and the base has none to give.", key), "add one.");
+                refuse(key, fmt::format(R"("{}" has no "version", and the base has none to give.)", key), "add one.");
             }
             describe(inner, value ? *value : value.emplace());
             inner.refuse_unknown_keys();

@@ -34,7 +34,7 @@ public:
 /// Whether an operation could let one item influence another although every shape looks innocent.
 bool may_mix_items(ov::Node& node, bool items_are_first_input) {
     const std::string_view type = node.get_type_name();
-    const auto numbers_or = [&](std::size_t input, Numbers unknown) {
+    const auto numbers_or = [&](std::size_t input, const Numbers& unknown) {
         const auto* constant =
             input < node.get_input_size() ? ov::as_type<Constant>(node.get_input_node_ptr(input)) : nullptr;
         return constant != nullptr && ov::shape_size(constant->get_shape()) > 0 ? constant->cast_vector<std::int64_t>()

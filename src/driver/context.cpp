@@ -104,12 +104,6 @@ ze::MemoryUse Context::memory_use() const {
     return use;
 }
 
-void Context::release_spare_memory() const {
-    if (const ze::ContextTable* table = device_->context_table()) {
-        check(table->release_memory(handle()), "release memory");
-    }
-}
-
 ze::Result Context::set_idle_pruning(bool enabled) const {
     ze::ContextProperties properties;
     properties.options = enabled ? ze::ContextProperties::kPruneWhenIdle : 0;

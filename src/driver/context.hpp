@@ -17,7 +17,7 @@ struct QueueSettings {
     bool turbo = false;
     bool in_order = false;
 
-    auto operator<=>(const QueueSettings&) const = default;
+    auto operator<=>(const QueueSettings&) const = default;  // NOLINT: Clang 14 finds fault with what it generates.
 };
 
 /// A driver context and its memory. Whatever is made in it holds it, so things can be destroyed in any order.
@@ -51,8 +51,6 @@ public:
     std::shared_ptr<void> import(Bytes range, const std::shared_ptr<void>& owner);
 
     ze::MemoryUse memory_use() const;
-    /// Asks the driver to give back what it keeps in reserve.
-    void release_spare_memory() const;
     /// The driver frees no idle memory for as long as any such token lives.
     std::shared_ptr<void> disable_idle_pruning();
 

@@ -1,8 +1,6 @@
 #include "plugin/load_guard.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
-#include <link.h>
 
 #include "abi/openvino_plugin.hpp"
 #include "base/error.hpp"
@@ -22,13 +20,7 @@ namespace {
 }
 
 std::size_t slots_of(const SharedLibrary& library, const char* vtable) {
-    Dl_info info{};
-    void* symbol = nullptr;
-    const void* address = library.find<void>(vtable);
-    if (address == nullptr || dladdr1(address, &info, &symbol, RTLD_DL_SYMENT) == 0 || symbol == nullptr) {
-        return 0;
-    }
-    return static_cast<const ElfW(Sym)*>(symbol)->st_size / sizeof(void*) - 2;  // Less the offset and the type.
+    return std::max<std::size_t>(library.size_of(vtable) / sizeof(void*), 2) - 2;  // Less the offset and the type.
 }
 
 }  // namespace

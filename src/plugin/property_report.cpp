@@ -7,8 +7,6 @@
 namespace opennpu {
 namespace {
 
-Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
-
 /// Adds what a read gives: the value, or why there is none.
 template <class Read>
 void add_reading(Json& entry, Read read) {

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/page_buffer.hpp"
 #include "base/text.hpp"
 #include "blob/elf.hpp"
 #include "blob/virtual_payload.hpp"
@@ -28,20 +29,25 @@ std::uint64_t cache_header_size(const Source& file) {
     return std::min(file.size(), round_up(line_end + 1, std::max(alignment, 1U)));
 }
 
-void read_from_payload(const Source& payload, BlobFile::Contents& contents) {
+/// Returns the payload's own size, without padding.
+std::uint64_t read_from_payload(const Source& payload, BlobFile::Contents& contents) {
+    std::uint64_t size = payload.size();
     std::string descriptor;
     if (contents.payload == PayloadKind::Virtual) {
         VirtualPayload head = VirtualPayload::read(payload);
+        size = head.size();
         descriptor = std::move(head.descriptor);
         contents.model = std::move(head.model);
     } else if (contents.payload == PayloadKind::Elf) {
         ElfFacts facts = ElfFacts::read(payload);
+        size = facts.size;
         descriptor = std::move(facts.descriptor);
         contents.model.name = std::move(facts.model_name);
     }
     if (contents.descriptor.empty()) {
         contents.descriptor = std::move(descriptor);
     }
+    return size;
 }
 
 }  // namespace
@@ -73,7 +79,14 @@ BlobFile::Contents BlobFile::read() const {
     contents.payload =
         !is_bare && contents.container->metadata.encrypted ? PayloadKind::Unknown : payload_kind(payload);
     try {
-        read_from_payload(payload, contents);
+        const std::uint64_t end = read_from_payload(payload, contents);
+        const std::string after =
+            is_bare ? payload.read(end, std::min<std::uint64_t>(payload.size() - end, 2 * kPageSize)) : "";
+        if (after.find_first_not_of('\0') != std::string::npos) {
+            throw Error("This is not a whole NPU blob.",
+                        "it has metadata but does not end with it: it was cut short, or added to.",
+                        "copy the file again.");
+        }
     } catch (const Error&) {
         // Our ELF reader may be the one at fault, so it condemns no blob whose metadata is sound.
         if (is_bare || contents.payload == PayloadKind::Virtual) {

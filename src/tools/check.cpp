@@ -51,6 +51,7 @@ Candidate Candidate::from_file(const fs::path& path, bool verify) {
             file.verify(contents);
         }
         candidate.damaged = false;
+        candidate.raw = !contents.container;
         if (contents.container) {
             contents.container->metadata.require_runnable();
         }
@@ -118,7 +119,9 @@ Json check_all(const std::vector<Candidate>& candidates, const std::vector<Profi
             }
         }
         ok = ok && !candidate.damaged;
-        blobs.push_back({{"name", candidate.name}, {"virtual", candidate.needs && candidate.needs->is_virtual}});
+        blobs.push_back({{"name", candidate.name},
+                         {"raw", candidate.raw},
+                         {"virtual", candidate.needs && candidate.needs->is_virtual}});
         blobs.back()["results"] = std::move(results);
     }
     Json choices = Json::array();

@@ -13,6 +13,8 @@ struct Candidate {
     /// Set if no machine can change the verdict.
     std::optional<Judgement> fixed;
     bool damaged = false;
+    /// A payload without metadata, which needs NPU_IMPORT_RAW_BLOB.
+    bool raw = false;
 
     /// Throws `Error` only if the file cannot be opened. `verify` reads all of it.
     static Candidate from_file(const std::filesystem::path& path, bool verify);

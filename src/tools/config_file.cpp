@@ -38,6 +38,11 @@ std::string_view value_in(const ConfigFile& file, std::string_view text, std::si
         }
         return text.substr(1, end - 1);
     }
+    for (const std::string_view curly : {"\u201c", "\u201d", "\u201e", "\u2018", "\u2019"}) {
+        if (text.starts_with(curly)) {
+            throw refusal_at(file, line, "the value starts with a typographic quote.", "use plain quotes.");
+        }
+    }
     // A # inside a word is part of it, as in a path.
     return text.starts_with('#') ? "" : trim(text.substr(0, std::min(text.find(" #"), text.find("\t#"))));
 }

@@ -89,4 +89,12 @@ ov::Core make_core(PluginChoice plugin, const std::optional<std::string>& profil
     return core;
 }
 
+std::string requirements_of(const ov::CompiledModel& compiled) {
+    try {
+        return compiled.get_property(ov::runtime_requirements);
+    } catch (const ov::Exception&) {
+        return {};
+    }
+}
+
 }  // namespace opennpu

@@ -19,4 +19,7 @@ std::filesystem::path intel_plugins_xml(const std::string& profile);
 /// Without a profile OPENNPU_VIRTUAL decides; an empty one means real hardware.
 ov::Core make_core(PluginChoice plugin, const std::optional<std::string>& profile);
 
+/// RUNTIME_REQUIREMENTS; empty if the model has none.
+std::string requirements_of(const ov::CompiledModel& compiled);
+
 }  // namespace opennpu

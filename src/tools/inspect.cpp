@@ -66,7 +66,6 @@ Json inspect_blob(const std::filesystem::path& path, bool verify) {
     const auto& container = contents.container;
     const auto needs = parsed_descriptor(contents.descriptor);
     const Provenance* origin = container && container->provenance ? &*container->provenance : nullptr;
-    const auto text_or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
     const char* kind = container ? "blob" : "raw payload";
     return {
         {"file", path.string()},

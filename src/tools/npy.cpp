@@ -56,8 +56,11 @@ ov::Tensor parse_npy(const Source& file) {
     const std::string_view name = header_field(header, "descr", '\'', '\'');
     const auto* type =
         std::find_if(kNpyTypes.begin(), kNpyTypes.end(), [&](const auto& row) { return row.first == name; });
-    if (type == kNpyTypes.end() || header_field(header, "fortran_order", ':', ',') != "False") {
-        throw Error(fmt::format("it holds {}, and not little-endian numbers in C order.", quote(name)));
+    if (type == kNpyTypes.end()) {
+        throw Error(fmt::format("it holds {}, and not little-endian numbers.", quote(name)));
+    }
+    if (header_field(header, "fortran_order", ':', ',') != "False") {
+        throw Error("it is in Fortran order, and not in C order.");
     }
     ov::Shape shape;
     std::uint64_t size = ov::element::Type(type->second).size();

@@ -95,6 +95,7 @@ Result zeCommandListAppendMemoryCopy(CommandList* list, void* to, const void* fr
     });
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the command writes there.
 Result zeCommandListAppendWriteGlobalTimestamp(CommandList* list, std::uint64_t* to, Event* signal,
                                                std::uint32_t wait_count, Event** waits) {
     return guarded([&] {
@@ -122,7 +123,7 @@ Result zeCommandListUpdateMutableCommandsExp(CommandList* list, const MutableCom
             };
             npu::for_each_chained<Change>(deref(desc).next, change, type);
         };
-        apply({1, 0}, Change::kTypeInVersion1_0);
+        apply({1, 0}, Change::kOriginalType);
         apply({1, 1}, Change::kType);
     });
 }

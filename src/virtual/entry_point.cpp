@@ -31,7 +31,8 @@ ze::Result record_current_exception() noexcept {
             return ze::Result::OutOfHostMemory;
         } catch (const std::exception& error) {
             last_error() = message_of(error);
-            return ze::Result::InvalidArgument;
+            // OpenVINO passes a failed allocation on as text.
+            return last_error().ends_with("std::bad_alloc") ? ze::Result::OutOfHostMemory : ze::Result::InvalidArgument;
         }
     } catch (...) {
         return ze::Result::Unknown;

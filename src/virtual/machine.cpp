@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <mutex>
+#include <openvino/opsets/opset.hpp>
 
 #include "base/json.hpp"
 #include "base/text.hpp"
@@ -29,9 +30,29 @@ Machine& default_machine(const char* wanted) {
     return *machine;
 }
 
+/// A mistyped fault would otherwise never happen, and a test of it would pass.
+void require_operation_type(const std::string& name) {
+    std::vector<std::string> types;
+    for (const auto& opset : ov::get_available_opsets()) {
+        for (const ov::NodeTypeInfo& type : opset.second().get_types_info()) {
+            if (equal_ignoring_case(type.name, name)) {
+                return;
+            }
+            types.emplace_back(type.name);
+        }
+    }
+    const auto meant = nearest(name, types);
+    throw Error(
+        fmt::format("The profile refuses {}, which is no operation.", quote(name)),
+        "refused_operations takes OpenVINO's names, not ONNX's.",
+        meant ? fmt::format("did you mean {}?", *meant) : "use a layer type of the model's IR, such as Convolution.");
+}
+
 }  // namespace
 
 Machine::Machine(Profile described) : profile(std::move(described)) {
+    std::for_each(profile.faults.refused_operations.begin(), profile.faults.refused_operations.end(),
+                  require_operation_type);
     if (const auto path = environment("OPENNPU_VIRTUAL_TRACE")) {
         trace_file_ = open(path->c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
         if (trace_file_ < 0) {

@@ -107,12 +107,12 @@ struct Queue::Submission {
     std::vector<Command> commands;
     std::vector<std::shared_ptr<const Allocation>> memory;
 
-    ze::Result run(Context& context) {
+    ze::Result run(Context& owner) {
         ze::Result outcome = ze::Result::Success;
         for (const Command& command : commands) {
             // Events go on after a failure, since later submissions wait for them.
             if (outcome == ze::Result::Success || std::holds_alternative<command::EventStep>(command)) {
-                const ze::Result result = guarded([&] { std::visit(Perform{context}, command); });
+                const ze::Result result = guarded([&] { std::visit(Perform{owner}, command); });
                 outcome = outcome == ze::Result::Success ? result : outcome;
             }
         }

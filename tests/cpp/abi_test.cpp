@@ -1,9 +1,11 @@
 // Measures libopenvino against our declarations of it. Run this first when moving to another OpenVINO release.
 #include <dlfcn.h>
+#include <elf.h>
 
 #include <list>
 
 #include "abi/openvino_plugin.hpp"
+#include "model/openvino_library.hpp"
 #include "support.hpp"
 
 namespace opennpu::testing {
@@ -41,6 +43,17 @@ TEST(Abi, BaseClassesFitTheRoomThatWeLeaveThem) {
                                 "9threading13ITaskExecutorEESG_",
                                 none, plugin, none, none),
               sizeof(ov::ICompiledModel) - kSpare);
+}
+
+TEST(Abi, TheGuardMeasuresVtablesAsTheDynamicLoaderDoes) {
+    const SharedLibrary library(openvino_library());
+    for (const Vtable& vtable : kVtables) {
+        Dl_info info{};
+        void* symbol = nullptr;
+        ASSERT_NE(dladdr1(library.find<void>(vtable.symbol), &info, &symbol, RTLD_DL_SYMENT), 0);
+        EXPECT_EQ(library.size_of(vtable.symbol), static_cast<const Elf64_Sym*>(symbol)->st_size);
+    }
+    EXPECT_EQ(library.size_of("no_such_symbol"), 0U);
 }
 
 TEST(Abi, TheSlotsThatNothingElseCallsAreTheRightOnes) {

@@ -96,7 +96,7 @@ public:
     }
 
 private:
-    std::mt19937_64 engine_{20260101};
+    std::mt19937_64 engine_{20260101};  // NOLINT(cert-msc32-c, cert-msc51-cpp)
 };
 
 /// Counts the calls of operator new in this process, on every thread. Nothing if a sanitizer owns that operator.

@@ -289,6 +289,15 @@ def test_check_names_the_best_blob_for_each_machine(machine, blob_file, tmp_path
     assert "cut.blob:" in cli(*words, status=1).stdout
 
 
+def test_a_blob_that_was_cut_is_not_taken_for_a_raw_payload(blob_file, elf_blob):
+    for blob in [blob_file(), elf_blob]:
+        whole = blob.read_bytes()
+        for changed in [whole[:-3], whole + b"\n"]:
+            blob.write_bytes(changed)
+            assert "cut short" in opennpu.check(blob, "lunar-lake").reasons[0]
+    assert "(raw: needs" in cli("check", blob_file(NPU_EXPORT_RAW_BLOB=True), "--profile", "lunar-lake").stdout
+
+
 def test_check_takes_requirements():
     words = ["check", "--profile", "lunar-lake", "--requirements"]
     assert cli_json(*words, "meta=2.7;ov=2026.4.0;desc=[npu=4000]")["ok"]

@@ -12,6 +12,7 @@ import openvino as ov
 import pytest
 
 import models
+import opennpu
 from support import CLI, cli, cli_json, exported, python, run
 
 LAUNCHER = Path(sys.executable).with_name("opennpu")
@@ -170,6 +171,11 @@ def test_the_fixture_runs_a_test_on_each_chosen_profile(pytester, flags, runs):
     pytester.runpytest_subprocess(*flags).assert_outcomes(passed=runs, skipped=int("--npu=hardware" in flags))
 
 
+def test_a_mark_with_no_profile_is_an_error(pytester):
+    pytester.makepyfile("import pytest\n@pytest.mark.npu(profile='meteor-lake')\ndef test_it(npu_core): pass")
+    pytester.runpytest_subprocess().assert_outcomes(errors=1)
+
+
 def test_the_fixture_names_a_mistyped_profile(pytester):
     pytester.makeini("[pytest]\nnpu_profiles = meteor-lake lunar-lak")
     pytester.runpytest_subprocess().stderr.fnmatch_lines(["*did you mean lunar-lake*"])
@@ -183,7 +189,7 @@ def test_help_has_examples_and_a_wrong_flag_points_to_it(command):
 
 
 def test_version_and_no_command():
-    assert run(LAUNCHER, "--version").stdout.startswith("opennpu 0.")
+    assert run(LAUNCHER, "--version").stdout.startswith(f"opennpu {opennpu.__version__} ")
     assert "Usage" in cli(status=2).stderr
 
 

@@ -79,6 +79,9 @@ def test_flags_win_over_the_config_file(compile_tool, tmp_path):
         (["-o", "test.xml"], "would be overwritten"),
         (["--platform", "4000,9999"], "9999"),
         (["stray"], "stray"),
+        (["-o", "test.bin"], "would be overwritten"),
+        (["-d", "MULTI:NPU,CPU"], "cannot export"),
+        (["-d", "NPU.3720", "--platform", "4000"], "conflict"),
     ],
 )
 def test_a_refusal_exits_with_one_and_writes_nothing(compile_tool, tmp_path, flags, expected):
@@ -109,6 +112,22 @@ def test_several_platforms_with_intels_kind_of_compiler(saved, tmp_path):
         ("3720", "elf", False),
         ("4000", "elf", False),
     ]
+
+
+def test_a_hetero_blob(core, saved, tmp_path):
+    cli("compile", "-m", saved(models.add_one()), "-d", "HETERO:NPU,CPU", "--virtual", "lunar-lake", cwd=tmp_path)
+    compiled = core.import_model((tmp_path / "add_one.blob").read_bytes(), "HETERO:NPU,CPU")
+    assert (compiled(np.ones((1, 4), np.float32))[0] == 2).all()
+
+
+def test_a_blob_with_other_types_can_be_compared_with_its_model(saved, tmp_path):
+    model, virtual = saved(models.add_one()), ["--virtual", "lunar-lake"]
+    cli("compile", "-m", model, "-ip", "FP16", *virtual, cwd=tmp_path)
+    assert cli_json("run", tmp_path / "add_one.blob", "--reference", model, *virtual)["matches_cpu"]
+    assert (
+        "in the reference"
+        in cli("run", tmp_path / "add_one.blob", "--reference", model, "--shape", "2x4", status=2).stderr
+    )
 
 
 def test_several_virtual_machines(saved, tmp_path):
@@ -190,6 +209,7 @@ def test_a_config_file_means_the_same_however_it_was_saved(tmp_path, content):
         ('NPU_TILES "2', "quote is not closed"),
         ("NPU_TILES 2x", "not a value"),
         ("NPU_TILE 2", "did you mean NPU_TILES"),
+        ("CACHE_DIR \u201cmy cache\u201d", "typographic quote"),
     ],
 )
 def test_a_mistake_in_a_config_file_gets_its_file_line_and_cause(compile_tool, tmp_path, line, expected):
@@ -199,6 +219,8 @@ def test_a_mistake_in_a_config_file_gets_its_file_line_and_cause(compile_tool, t
 
 
 def test_a_config_is_checked_against_a_machine_that_is_not_here(tmp_path):
+    assert read_config(tmp_path, b"CACHE_DIR here\nOPENNPU_VIRTUAL meteor-lake") == {"CACHE_DIR": "here"}
+    assert read_config(tmp_path, b"NPU_PLATFORM 9999", status=1)[0]["key"] == "NPU_PLATFORM"
     problems = read_config(
         tmp_path, b"NPU_QDQ_OPTIMIZATION YES\nPERF_COUNT YES\nNPU_TRUBO YES", "meteor-lake@1.13.0", status=1
     )

@@ -222,6 +222,11 @@ def test_a_compile_failure(machine, compiler_type):
         compile_on(machine(faults={"compile_error": "out of registers"}), NPU_COMPILER_TYPE=compiler_type)
 
 
+def test_a_refused_operation_must_exist(machine):
+    with pytest.raises(RuntimeError, match="did you mean MatMul"):
+        opennpu.core(virtual=machine(faults={"refused_operations": ["MatMull"]}))
+
+
 def test_corrupted_output_shows_against_the_cpu(machine, saved):
     profile = machine(faults={"corrupt_output": True})
     assert "DIFFERS" in cli("run", saved(models.dense()), "--virtual", profile, "--compare-cpu", status=1).stdout
