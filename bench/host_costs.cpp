@@ -1,4 +1,5 @@
 // What each call costs on the host, against Intel's plugin.
+#include <openvino/pass/serialize.hpp>
 #include <sstream>
 
 #include "base/page_buffer.hpp"
@@ -77,6 +78,13 @@ void host_costs(Bench& bench) {
     });
     row("Compile of a tiny model", 0.7,
         [](ov::Core& core) { return [&core, model = tiny_model()] { core.compile_model(model, "NPU"); }; });
+    std::ostringstream xml;
+    std::ostringstream weights;
+    ov::pass::Serialize(xml, weights).run_on_model(tiny_model());
+    bench.compare(
+        "Reading its IR, as the virtual compiler does for both plugins, against our whole compile", kNoTarget,
+        [&, text = xml.str(), one = ov::Tensor(ov::element::f32, {1})] { ours.read_model(text, one); },
+        [&, model = tiny_model()] { ours.compile_model(model, "NPU"); });
     row("Import of a tiny model", 0.7, [](ov::Core& core) {
         const auto blob = std::make_shared<std::stringstream>();
         core.compile_model(tiny_model(), "NPU").export_model(*blob);

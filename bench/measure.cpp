@@ -47,6 +47,8 @@ std::pair<double, double> run_child(Words words, const std::filesystem::path& ou
     return result;
 }
 
+std::string ratio_text(double ratio) { return fmt::format("{:.{}f}", ratio, ratio < 0.1 ? 3 : 2); }
+
 std::string amount(double value, std::string_view unit) {
     if (unit != "s") {
         return fmt::format("{:.1f} {}", value, unit);
@@ -120,9 +122,10 @@ void Bench::add(const std::string& name, const char* unit, double target, const 
                     {"ratio_quartiles", {quantile(ratios, 0.25), quantile(ratios, 0.75)}},
                     {"target", target == kNoTarget ? Json() : Json(target)},
                     {"met", met}});
-    fmt::print("| {} | {} | {} | {:.2f} | {:.2f} to {:.2f} | {}{} |\n", name, amount(quantile(ours, 0.5), unit),
-               amount(quantile(peer, 0.5), unit), ratio, quantile(ratios, 0.25), quantile(ratios, 0.75),
-               target == kNoTarget ? "" : fmt::format("{}", target), met ? "" : ", **missed**");
+    fmt::print("| {} | {} | {} | {} | {} to {} | {}{} |\n", name, amount(quantile(ours, 0.5), unit),
+               amount(quantile(peer, 0.5), unit), ratio_text(ratio), ratio_text(quantile(ratios, 0.25)),
+               ratio_text(quantile(ratios, 0.75)), target == kNoTarget ? "" : fmt::format("{}", target),
+               met ? "" : ", **missed**");
     static_cast<void>(std::fflush(stdout));
 }
 

@@ -34,7 +34,7 @@ void* Context::allocate(std::size_t size, bool host_only_writes) {
         fail(result, "allocate " + human_size(size), {});
     }
     const auto* start = static_cast<const std::uint8_t*>(memory);
-    allocations_[start] = size;
+    allocations_[start] = {size, ++last_serial_};
     // A caller has freed memory that was still imported. Ending that import would now free this allocation.
     std::erase_if(imports_, [&](const auto& entry) {
         return entry.first < start + size && entry.first + entry.second.size > start;
@@ -45,6 +45,7 @@ void* Context::allocate(std::size_t size, bool host_only_writes) {
 void Context::free(void* memory) noexcept {
     const std::scoped_lock lock(memory_mutex_);
     allocations_.erase(static_cast<const std::uint8_t*>(memory));
+    ++free_count_;
     api().zeMemFree(handle(), memory);
 }
 
@@ -53,11 +54,14 @@ std::shared_ptr<std::uint8_t> Context::allocate_shared(std::size_t size, bool ho
             [self = shared_from_this()](void* memory) { self->free(memory); }};
 }
 
-bool Context::holds(Bytes range) const {
+std::uint64_t Context::allocation_holding(Bytes range) const {
     const std::shared_lock lock(memory_mutex_);
     const auto next = allocations_.upper_bound(range.data());
-    return next != allocations_.begin() &&
-           range.data() + range.size() <= std::prev(next)->first + std::prev(next)->second;
+    if (next == allocations_.begin()) {
+        return 0;
+    }
+    const auto& [start, allocation] = *std::prev(next);
+    return range.data() + range.size() <= start + allocation.size ? allocation.serial : 0;
 }
 
 std::shared_ptr<void> Context::import(Bytes range, const std::shared_ptr<void>& owner) {
@@ -79,7 +83,7 @@ std::shared_ptr<void> Context::import(Bytes range, const std::shared_ptr<void>& 
     if (api().zeMemAllocHost(handle(), &desc, range.size(), kPageSize, &memory) != ze::Result::Success) {
         return nullptr;
     }
-    const std::uint64_t serial = ++last_import_;
+    const std::uint64_t serial = ++last_serial_;
     Import& entry = imports_[range.data()] = {range.size(), owner.get(), {}, serial};
     lock.unlock();  // If making the token fails, its deleter runs at once and takes the lock.
     std::shared_ptr<void> token(memory, [self = shared_from_this(), owner, serial](void* start) {

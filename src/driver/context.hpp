@@ -43,8 +43,10 @@ public:
     void* allocate(std::size_t size, bool host_only_writes);
     void free(void* memory) noexcept;
     std::shared_ptr<std::uint8_t> allocate_shared(std::size_t size, bool host_only_writes);
-    /// Whether the range lies in one allocation. It makes no driver call.
-    bool holds(Bytes range) const;
+    /// The serial number of the allocation that holds the whole range, or 0. It makes no driver call.
+    std::uint64_t allocation_holding(Bytes range) const;
+    /// While this stays the same, so do those answers.
+    std::uint64_t free_count() const { return free_count_; }
 
     /// Lets the device reach a caller's memory for as long as the result lives. Null if it cannot.
     /// An import is shared only with the same `owner`: the same address may since have become other pages.
@@ -58,6 +60,11 @@ public:
     std::shared_ptr<Queue> shared_queue(const QueueSettings& settings);
 
 private:
+    struct Allocation {
+        std::size_t size = 0;
+        std::uint64_t serial = 0;
+    };
+
     struct Import {
         std::size_t size = 0;
         const void* owner = nullptr;
@@ -74,9 +81,10 @@ private:
     mutable std::atomic<bool> lost_ = false;
 
     mutable std::shared_mutex memory_mutex_;
-    std::map<const std::uint8_t*, std::size_t> allocations_;
+    std::map<const std::uint8_t*, Allocation> allocations_;
     std::map<const std::uint8_t*, Import> imports_;
-    std::uint64_t last_import_ = 0;
+    std::uint64_t last_serial_ = 0;
+    std::atomic<std::uint64_t> free_count_ = 0;
 
     std::mutex settings_mutex_;
     std::size_t pruning_holds_ = 0;

@@ -163,19 +163,32 @@ std::uint8_t* PortTensor::staging(std::size_t size) {
     return staging_.get();
 }
 
-void PortTensor::place(const void* data, std::size_t size) {
-    const Bytes range(static_cast<const std::uint8_t*>(data), size);
+bool PortTensor::is_placed(Bytes range) {
+    if (range.data() != placement_.data || range.size() != placement_.size || placement_.device == nullptr) {
+        return false;
+    }
+    // A tensor that has grown and shrunk again may have new memory at its old address.
+    const std::uint64_t free_count = context_.free_count();
+    return placement_.allocation == 0 || std::exchange(placement_.free_count, free_count) == free_count ||
+           context_.allocation_holding(range) == placement_.allocation;
+}
+
+void PortTensor::place(Bytes range) {
+    const std::uint64_t free_count = context_.free_count();
     placement_ = {};
     import_.reset();
     const bool contiguous = is_own_ || tensor_.is_continuous();
     // The graph may touch all that a dynamic port could hold, and only our own tensor is known to have that room.
-    bool in_place = contiguous && (is_own_ || !plan_.shape_argument) && context_.holds(range);
+    const std::uint64_t allocation =
+        contiguous && (is_own_ || !plan_.shape_argument) ? context_.allocation_holding(range) : 0;
+    bool in_place = allocation != 0;
     if (!in_place && contiguous && !plan_.shape_argument) {
         import_ = context_.import(range, handle_.object);
         in_place = import_ != nullptr;
     }
     generation_ += in_place ? 1 : 0;
-    placement_ = {data, size, contiguous, in_place, in_place ? const_cast<std::uint8_t*>(range.data()) : staging(size)};
+    std::uint8_t* const device = in_place ? const_cast<std::uint8_t*>(range.data()) : staging(range.size());
+    placement_ = {range.data(), range.size(), contiguous, in_place, device, allocation, free_count};
 }
 
 Binding PortTensor::stage(std::size_t runs) {
@@ -188,10 +201,8 @@ Binding PortTensor::stage(std::size_t runs) {
             scratch_shape_[0] = runs;
             resize_output(scratch_shape_);
         }
-        const void* data = bytes_of(tensor_);
-        if (const std::size_t size = runs * plan_.item_size;
-            data != placement_.data || size != placement_.size || placement_.device == nullptr) {
-            place(data, size);
+        if (const Bytes range(bytes_of(tensor_), runs * plan_.item_size); !is_placed(range)) {
+            place(range);
         }
         if (plan_.is_input && !placement_.in_place) {
             copy_from_tensor(tensor_, plan_.is_static ? placement_.contiguous : tensor_.is_continuous(),

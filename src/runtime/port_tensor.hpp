@@ -37,7 +37,8 @@ public:
 
 private:
     void adopt(ov::Tensor tensor, const TensorHandle& handle, bool is_own);
-    void place(const void* data, std::size_t size);
+    bool is_placed(Bytes range);
+    void place(Bytes range);
     std::uint8_t* staging(std::size_t size);
     void stage_items(std::size_t runs);
     void stage_shape();
@@ -58,6 +59,9 @@ private:
         bool contiguous = true;
         bool in_place = false;
         std::uint8_t* device = nullptr;
+        /// Not 0 if the tensor is driver memory, and the context's `free_count` when that was last seen to hold.
+        std::uint64_t allocation = 0;
+        std::uint64_t free_count = 0;
     } placement_;
     std::uint64_t generation_ = 0;
     std::shared_ptr<void> import_;

@@ -44,11 +44,6 @@ void change_argument(CommandList& list, const ze::MutableGraphArgumentDesc& chan
 
 namespace opennpu::ze {
 
-namespace npu = virtual_npu;
-using npu::as;
-using npu::deref;
-using npu::guarded;
-
 Result zeCommandListCreate(Context* context, Device* /*device*/, const CommandListDesc* /*desc*/, CommandList** list) {
     return guarded([&] { deref(list) = npu::create<npu::CommandList>(as<npu::Context>(context)); });
 }

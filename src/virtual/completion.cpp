@@ -2,11 +2,6 @@
 
 namespace opennpu::ze {
 
-namespace npu = virtual_npu;
-using npu::as;
-using npu::deref;
-using npu::guarded;
-
 Result zeFenceCreate(Queue* queue, const FenceDesc* desc, Fence** fence) {
     return guarded([&] {
         deref(queue);

@@ -90,11 +90,6 @@ void Context::require_alive() const {
 
 namespace opennpu::ze {
 
-namespace npu = virtual_npu;
-using npu::as;
-using npu::deref;
-using npu::guarded;
-
 Result zeContextCreate(Driver* driver, const ContextDesc* /*desc*/, Context** context) {
     return guarded([&] { deref(context) = npu::create<npu::Context>(as<npu::Driver>(driver).machine); });
 }

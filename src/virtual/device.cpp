@@ -6,11 +6,6 @@
 
 namespace opennpu::ze {
 
-namespace npu = virtual_npu;
-using npu::as;
-using npu::deref;
-using npu::guarded;
-
 namespace {
 
 const npu::Machine& with_runtime_requirements(Device* device) {

@@ -82,11 +82,6 @@ ze::Driver* driver_of(Machine& machine) {
 
 namespace opennpu::ze {
 
-namespace npu = virtual_npu;
-using npu::as;
-using npu::deref;
-using npu::guarded;
-
 Result zeInit(std::uint32_t kinds) {
     std::uint32_t count = 0;
     return kinds == 0 || (kinds & kNpuDrivers) != 0 ? zeDriverGet(&count, nullptr) : Result::Uninitialized;

@@ -49,3 +49,11 @@ ze::Result destroy(Handle* handle) {
 }
 
 }  // namespace opennpu::virtual_npu
+
+// For the entry points, which are declared in this namespace.
+namespace opennpu::ze {
+namespace npu = virtual_npu;
+using npu::as;
+using npu::deref;
+using npu::guarded;
+}  // namespace opennpu::ze

@@ -193,11 +193,6 @@ std::uint64_t timer_hertz(const Profile& profile) {
 
 namespace opennpu::ze {
 
-namespace npu = virtual_npu;
-using npu::as;
-using npu::deref;
-using npu::guarded;
-
 Result zeCommandQueueCreate(Context* context, Device* /*device*/, const QueueDesc* desc, Queue** queue) {
     return guarded([&] {
         auto& owner = as<npu::Context>(context);

@@ -110,6 +110,15 @@ TEST(Tensors, MemoryThatIsFreedWhileSetHarmsNoLaterAllocation) {
     EXPECT_TRUE(adds_one(second, 3));
 }
 
+TEST(Tensors, OneThatGrowsAndShrinksBetweenInferencesIsRecordedAgain) {
+    constexpr std::size_t kCount = (std::size_t{1} << 20U) - 1;  // Mapped, and with room to grow in its last page.
+    ov::InferRequest request = virtual_core().compile_model(add_one({kCount}), "NPU").create_infer_request();
+    EXPECT_TRUE(adds_one(request, 1));
+    request.get_input_tensor().set_shape({kCount + 1});
+    request.get_input_tensor().set_shape({kCount});
+    EXPECT_TRUE(adds_one(request, 2));
+}
+
 TEST(Requests, ABusyOneSaysSoAndAnOutputReadTooEarlyIsWrong) {
     ov::InferRequest request =
         virtual_core(R"("faults": {"latency_ms": 500})").compile_model(add_one({4}), "NPU").create_infer_request();

@@ -17,7 +17,19 @@ slow = pytest.mark.skipif(not os.environ.get("CI"), reason="it builds the projec
 def test_a_wheel_from_a_git_url_works_in_a_new_environment(saved, tmp_path):
     if not (ROOT / ".git").exists():
         unavailable("this is not a git checkout")
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, f"git+{ROOT.as_uri()}", timeout=1200)
+    unoptimized = "-Ccmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0"  # To keep CI short.
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "wheel",
+        "--no-deps",
+        unoptimized,
+        "-w",
+        tmp_path,
+        f"git+{ROOT.as_uri()}",
+        timeout=1200,
+    )
     venv.create(tmp_path / "new", with_pip=True)
     programs = tmp_path / "new/bin"
     run(programs / "pip", "install", *tmp_path.glob("opennpu-*-py3-none-*.whl"))
