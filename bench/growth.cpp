@@ -2,6 +2,7 @@
 #include <fstream>
 #include <thread>
 
+#include "base/page_buffer.hpp"
 #include "compat/built_in_profiles.hpp"
 #include "measure.hpp"
 #include "tools/check.hpp"
@@ -20,7 +21,8 @@ Work check_many(const std::filesystem::path& blob, std::size_t count) {
         std::vector<Candidate> candidates(count);
         std::generate(candidates.begin(), candidates.end(),
                       [&] { return Candidate::from_file(blob, /*verify=*/false); });
-        json_text(check_all(candidates, machines));
+        std::ofstream nowhere("/dev/null");
+        write_check_json(nowhere, candidates, machines, Selection(candidates, machines));
     };
 }
 
@@ -38,12 +40,30 @@ Work reads_on_threads(std::size_t count, const Work& read) {
     };
 }
 
+/// The memory and the file of a compile, an export and an import, with none of OpenNPU's work.
+void move_bytes(std::size_t size, const std::string& file) {
+    {
+        const PageBuffer serialized(size);
+        std::fill(serialized.bytes().begin(), serialized.bytes().end(), 1);
+        std::ofstream(file, std::ios::binary) << as_text(PageBuffer::padded_copy(serialized.bytes()).bytes);
+    }
+    const PageBuffer imported(size);
+    std::ifstream stream(file, std::ios::binary);
+    Source(stream).read_into(0, imported.bytes());
+}
+
 }  // namespace
 
-/// Takes the profile, the size in MiB and the blob to write.
+/// Takes the profile, the size in MiB and the blob to write. Without a profile it only moves the bytes.
 void growth_child(const Words& words) {
-    ov::Core core = make_core(PluginChoice::OpenNpu, words.at(0));
-    const auto model = model_of_size(std::stoul(words.at(1)) << 20U);
+    const std::size_t size = std::stoul(words.at(1)) << 20U;
+    const auto model = model_of_size(size);
+    std::filesystem::remove(words.at(2));  // Overwriting would wait for the last round's file to reach the disk.
+    if (words.at(0).empty()) {
+        report_to_parent([&] { move_bytes(size, words[2]); });
+        return;
+    }
+    ov::Core core = make_core(PluginChoice::OpenNpu, words[0]);
     report_to_parent([&] {
         export_to(words.at(2), core.compile_model(model, "NPU"));
         std::ifstream blob(words[2], std::ios::binary);
@@ -54,9 +74,11 @@ void growth_child(const Words& words) {
 void growth(Bench& bench) {
     const std::string large = bench.folder / "large.blob";
     const std::string small = bench.folder / "small.blob";
+    bench.compare_processes("Filling, writing and reading 2 GiB with no plugin, against 200 MiB", kNoTarget,
+                            std::nullopt, {"growth", "", "2048", large}, {"growth", "", "200", small}, 5);
     bench.compare_processes("Compile, export and import of 2 GiB, against 200 MiB", 12, kNoTarget,
                             {"growth", bench.idle_profile, "2048", large}, {"growth", bench.idle_profile, "200", small},
-                            3);
+                            5);
     ov::Core core = bench.our_core();
     export_to(small, core.compile_model(model_of_size(std::size_t{2} << 20U), "NPU"));
     const Profile machine = load_profile("lunar-lake");
@@ -71,6 +93,9 @@ void growth(Bench& bench) {
     const Work read = [&] { core.get_property("NPU", "PERFORMANCE_HINT"); };
     bench.compare("`get_property` on each of two threads, against one thread; 2 would be no overlap", kNoTarget,
                   reads_on_threads(2, read), reads_on_threads(1, read));
+    ov::Core intel = bench.intel_core();
+    bench.compare("`get_property` on two threads, against Intel's plugin", kNoTarget, reads_on_threads(2, read),
+                  reads_on_threads(2, [&] { intel.get_property("NPU", "PERFORMANCE_HINT"); }));
 }
 
 }  // namespace opennpu::bench

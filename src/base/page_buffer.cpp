@@ -8,11 +8,19 @@
 namespace opennpu {
 namespace {
 
-// From this size on memory is mapped: it returns to the system when freed, and huge pages spare most page faults.
+// From this size on memory is mapped: it returns to the system when freed, and can have huge pages.
 constexpr std::size_t kMappedFrom = std::size_t{2} << 20U;
 constexpr std::size_t kAddressSpace = std::size_t{1} << 47U;
 
 }  // namespace
+
+void prefer_huge_pages(void* memory, std::size_t size) {
+    if (size >= kMappedFrom) {
+        // From the start of its first page, so that a mapping stays in one piece and can still be moved whole.
+        const std::size_t offset = reinterpret_cast<std::uintptr_t>(memory) % kPageSize;
+        madvise(static_cast<char*>(memory) - offset, size + offset, MADV_HUGEPAGE);
+    }
+}
 
 PageBuffer::PageBuffer(std::size_t size) : size_(size) {
     if (size >= kAddressSpace) {
@@ -28,7 +36,7 @@ PageBuffer::PageBuffer(std::size_t size) : size_(size) {
     if (mapped == MAP_FAILED) {
         throw std::bad_alloc();
     }
-    madvise(mapped, capacity, MADV_HUGEPAGE);
+    prefer_huge_pages(mapped, capacity);
     data_ = static_cast<std::uint8_t*>(mapped);
 }
 

@@ -10,6 +10,9 @@ inline bool is_page_aligned(Bytes bytes) {
     return reinterpret_cast<std::uintptr_t>(bytes.data()) % kPageSize == 0 && bytes.size() % kPageSize == 0;
 }
 
+/// Spares a large block that is about to be filled most of its page faults. It leaves a small one alone.
+void prefer_huge_pages(void* memory, std::size_t size);
+
 /// Page-aligned memory. The contents start undefined, except that the rest of the last page is zero.
 class PageBuffer {
 public:

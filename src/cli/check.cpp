@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <iostream>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
@@ -37,48 +39,44 @@ std::vector<Profile> machines_of(std::vector<std::string> names) {
     return machines;
 }
 
-std::string label_of(const Json& blob, const char* key) {
-    return plain(blob[key]) + (blob["virtual"] == true ? " (virtual)" : "") +
-           (blob.value("raw", false) ? " (raw: needs NPU_IMPORT_RAW_BLOB)" : "");
+std::string label_of(const std::string& name, bool is_virtual, bool is_raw) {
+    return name + (is_virtual ? " (virtual)" : "") + (is_raw ? " (raw: needs NPU_IMPORT_RAW_BLOB)" : "");
 }
 
-void print_reasons(const std::string& subject, const Json& reasons) {
-    if (!reasons.empty()) {
-        print_line("\n" + printable(subject) + ":");
-        for (const Json& reason : reasons) {
-            print_line(fmt::format("  - {}.", plain(reason["message"])));
-        }
-        print_line("  Hint: " + plain(reasons[0]["remedy"]));
+void print_reasons(const std::string& subject, const Judgement& judgement) {
+    print_line("\n" + printable(subject) + ":");
+    for (const Reason& reason : judgement.reasons) {
+        print_line(fmt::format("  - {}.", reason.text()));
     }
+    print_line("  Hint: " + judgement.hint());
 }
 
-void print_check(const Json& report) {
+void print_check(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines,
+                 const Selection& selection) {
     std::vector<std::string> titles{"BLOB"};
     std::vector<Row> choices{heading({"MACHINE", "BEST BLOB"})};
-    for (const Json& machine : report["machines"]) {
-        titles.push_back(plain(machine["name"]));
-        choices.push_back({plain(machine["name"]),
-                           machine["best"].is_null() ? Cell("none", Tone::Bad) : Cell(plain(machine["best"]))});
+    for (std::size_t index = 0; index < machines.size(); ++index) {
+        const Candidate* best = selection.best[index];
+        titles.push_back(machines[index].name);
+        choices.push_back({machines[index].name, best != nullptr ? Cell(best->name) : Cell("none", Tone::Bad)});
     }
     std::vector<Row> rows{heading(titles)};
-    for (const Json& blob : report["blobs"]) {
-        rows.push_back({label_of(blob, "name")});
-        for (const Json& result : blob["results"]) {
-            rows.back().push_back(verdict_cell(result["verdict"]));
+    for (const Candidate& candidate : candidates) {
+        rows.push_back({label_of(candidate.name, candidate.is_virtual(), candidate.raw)});
+        for (const Profile& machine : machines) {
+            rows.back().push_back(verdict_cell(verdict_name(candidate.judge_on(machine).verdict)));
         }
     }
     print_table(rows);
-    // A machine that has a blob needs no account of the others, unless one is damaged.
-    for (const Json& blob : report["blobs"]) {
-        for (std::size_t index = 0; index < report["machines"].size(); ++index) {
-            const Json& result = blob["results"][index];
-            if (!result["reasons"].empty() && result["reasons"][0]["requirement"] == "format") {
-                print_reasons(plain(blob["name"]), result["reasons"]);
-                break;
-            }
-            if (report["machines"][index]["best"].is_null()) {
-                print_reasons(fmt::format("{} on {}", plain(blob["name"]), plain(result["machine"])),
-                              result["reasons"]);
+    for (const Candidate& candidate : candidates) {
+        if (candidate.fixed) {
+            print_reasons(candidate.name, *candidate.fixed);
+            continue;
+        }
+        for (std::size_t index = 0; index < machines.size(); ++index) {
+            if (selection.best[index] == nullptr) {  // A machine that has a blob needs no account of the others.
+                print_reasons(fmt::format("{} on {}", candidate.name, machines[index].name),
+                              candidate.judge_on(machines[index]));
             }
         }
     }
@@ -94,8 +92,8 @@ void print_cache(const Json& report) {
     std::vector<Row> rows{heading({"ENTRY", "SIZE", "VERDICT", "STATE", "REASON"})};
     for (const Json& entry : report["entries"]) {
         const char* state = entry["stale"] == true ? "stale" : "kept";
-        rows.push_back({label_of(entry, "file"), human_size(entry["size"]), verdict_cell(entry["verdict"]),
-                        entry["pruned"] == true ? "pruned" : state,
+        rows.push_back({label_of(entry["file"], entry["virtual"], /*is_raw=*/false), human_size(entry["size"]),
+                        verdict_cell(entry["verdict"]), entry["pruned"] == true ? "pruned" : state,
                         entry["reasons"].empty() ? "" : plain(entry["reasons"][0]["message"])});
     }
     print_table(rows);
@@ -114,9 +112,11 @@ Status check(const CheckFlags& flags) {
     if (candidates.empty()) {
         throw Error("There is nothing to check.", {}, "name blobs or folders, or pass --requirements.");
     }
-    const Json report = check_all(candidates, machines_of(flags.profiles));
-    flags.json ? print_json(report) : print_check(report);
-    return report["ok"] == true ? Yes : No;
+    const std::vector<Profile> machines = machines_of(flags.profiles);
+    const Selection selection(candidates, machines);
+    flags.json ? write_check_json(std::cout, candidates, machines, selection)
+               : print_check(candidates, machines, selection);
+    return selection.ok ? Yes : No;
 }
 
 Status cache(const CacheFlags& flags) {

@@ -1,24 +1,36 @@
 #include "model/serialized_model.hpp"
 
+#include <malloc.h>
+
 #include <cstdlib>
 #include <openvino/pass/serialize.hpp>
 #include <sstream>
+
+#include "base/page_buffer.hpp"
 
 namespace opennpu {
 namespace {
 
 constexpr std::uint32_t kPartCount = 2;
+constexpr std::size_t kUsualXmlPerOperation = 1024;
 
 /// Grows with realloc, which moves the pages of a large block instead of copying them. So the weights are held once.
 class GrowingBuffer final : public std::streambuf {
 public:
+    /// `room_in_front` spares `prepend` from moving the contents, if it is enough.
+    explicit GrowingBuffer(std::size_t room_in_front) : start_(room_in_front), end_(room_in_front) { reserve(end_); }
+
     void prepend(std::string_view text) {
-        reserve(size_ + text.size());
-        std::memmove(data_.get() + text.size(), data_.get(), size_);
-        text.copy(data_.get(), text.size());
-        size_ += text.size();
+        if (const std::size_t lacking = text.size() - std::min(text.size(), start_); lacking > 0) {
+            reserve(end_ + lacking);
+            std::memmove(data_.get() + text.size(), data_.get() + start_, end_ - start_);
+            start_ += lacking;
+            end_ += lacking;
+        }
+        start_ -= text.size();
+        text.copy(data_.get() + start_, text.size());
     }
-    std::string_view contents() const { return {data_.get(), size_}; }
+    std::string_view contents() const { return {data_.get() + start_, end_ - start_}; }
 
 private:
     struct Free {
@@ -35,13 +47,14 @@ private:
             static_cast<void>(data_.release());
             data_.reset(grown);
             capacity_ = capacity;
+            prefer_huge_pages(grown, malloc_usable_size(grown));
         }
     }
 
     std::streamsize xsputn(const char* text, std::streamsize count) override {
-        reserve(size_ + count);
-        std::copy_n(text, count, data_.get() + size_);
-        size_ += count;
+        reserve(end_ + count);
+        std::copy_n(text, count, data_.get() + end_);
+        end_ += count;
         return count;
     }
 
@@ -52,18 +65,19 @@ private:
     }
 
     pos_type seekoff(off_type offset, std::ios::seekdir from, std::ios::openmode /*mode*/) override {
-        return offset == 0 && from == std::ios::cur ? static_cast<off_type>(size_) : -1;
+        return offset == 0 && from == std::ios::cur ? static_cast<off_type>(end_ - start_) : -1;
     }
 
     std::unique_ptr<char, Free> data_;
-    std::size_t size_ = 0;
+    std::size_t start_;
+    std::size_t end_;
     std::size_t capacity_ = 0;
 };
 
 }  // namespace
 
 SharedBytes serialize_model(const std::shared_ptr<ov::Model>& model, Version compiler) {
-    const auto buffer = std::make_shared<GrowingBuffer>();
+    const auto buffer = std::make_shared<GrowingBuffer>(kUsualXmlPerOperation * (model->get_ordered_ops().size() + 1));
     std::ostream weights(buffer.get());
     weights.exceptions(std::ios::badbit);
     std::ostringstream xml;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <openvino/runtime/properties.hpp>
 #include <shared_mutex>
 
 #include "plugin/settings.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <openvino/runtime/properties.hpp>
 #include <ostream>
 
 #include "blob/container.hpp"

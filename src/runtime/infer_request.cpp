@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "model/ports.hpp"
 #include "runtime/boundary.hpp"
 

@@ -103,36 +103,39 @@ std::vector<fs::path> find_blobs(const std::vector<fs::path>& paths) {
     return blobs;
 }
 
-Json check_all(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines) {
-    std::vector<const Candidate*> best(machines.size());
-    Json blobs = Json::array();
-    bool ok = true;
+Selection::Selection(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines)
+    : best(machines.size()) {
     for (const Candidate& candidate : candidates) {
-        Json results = Json::array();
         for (std::size_t index = 0; index < machines.size(); ++index) {
-            const Judgement judgement = candidate.judge_on(machines[index]);
-            results.push_back(judgement_json(judgement));
-            results.back()["machine"] = machines[index].name;
-            if (judgement.verdict == Verdict::Supported &&
-                (best[index] == nullptr || merit(*candidate.needs) > merit(*best[index]->needs))) {
+            if (candidate.needs && (best[index] == nullptr || merit(*candidate.needs) > merit(*best[index]->needs)) &&
+                candidate.judge_on(machines[index]).verdict == Verdict::Supported) {
                 best[index] = &candidate;
             }
         }
-        ok = ok && !candidate.damaged;
-        blobs.push_back({{"name", candidate.name},
-                         {"raw", candidate.raw},
-                         {"virtual", candidate.needs && candidate.needs->is_virtual}});
-        blobs.back()["results"] = std::move(results);
     }
+    ok = std::count(best.begin(), best.end(), nullptr) == 0 &&
+         std::none_of(candidates.begin(), candidates.end(), [](const Candidate& each) { return each.damaged; });
+}
+
+void write_check_json(std::ostream& out, const std::vector<Candidate>& candidates, const std::vector<Profile>& machines,
+                      const Selection& selection) {
     Json choices = Json::array();
     for (std::size_t index = 0; index < machines.size(); ++index) {
-        choices.push_back(
-            {{"name", machines[index].name}, {"best", best[index] != nullptr ? Json(best[index]->name) : Json()}});
-        ok = ok && best[index] != nullptr;
+        const Candidate* best = selection.best[index];
+        choices.push_back({{"name", machines[index].name}, {"best", best != nullptr ? Json(best->name) : Json()}});
     }
-    Json report{{"ok", ok}, {"machines", std::move(choices)}};
-    report["blobs"] = std::move(blobs);
-    return report;
+    out << fmt::format(R"({{"ok": {}, "machines": {}, "blobs": [)", selection.ok, json_text(choices));
+    for (const Candidate& candidate : candidates) {
+        Json blob{{"name", candidate.name},
+                  {"raw", candidate.raw},
+                  {"virtual", candidate.is_virtual()},
+                  {"results", Json::array()}};
+        for (const Profile& machine : machines) {
+            blob["results"].emplace_back(judgement_json(candidate.judge_on(machine)))["machine"] = machine.name;
+        }
+        out << (&candidate == candidates.data() ? "" : ", ") << json_text(blob);
+    }
+    out << "]}\n";
 }
 
 Json examine_cache(const fs::path& folder, const std::optional<Profile>& machine, bool prune) {
@@ -159,7 +162,7 @@ Json examine_cache(const fs::path& folder, const std::optional<Profile>& machine
         }
         Json entry{{"file", path.string()},
                    {"size", file.size()},
-                   {"virtual", candidate.needs && candidate.needs->is_virtual},
+                   {"virtual", candidate.is_virtual()},
                    {"stale", stale},
                    {"pruned", pruned}};
         entry.update(judgement_json(judgement));

@@ -20,14 +20,26 @@ struct Candidate {
     static Candidate from_file(const std::filesystem::path& path, bool verify);
     static Candidate from_requirements(const std::string& text);
 
+    bool is_virtual() const { return needs && needs->is_virtual; }
     Judgement judge_on(const Profile& machine) const;
 };
 
 /// The files themselves, and the NPU blobs anywhere under the folders. Throws `Error` for a folder with none.
 std::vector<std::filesystem::path> find_blobs(const std::vector<std::filesystem::path>& paths);
 
-/// Each candidate on each machine, and the best one for each machine; docs/command-line.md lists the fields.
-Json check_all(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines);
+/// The best candidate for each machine. It points into the candidates.
+struct Selection {
+    Selection(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines);
+
+    /// Null for a machine that supports none.
+    std::vector<const Candidate*> best;
+    /// Every machine has one, and none is damaged.
+    bool ok = false;
+};
+
+/// Writes a blob at a time, since all verdicts together can be large. docs/command-line.md lists the fields.
+void write_check_json(std::ostream& out, const std::vector<Candidate>& candidates, const std::vector<Profile>& machines,
+                      const Selection& selection);
 
 /// The NPU entries of a cache folder, verified, and judged if there is a machine. `prune` deletes the stale ones.
 Json examine_cache(const std::filesystem::path& folder, const std::optional<Profile>& machine, bool prune);

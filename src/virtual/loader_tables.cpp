@@ -1,5 +1,6 @@
 // How the real Level Zero loader finds our functions: through tables that we fill, and through each handle.
 #include <array>
+#include <vector>
 
 #include "base/version.hpp"
 #include "virtual/handle.hpp"

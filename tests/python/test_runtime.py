@@ -120,9 +120,10 @@ def test_many_ports_keep_their_names_order_types_and_layouts(load):
 
 @only_ours
 def test_more_and_longer_names_than_the_driver_can_hold(load):
-    model = models.add_one()
+    model = models.dense()
     model.input().add_names({f"name{index}" * 60 for index in range(40)})
     assert load(model).input().names == model.input().names
+    assert_like_cpu(load(model), model)
 
 
 def test_an_input_that_is_an_output_and_one_that_is_unused(load):
