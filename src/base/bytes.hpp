@@ -102,9 +102,9 @@ public:
 
     const std::string& data() const { return data_; }
 
-private:
     static void require_fit(std::uint64_t value, std::uint64_t limit);
 
+private:
     std::string data_;
 };
 

@@ -91,12 +91,12 @@ std::string Container::trailer() const {
         writer.text(provenance->writer);
         writer.text(provenance->compiler_type);
         provenance->model.write(writer);
-        writer.count(writer.data().size() - start,
-                     kLongestTrailer - kFooterSize - std::min(start, kLongestTrailer / 2));
+        writer.count(writer.data().size() - start);
         writer.number<std::uint32_t>(provenance->version);
         writer.number<std::uint64_t>(checksum(as_bytes(writer.data())));
         writer.raw(kBlockMagic);
     }
+    ByteWriter::require_fit(writer.data().size(), kLongestTrailer);
     writer.number<std::uint64_t>(payload_size);
     writer.raw(kContainerMagic);
     return writer.data();

@@ -116,7 +116,7 @@ ov::CompiledModel compile_for(Target& target, const std::shared_ptr<ov::Model>& 
                                        message.find("There is no compiler") != std::string::npos)) {
             throw Error(
                 "There is no NPU compiler for that target here.", Error::from_text(message).reason(),
-                "Intel's is libopenvino_intel_npu_compiler_loader.so, in the Linux archives of OpenVINO and in "
+                "Intel's is libopenvino_intel_npu_compiler_loader.so, in OpenVINO's archives for Ubuntu and in "
                 "Intel's NPU driver. Name it in OPENNPU_COMPILER_LIBRARY, and the target with --platform. For a "
                 "blob that runs only on the virtual NPU, pass --virtual lunar-lake.");
         }

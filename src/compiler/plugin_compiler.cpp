@@ -76,9 +76,9 @@ vcl::Job vcl_job(const CompileJob& job) {
 }  // namespace
 
 /// One compiler object. VCL does not promise that threads can share one.
-class PluginCompiler::Session {
+class PluginCompiler::Instance {
 public:
-    Session(const PluginCompiler& owner, const Context* context)
+    Instance(const PluginCompiler& owner, const Context* context)
         : library_(owner.library_), compiler_(nullptr, OPENNPU_VCL(library_, vclCompilerDestroy)) {
         virtual_abi::CompilerDeviceDesc target{.machine = owner.machine_ ? owner.machine_->handle() : nullptr};
         target.device.size = owner.machine_ ? sizeof(target) : sizeof(target.device);
@@ -112,21 +112,21 @@ PluginCompiler::PluginCompiler(SharedLibrary library, std::shared_ptr<const Virt
                     fmt::format("VCL {}.{} is needed, and {}.{} was found.", vcl::kApiVersion.major,
                                 vcl::kApiVersion.minor, api.major, api.minor));
     }
-    const Session session(*this, nullptr);
+    const Instance instance(*this, nullptr);
     vcl::CompilerProperties properties{};
-    session.check(OPENNPU_VCL(library_, vclCompilerGetProperties)(session.handle(), &properties), "describe itself");
+    instance.check(OPENNPU_VCL(library_, vclCompilerGetProperties)(instance.handle(), &properties), "describe itself");
     version_ = {properties.version.major, properties.version.minor};
     std::string names;
     const auto list = OPENNPU_VCL(library_, vclGetCompilerSupportedOptions);
-    session.check(fetch_vcl_text<std::uint64_t>(
-                      names, [&](auto* size, char* text) { return list(session.handle(), text, size); }),
-                  "list its options");
+    instance.check(fetch_vcl_text<std::uint64_t>(
+                       names, [&](auto* size, char* text) { return list(instance.handle(), text, size); }),
+                   "list its options");
     set_listed_options(names);
 }
 
 bool PluginCompiler::ask_about(const std::string& key) const {
-    const Session session(*this, nullptr);
-    return OPENNPU_VCL(library_, vclGetCompilerIsOptionSupported)(session.handle(), key.c_str(), nullptr) ==
+    const Instance instance(*this, nullptr);
+    return OPENNPU_VCL(library_, vclGetCompilerIsOptionSupported)(instance.handle(), key.c_str(), nullptr) ==
            vcl::Result::Success;
 }
 
@@ -134,13 +134,13 @@ Artifact PluginCompiler::compile(CompileJob job) const {
     Artifact artifact;
     {
         PageAllocator allocator;
-        const Session session(*this, job.context.get());
+        const Instance instance(*this, job.context.get());
         std::uint8_t* blob = nullptr;
         std::uint64_t size = 0;
         vcl::Executable* executable = nullptr;
-        session.check(OPENNPU_VCL(library_, vclAllocatedExecutableCreate4)(session.handle(), vcl_job(job), &allocator,
-                                                                           &blob, &size, &executable),
-                      "compile the model");
+        instance.check(OPENNPU_VCL(library_, vclAllocatedExecutableCreate4)(instance.handle(), vcl_job(job), &allocator,
+                                                                            &blob, &size, &executable),
+                       "compile the model");
         const VclOwned<vcl::Executable> owned(executable, OPENNPU_VCL(library_, vclExecutableDestroy));
         job.model = {};
         artifact.payload = allocator.payload({blob, size});
@@ -148,7 +148,7 @@ Artifact PluginCompiler::compile(CompileJob job) const {
         const auto result = fetch_vcl_text<std::uint64_t>(
             artifact.descriptor, [&](auto* length, char* text) { return get_text(executable, text, length); });
         if (result != vcl::Result::UnsupportedFeature) {
-            session.check(result, "give the model's requirements");
+            instance.check(result, "give the model's requirements");
         }
     }
     if (artifact.descriptor.empty()) {
@@ -160,13 +160,13 @@ Artifact PluginCompiler::compile(CompileJob job) const {
 
 std::string PluginCompiler::supported_layers(const CompileJob& job) const {
     constexpr std::string_view kAction = "tell which operations it supports";
-    const Session session(*this, job.context.get());
+    const Instance instance(*this, job.context.get());
     vcl::Query* query = nullptr;
-    session.check(OPENNPU_VCL(library_, vclQueryNetworkCreate)(session.handle(), vcl_job(job), &query), kAction);
+    instance.check(OPENNPU_VCL(library_, vclQueryNetworkCreate)(instance.handle(), vcl_job(job), &query), kAction);
     const VclOwned<vcl::Query> owned(query, OPENNPU_VCL(library_, vclQueryNetworkDestroy));
     const auto get_layers = OPENNPU_VCL(library_, vclQueryNetwork);
     std::string layers;
-    session.check(
+    instance.check(
         fetch_vcl_text<std::uint64_t>(layers, [&](auto* size, char* text) { return get_layers(query, text, size); }),
         kAction);
     return layers;

@@ -18,7 +18,7 @@ public:
     std::optional<std::vector<ze::LayerProfile>> decode_profile(Bytes payload, Bytes raw) const override;
 
 private:
-    class Session;
+    class Instance;
 
     bool ask_about(const std::string& key) const override;
 

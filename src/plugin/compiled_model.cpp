@@ -6,6 +6,7 @@
 #include "config/option_table.hpp"
 #include "model/ports.hpp"
 #include "plugin/export.hpp"
+#include "plugin/shared_cache.hpp"
 #include "runtime/boundary.hpp"
 #include "runtime/infer_request.hpp"
 
@@ -60,7 +61,11 @@ std::shared_ptr<ov::IAsyncInferRequest> CompiledModel::create_infer_request() co
 
 void CompiledModel::export_model(std::ostream& stream) const {
     at_boundary([&] {
-        export_blob(stream, artifact_.binary().bytes, {0, metadata_, provenance_}, properties_.config());
+        const Config config = properties_.config();
+        export_blob(stream, artifact_.binary().bytes, {0, metadata_, provenance_}, config);
+        if (const auto& cache = config.get<std::string>(Key("CACHE_DIR")); !cache.empty()) {
+            restore_deleted_entries(cache);
+        }
     });
 }
 

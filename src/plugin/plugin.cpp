@@ -5,6 +5,7 @@
 #include "plugin/import.hpp"
 #include "plugin/load_guard.hpp"
 #include "plugin/plugin_property_manager.hpp"
+#include "plugin/shared_cache.hpp"
 #include "runtime/boundary.hpp"
 #include "runtime/scheduler.hpp"
 
@@ -98,9 +99,16 @@ private:
         if (settings.config.get<bool>(Key("LOADED_FROM_CACHE"))) {
             compile_settings = properties_.for_compile(properties);
         }
-        return std::make_shared<CompiledModel>(
-            shared_from_this(),
-            import_blob(blob, std::move(owner), std::move(settings), compile_settings ? &*compile_settings : nullptr));
+        try {
+            return std::make_shared<CompiledModel>(shared_from_this(),
+                                                   import_blob(blob, std::move(owner), std::move(settings),
+                                                               compile_settings ? &*compile_settings : nullptr));
+        } catch (const Error&) {
+            if (compile_settings) {
+                let_writer_finish();
+            }
+            throw;
+        }
     }
 
     PluginPropertyManager properties_;

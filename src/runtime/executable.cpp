@@ -66,7 +66,7 @@ Executable::Executable(std::shared_ptr<Graph> graph, const ModelSummary& model, 
       runs_batch_(batch != 0),
       sequential_(config.get<bool>(Key("NPU_RUN_INFERENCES_SEQUENTIALLY"))),
       shares_queue_(config.get<bool>(Key("NPU_SHARED_COMMON_QUEUE"))),
-      measures_layers_(LayerMeter::can_measure(*graph_)),
+      measures_layers_(LayerMeter::can_measure(*graph_, config.get<bool>(Key("PERF_COUNT")))),
       decoder_(std::move(decoder)),
       queue_settings_(queue_settings_of(config)) {
     const GraphArguments& arguments = graph_->arguments();

@@ -22,13 +22,14 @@ ov::ProfilingInfo profiling_info_of(const ze::LayerProfile& layer) {
 
 }  // namespace
 
-bool LayerMeter::can_measure(const Graph& graph) {
+bool LayerMeter::can_measure(const Graph& graph, bool wanted) {
     const Device& device = graph.context()->device();
     ze::GraphProperties3 properties;
     if (device.profiling_table() == nullptr) {
         return false;
     }
-    if (device.has_graph(16) && device.graph().get_properties_3(graph.handle(), &properties) == ze::Result::Success) {
+    if (!wanted && device.has_graph(16) &&
+        device.graph().get_properties_3(graph.handle(), &properties) == ze::Result::Success) {
         return (properties.flags & ze::GraphProperties3::kProfiling) != 0;
     }
     try {

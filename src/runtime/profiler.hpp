@@ -9,7 +9,8 @@ namespace opennpu {
 /// The time of each layer in the last inference of one command list.
 class LayerMeter {
 public:
-    static bool can_measure(const Graph& graph);
+    /// If layer times are `wanted`, it tries for them whatever the driver says of the graph.
+    static bool can_measure(const Graph& graph, bool wanted);
     explicit LayerMeter(const Graph& graph);
 
     ze::ProfilingQuery* query() const { return query_.get(); }

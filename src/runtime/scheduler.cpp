@@ -62,7 +62,12 @@ void Scheduler::begin(Lock& lock) {
 void Scheduler::run() {
     Lock lock(mutex_);
     begin(lock);
-    drive(lock, /*submit=*/true, /*complete=*/true, std::nullopt);
+    if (sequential_) {  // It must not overtake those that wait for the worker.
+        hand_to_worker(/*submit=*/true, /*calls_back=*/false);
+        changed_.wait(lock, [&, ticket = started_] { return phase_ == Phase::Idle || started_ != ticket; });
+    } else {
+        drive(lock, /*submit=*/true, /*complete=*/true, std::nullopt);
+    }
     if (error_) {
         std::rethrow_exception(error_);
     }
@@ -72,25 +77,25 @@ void Scheduler::start() {
     Lock lock(mutex_);
     begin(lock);
     if (callback_ || sequential_) {
-        hand_to_worker(/*submit=*/true);
+        hand_to_worker(/*submit=*/true, /*calls_back=*/true);
     } else {
         drive(lock, /*submit=*/true, /*complete=*/false, std::nullopt);
     }
 }
 
-void Scheduler::hand_to_worker(bool submit) {
-    workers_->run([this, submit] { work(submit); });
+void Scheduler::hand_to_worker(bool submit, bool calls_back) {
+    workers_->run([this, submit, calls_back] { work(submit, calls_back); });
     phase_ = Phase::Driven;
     self_for_worker_ = shared_from_this();
     ++tasks_of_all_workers;
 }
 
-void Scheduler::work(bool submit) {
+void Scheduler::work(bool submit, bool calls_back) {
     std::shared_ptr<Scheduler> self;
     Lock lock(mutex_);
     self = std::move(self_for_worker_);
     drive(lock, submit, /*complete=*/true, std::nullopt);
-    if (!callback_) {
+    if (!callback_ || !calls_back) {
         --tasks_of_all_workers;
         return;
     }
@@ -163,7 +168,7 @@ void Scheduler::set_callback(Callback callback) {
     const std::scoped_lock lock(mutex_);
     callback_.swap(replacement);
     if (callback_ && phase_ == Phase::Submitted) {
-        hand_to_worker(/*submit=*/false);
+        hand_to_worker(/*submit=*/false, /*calls_back=*/true);
     }
 }
 

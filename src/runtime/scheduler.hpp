@@ -50,8 +50,8 @@ private:
     void begin(Lock& lock);
     /// Does the halves that are asked for without the lock, and leaves the phase that results.
     void drive(Lock& lock, bool submit, bool complete, const Deadline& deadline);
-    void hand_to_worker(bool submit);
-    void work(bool submit);
+    void hand_to_worker(bool submit, bool calls_back);
+    void work(bool submit, bool calls_back);
     void call_back(std::shared_ptr<const Callback> callback, std::exception_ptr error, std::uint64_t ticket);
     bool is_in_own_callback() const;
 

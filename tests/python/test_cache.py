@@ -51,6 +51,20 @@ def test_four_processes_share_an_empty_cache(cache):
     assert python(CACHED_COMPILE, cache, 2).stdout.strip() == "True"
 
 
+def test_an_entry_that_is_deleted_while_it_is_written_fails_no_compile(hits, cache):
+    def delete_and_encrypt(plain):
+        (entry,) = cache.iterdir()
+        entry.unlink()
+        return plain
+
+    assert [hits(CACHE_ENCRYPTION_CALLBACKS=[delete_and_encrypt, bytes]), hits(), hits()] == [False, False, True]
+
+
+def test_a_full_disk_fails_no_compile(cache):
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))"
+    assert python(limit + CACHED_COMPILE, cache, 2).stdout.strip() == "False"
+
+
 CHANGES = [
     {"NPU_TILES": 2},
     {"NPU_COMPILER_TYPE": "DRIVER"},

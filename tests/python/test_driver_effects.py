@@ -88,10 +88,9 @@ def test_sequential_inferences_see_each_others_results(machine, base):
     for before, after in itertools.pairwise(chain):
         after.set_input_tensor(before.get_output_tensor())
     chain[0].get_input_tensor().data[:] = 0
-    for request in chain:
+    for request in chain[:-1]:
         request.start_async()
-    chain[-1].wait()
-    assert chain[-1].get_output_tensor().data.tolist() == [[8] * 4]
+    assert chain[-1].infer()[0].tolist() == [[8] * 4]
 
 
 def test_release_memory_gives_the_weights_back():

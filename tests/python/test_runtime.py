@@ -164,10 +164,10 @@ def test_states(load):
 def test_a_state_tensor_that_was_set_stays_the_state(load, shared):
     request, ones = load(models.stateful()).create_infer_request(), np.ones((1, 4), np.float32)
     total = next(state for state in request.query_state() if state.name == "total")
-    sessions = [total.state, ov.Tensor(np.full((1, 4), 50, np.float32), shared_memory=shared)]
+    streams = [total.state, ov.Tensor(np.full((1, 4), 50, np.float32), shared_memory=shared)]
     sums = []
-    for session in sessions * 2:
-        total.state = session
+    for stream in streams * 2:
+        total.state = stream
         sums.append(request.infer(ones)[0][0, 0])
     assert sums == [1, 51, 2, 52]
 
