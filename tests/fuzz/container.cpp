@@ -2,7 +2,7 @@
 
 #include "target.hpp"
 
-void opennpu::fuzz::examine(std::string input) {
+void opennpu::fuzz::examine(std::string& input) {
     constexpr std::size_t kFromChecksumToEnd = 29;
     if (input.size() > kFromChecksumToEnd && input[0] != '!') {
         const std::size_t field = input.size() - kFromChecksumToEnd;

@@ -3,7 +3,7 @@
 #include "blob/metadata.hpp"
 #include "target.hpp"
 
-void opennpu::fuzz::examine(std::string input) {
+void opennpu::fuzz::examine(std::string& input) {
     const ElfFacts facts = ElfFacts::read(Source(as_bytes(input)));
     require(!facts.descriptor.empty() && facts.descriptor.size() <= kLongestDescriptor);
 }

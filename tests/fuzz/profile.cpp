@@ -2,7 +2,7 @@
 
 #include "target.hpp"
 
-void opennpu::fuzz::examine(std::string input) {
+void opennpu::fuzz::examine(std::string& input) {
     if (input.find("\"/") != std::string::npos || input.find('\\') != std::string::npos) {
         return;  // A base could then name any file of this machine. A relative one starts in a folder that is absent.
     }

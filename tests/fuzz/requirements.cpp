@@ -1,7 +1,7 @@
 #include "compat/judgement.hpp"
 #include "target.hpp"
 
-void opennpu::fuzz::examine(std::string input) {
+void opennpu::fuzz::examine(std::string& input) {
     const std::string text = descriptor_in(input);
     require(descriptor_in(requirements_text(text, 0)) == text);
     const Judgement judgement = judge(text, {"4000", 6, {1, 3, 0}, {11, 13, 0}});

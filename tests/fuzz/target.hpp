@@ -9,7 +9,7 @@
 
 namespace opennpu::fuzz {
 
-void examine(std::string input);
+void examine(std::string& input);
 
 inline void require(bool holds) {
     if (!holds) {
@@ -28,7 +28,8 @@ inline void repair_checksum(std::string& input, std::size_t field, std::size_t s
 // NOLINTNEXTLINE(readability-identifier-naming, misc-definitions-in-headers): libFuzzer names it, once per program.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     try {
-        opennpu::fuzz::examine(std::string(opennpu::as_text({data, size})));
+        std::string input(opennpu::as_text({data, size}));
+        opennpu::fuzz::examine(input);
     } catch (const opennpu::Error&) {
     }
     return 0;

@@ -2,7 +2,7 @@
 
 #include "target.hpp"
 
-void opennpu::fuzz::examine(std::string input) {
+void opennpu::fuzz::examine(std::string& input) {
     constexpr std::size_t kPreamble = 24;
     if (input.size() > kPreamble) {
         const std::size_t fields = ByteReader(as_bytes(input).subspan(12), "").number<std::uint32_t>("");
