@@ -2,11 +2,11 @@
 #include <fstream>
 #include <thread>
 
-#include "base/page_buffer.hpp"
-#include "compat/built_in_profiles.hpp"
+#include "core/base/page_buffer.hpp"
+#include "core/compat/built_in_profiles.hpp"
+#include "front/inspecting/check.hpp"
+#include "front/inspecting/inspect.hpp"
 #include "measure.hpp"
-#include "tools/check.hpp"
-#include "tools/inspect.hpp"
 
 namespace opennpu::bench {
 namespace {

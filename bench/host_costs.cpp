@@ -2,7 +2,7 @@
 #include <openvino/pass/serialize.hpp>
 #include <sstream>
 
-#include "base/page_buffer.hpp"
+#include "core/base/page_buffer.hpp"
 #include "measure.hpp"
 #include "small_models.hpp"
 

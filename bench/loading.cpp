@@ -2,7 +2,7 @@
 #include <fstream>
 #include <numeric>
 
-#include "driver/virtual_machine.hpp"
+#include "core/driver/virtual_machine.hpp"
 #include "measure.hpp"
 
 namespace opennpu::bench {

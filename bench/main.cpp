@@ -1,7 +1,7 @@
 // opennpu_bench FOLDER JSON [GROUP...]. `make bench` fills the folder and runs it.
 #include <iostream>
 
-#include "base/files.hpp"
+#include "core/base/files.hpp"
 #include "measure.hpp"
 
 int main(int count, char** arguments) try {

@@ -8,7 +8,7 @@
 
 #include <fstream>
 
-#include "base/error.hpp"
+#include "core/base/error.hpp"
 #include "small_models.hpp"
 
 namespace opennpu::bench {

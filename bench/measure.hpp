@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <functional>
 
-#include "base/json.hpp"
-#include "tools/core_setup.hpp"
+#include "core/base/json.hpp"
+#include "family/running/core_setup.hpp"
 
 namespace opennpu::bench {
 

@@ -37,19 +37,21 @@ endfunction()
 
 # Gives a target the headers of src/<folder>, and of no other folder. What it does not link, it cannot include.
 function(opennpu_share_headers target scope folder)
-    set(root "${PROJECT_BINARY_DIR}/include/${folder}")
-    file(MAKE_DIRECTORY "${root}")
+    string(REPLACE "/" "_" name ${folder})
+    set(root "${PROJECT_BINARY_DIR}/include/${name}")
+    get_filename_component(parent "${root}/${folder}" DIRECTORY)
+    file(MAKE_DIRECTORY "${parent}")
     file(CREATE_LINK "${PROJECT_SOURCE_DIR}/src/${folder}" "${root}/${folder}" SYMBOLIC)
     target_include_directories(${target} ${scope} "${root}")
 endfunction()
 
-# The static library of src/<name>. The other arguments are what it may use.
-function(opennpu_module name)
-    opennpu_sources(sources "${PROJECT_SOURCE_DIR}/src/${name}")
-    add_library(opennpu_${name} STATIC ${sources})
-    add_library(opennpu::${name} ALIAS opennpu_${name})
-    opennpu_share_headers(opennpu_${name} PUBLIC ${name})
-    target_link_libraries(opennpu_${name} PUBLIC ${ARGN})
+# The static library of src/<folder>. The other arguments are what it may use.
+function(opennpu_module folder)
+    string(REPLACE "/" "_" name ${folder})
+    opennpu_sources(sources "${PROJECT_SOURCE_DIR}/src/${folder}")
+    add_library(${name} STATIC ${sources})
+    opennpu_share_headers(${name} PUBLIC ${folder})
+    target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
 # A library that is opened at run time. It exports the names that match `pattern`, and is never unloaded: its

@@ -4,8 +4,8 @@
 
 #include <list>
 
-#include "abi/openvino_plugin.hpp"
-#include "model/openvino_library.hpp"
+#include "family/abi/openvino_plugin.hpp"
+#include "family/model/openvino_library.hpp"
 #include "support.hpp"
 
 namespace opennpu::testing {

@@ -1,9 +1,9 @@
 #include <csignal>
 #include <future>
 
-#include "base/files.hpp"
-#include "base/text.hpp"
-#include "base/worker_pool.hpp"
+#include "core/base/files.hpp"
+#include "core/base/text.hpp"
+#include "core/base/worker_pool.hpp"
 #include "support.hpp"
 
 namespace opennpu::testing {

@@ -1,7 +1,7 @@
-#include "blob/container.hpp"
-#include "blob/elf.hpp"
-#include "blob/requirements.hpp"
-#include "blob/virtual_payload.hpp"
+#include "core/blob/container.hpp"
+#include "core/blob/elf.hpp"
+#include "core/blob/requirements.hpp"
+#include "core/blob/virtual_payload.hpp"
 #include "support.hpp"
 #include "synthetic_elf.hpp"
 

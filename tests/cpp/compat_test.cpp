@@ -1,5 +1,5 @@
-#include "compat/built_in_profiles.hpp"
-#include "driver/diagnosis.hpp"
+#include "core/compat/built_in_profiles.hpp"
+#include "core/driver/diagnosis.hpp"
 #include "support.hpp"
 
 namespace opennpu::testing {

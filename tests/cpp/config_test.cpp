@@ -1,6 +1,6 @@
-#include "compiler/build_flags.hpp"
-#include "config/config.hpp"
-#include "config/option_table.hpp"
+#include "family/compiler/build_flags.hpp"
+#include "family/config/config.hpp"
+#include "family/config/option_table.hpp"
 #include "support.hpp"
 
 namespace opennpu::testing {

@@ -2,7 +2,7 @@
 #include <future>
 #include <openvino/runtime/exception.hpp>
 
-#include "base/page_buffer.hpp"
+#include "core/base/page_buffer.hpp"
 #include "support.hpp"
 
 namespace opennpu::testing {

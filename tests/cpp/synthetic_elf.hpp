@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/bytes.hpp"
+#include "core/base/bytes.hpp"
 
 namespace opennpu::testing {
 

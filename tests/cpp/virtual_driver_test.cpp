@@ -1,6 +1,6 @@
 // What the virtual driver refuses. No plugin makes these mistakes, so the tests make them.
-#include "base/page_buffer.hpp"
-#include "graph/parser.hpp"
+#include "core/base/page_buffer.hpp"
+#include "core/graph/parser.hpp"
 #include "support.hpp"
 
 namespace opennpu::testing {

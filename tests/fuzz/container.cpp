@@ -1,4 +1,4 @@
-#include "blob/container.hpp"
+#include "core/blob/container.hpp"
 
 #include "target.hpp"
 

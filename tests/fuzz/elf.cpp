@@ -1,6 +1,6 @@
-#include "blob/elf.hpp"
+#include "core/blob/elf.hpp"
 
-#include "blob/metadata.hpp"
+#include "core/blob/metadata.hpp"
 #include "target.hpp"
 
 void opennpu::fuzz::examine(std::string& input) {

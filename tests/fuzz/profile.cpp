@@ -1,4 +1,4 @@
-#include "compat/profile.hpp"
+#include "core/compat/profile.hpp"
 
 #include "target.hpp"
 

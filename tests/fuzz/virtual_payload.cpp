@@ -1,4 +1,4 @@
-#include "blob/virtual_payload.hpp"
+#include "core/blob/virtual_payload.hpp"
 
 #include "target.hpp"
 

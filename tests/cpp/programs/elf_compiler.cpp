@@ -1,8 +1,8 @@
 // Stands in for Intel's compiler library: it writes an ELF file for the platform that it is asked for, with no tasks.
 // With ELF_COMPILER_IS_OLD it reports a VCL version that no plugin can use.
 #include "../synthetic_elf.hpp"
-#include "abi/vcl.hpp"
-#include "base/text.hpp"
+#include "core/abi/vcl.hpp"
+#include "core/base/text.hpp"
 
 namespace opennpu::vcl {
 

@@ -1,0 +1,22 @@
+#include "core/base/checksum.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace opennpu {
+
+std::uint64_t checksum(Bytes bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+struct RunningChecksum::State {
+    XXH3_state_t hash;
+};
+
+RunningChecksum::RunningChecksum() : state_(std::make_unique<State>()) { XXH3_64bits_reset(&state_->hash); }
+
+RunningChecksum::~RunningChecksum() = default;
+
+void RunningChecksum::add(Bytes bytes) { XXH3_64bits_update(&state_->hash, bytes.data(), bytes.size()); }
+
+std::uint64_t RunningChecksum::value() const { return XXH3_64bits_digest(&state_->hash); }
+
+}  // namespace opennpu

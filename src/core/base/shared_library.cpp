@@ -1,0 +1,100 @@
+#include "core/base/shared_library.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <link.h>
+
+#include <numeric>
+#include <span>
+#include <utility>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace opennpu {
+
+namespace {
+
+const char kAnchor = 0;
+
+}  // namespace
+
+SharedLibrary::SharedLibrary(std::string name)
+    : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)) {
+    if (handle_ == nullptr) {
+        // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps this text per thread.
+        throw Error(fmt::format("The library {} cannot be loaded.", quote(name_)), printable(dlerror()) + ".");
+    }
+}
+
+void* SharedLibrary::address_of(const char* symbol, bool required) const {
+    void* address = dlsym(handle_, symbol);
+    if (address == nullptr && required) {
+        throw Error(fmt::format("The library {} cannot be used.", quote(name_)),
+                    fmt::format("{} has no function {}, so it is too old or another kind of library.", printable(name_),
+                                symbol));
+    }
+    return address;
+}
+
+std::size_t SharedLibrary::size_of(std::string_view symbol) const {
+    // dladdr1 would tell too, but it walks every symbol, and libopenvino has thousands. This asks the hash table.
+    const link_map* map = nullptr;
+    const ElfW(Sym)* symbols = nullptr;
+    const char* names = nullptr;
+    const std::uint32_t* table = nullptr;
+    for (const auto* entry = dlinfo(handle_, RTLD_DI_LINKMAP, &map) == 0 ? map->l_ld : nullptr;
+         entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+        const auto* address = reinterpret_cast<const char*>(entry->d_un.d_ptr);  // NOLINT(performance-no-int-to-ptr)
+        symbols = entry->d_tag == DT_SYMTAB ? reinterpret_cast<const ElfW(Sym)*>(address) : symbols;
+        names = entry->d_tag == DT_STRTAB ? address : names;
+        table = entry->d_tag == DT_GNU_HASH ? reinterpret_cast<const std::uint32_t*>(address) : table;
+    }
+    if (symbols == nullptr || names == nullptr || table == nullptr) {
+        return 0;
+    }
+    const std::uint32_t hash = std::accumulate(
+        symbol.begin(), symbol.end(), 5381U, [](std::uint32_t sum, unsigned char letter) { return sum * 33 + letter; });
+    // Its header: the number of buckets, the first hashed symbol, and the size of a filter in 64-bit words.
+    const std::uint32_t* buckets = table + 4 + 2 * std::size_t{table[2]};
+    const std::uint32_t* chain = buckets + table[0];
+    for (std::uint32_t index = buckets[hash % table[0]]; index != 0;
+         index = (chain[index - table[1]] & 1U) != 0 ? 0 : index + 1) {
+        if (symbol == names + symbols[index].st_name) {
+            return symbols[index].st_size;
+        }
+    }
+    return 0;
+}
+
+std::filesystem::path file_holding(const void* address) {
+    struct Search {
+        std::uintptr_t address;
+        const char* name;
+    } search{reinterpret_cast<std::uintptr_t>(address), nullptr};
+    const auto examine = [](dl_phdr_info* file, std::size_t /*size*/, void* state) {
+        auto& wanted = *static_cast<Search*>(state);
+        for (const ElfW(Phdr) & segment : std::span(file->dlpi_phdr, file->dlpi_phnum)) {
+            if (segment.p_type == PT_LOAD && wanted.address - file->dlpi_addr - segment.p_vaddr < segment.p_memsz) {
+                wanted.name = file->dlpi_name;
+            }
+        }
+        return wanted.name != nullptr ? 1 : 0;
+    };
+    if (dl_iterate_phdr(examine, &search) == 0) {
+        return {};
+    }
+    return *search.name == '\0' ? std::filesystem::read_symlink("/proc/self/exe")
+                                : std::filesystem::absolute(search.name);
+}
+
+const std::filesystem::path& library_folder() {
+    // Never destroyed: other threads may still ask while the process exits.
+    static const auto* const folder = [] {
+        const auto own = std::filesystem::weakly_canonical(file_holding(&kAnchor)).parent_path();
+        return new std::filesystem::path(own.filename() == "bin" ? own.parent_path() / "lib" : own);
+    }();
+    return *folder;
+}
+
+}  // namespace opennpu

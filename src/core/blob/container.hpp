@@ -1,0 +1,44 @@
+// An exported blob: the payload, Intel's metadata, our block, the payload's size and a magic. See docs/formats.md.
+#pragma once
+
+#include <optional>
+
+#include "core/blob/metadata.hpp"
+#include "core/blob/port.hpp"
+#include "core/blob/source.hpp"
+
+namespace opennpu {
+
+inline constexpr std::string_view kContainerMagic = "OVNPU";
+inline constexpr std::uint64_t kLongestTrailer = std::uint64_t{16} << 20U;
+
+/// Our block, which Intel's reader takes for padding. A later version may only append fields.
+struct Provenance {
+    static constexpr std::uint32_t kVersion = 1;
+    std::uint32_t version = kVersion;
+    /// Of the payload as it is stored: padded, and encrypted if it is.
+    std::uint64_t payload_checksum = 0;
+    std::string writer;
+    /// "PLUGIN" or "DRIVER"; empty if the model came from a blob that did not say.
+    std::string compiler_type;
+    ModelSummary model;
+
+    bool operator==(const Provenance&) const = default;
+};
+
+struct Container {
+    std::uint64_t payload_size = 0;
+    Metadata metadata;
+    std::optional<Provenance> provenance;
+
+    /// Reads everything but the payload, and verifies it if there is a checksum. Throws `Error`.
+    static Container read(const Source& blob);
+    /// The bytes that follow the payload.
+    std::string trailer() const;
+
+    /// Throws `Error` if the blob records another checksum for its payload.
+    void require_checksum(std::uint64_t actual) const;
+    bool operator==(const Container&) const = default;
+};
+
+}  // namespace opennpu

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/blob/source.hpp"
+
+namespace opennpu {
+
+enum class PayloadKind { Unknown, Elf, Virtual };
+
+PayloadKind payload_kind(const Source& payload);
+
+/// The descriptor that a payload itself holds. Empty if its kind is unknown or it cannot be read: the driver,
+/// which knows its formats better than we do, has the last word on those.
+std::string descriptor_of_payload(const Source& payload);
+
+}  // namespace opennpu

@@ -1,0 +1,91 @@
+#include "core/blob/port.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/text.hpp"
+
+namespace opennpu {
+namespace {
+
+constexpr std::size_t kHighestRank = 64;
+constexpr std::size_t kLongestList = 65536;
+
+// Lists grow as their items arrive, so a count alone allocates nothing.
+std::vector<Port> read_ports(ByteReader& reader) {
+    std::vector<Port> ports;
+    for (auto left = reader.count(kMostPorts, "number of ports"); left > 0; --left) {
+        Port& port = ports.emplace_back();
+        port.name = reader.text("name of a port");
+        port.node_name = reader.text("name of a node");
+        for (auto names = reader.count(kLongestList, "number of tensor names"); names > 0; --names) {
+            port.tensor_names.push_back(reader.text("name of a tensor"));
+        }
+        port.type = reader.text("element type");
+        for (auto axes = reader.count(kHighestRank, "rank"); axes > 0; --axes) {
+            const Dimension size{reader.number<std::int64_t>("dimension"), reader.number<std::int64_t>("dimension")};
+            if (size.least < 0 || (size.most < size.least && size.most != Dimension::kUnbounded)) {
+                reader.refuse(fmt::format("a dimension runs from {} to {}.", size.least, size.most));
+            }
+            port.shape.push_back(size);
+        }
+    }
+    return ports;
+}
+
+void write_ports(ByteWriter& writer, const std::vector<Port>& ports) {
+    writer.count(ports.size(), kMostPorts);
+    for (const Port& port : ports) {
+        writer.text(port.name);
+        writer.text(port.node_name);
+        writer.count(port.tensor_names.size(), kLongestList);
+        for (const std::string& name : port.tensor_names) {
+            writer.text(name);
+        }
+        writer.text(port.type);
+        writer.count(port.shape.size(), kHighestRank);
+        for (const Dimension& size : port.shape) {
+            writer.number<std::int64_t>(size.least);
+            writer.number<std::int64_t>(size.most);
+        }
+    }
+}
+
+}  // namespace
+
+std::string Port::shape_text() const {
+    std::vector<std::string> sizes;
+    for (const Dimension& size : shape) {
+        if (size.most == Dimension::kUnbounded) {
+            sizes.push_back(size.least == 0 ? "?" : fmt::format("{}..", size.least));
+        } else {
+            sizes.push_back(size.is_static() ? std::to_string(size.most)
+                                             : fmt::format("{}..{}", size.least, size.most));
+        }
+    }
+    return fmt::format("[{}]", join(sizes, ","));
+}
+
+ModelSummary ModelSummary::read(ByteReader& reader) {
+    ModelSummary summary;
+    summary.name = reader.text("model's name");
+    for (auto left = reader.count(kLongestList, "number of options"); left > 0; --left) {
+        const std::string key = reader.text("key of an option");
+        summary.options[key] = reader.text("value of an option");
+    }
+    summary.inputs = read_ports(reader);
+    summary.outputs = read_ports(reader);
+    return summary;
+}
+
+void ModelSummary::write(ByteWriter& writer) const {
+    writer.text(name);
+    writer.count(options.size(), kLongestList);
+    for (const auto& [key, value] : options) {
+        writer.text(key);
+        writer.text(value);
+    }
+    write_ports(writer, inputs);
+    write_ports(writer, outputs);
+}
+
+}  // namespace opennpu

@@ -1,0 +1,220 @@
+#include "core/driver/device.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/text.hpp"
+#include "core/compat/platforms.hpp"
+
+namespace opennpu {
+namespace {
+
+constexpr Version kOldestGraphExtension{1, 5};
+constexpr Version kOurGraphExtension{1, 17};
+
+SharedLibrary system_loader() {
+    SharedLibrary loader(ze::kLoaderName);
+    // Our stand-in is there for Intel's plugin. A virtual NPU is never chosen silently.
+    if (loader.find<void()>("opennpuVirtualOpen") != nullptr) {
+        throw Error("The Level Zero loader of this process is OpenNPU's stand-in.", {},
+                    "set OPENNPU_VIRTUAL to use it.");
+    }
+    return loader;
+}
+
+Version version_of(const std::array<std::uint32_t, 3>& parts) {
+    return {static_cast<std::uint16_t>(parts[0]), static_cast<std::uint16_t>(parts[1]),
+            static_cast<std::uint16_t>(parts[2])};
+}
+
+}  // namespace
+
+Device::Device(std::shared_ptr<const VirtualMachine> machine)
+    : machine_(std::move(machine)), api_{machine_ ? machine_->library() : system_loader()} {
+    find_device();
+    read_extensions();
+    read_properties();
+}
+
+void Device::find_device() {
+    virtual_abi::MachineDesc named;
+    named.machine = machine_ ? machine_->handle() : nullptr;
+    ze::InitDriversDesc desc;
+    desc.next = machine_ ? &named : nullptr;
+    std::vector<ze::Driver*> drivers;
+    ze::Result result = ze::Result::Uninitialized;
+    if (api_.zeInitDrivers != nullptr) {
+        result = fetch<decltype(drivers), std::uint32_t>(
+            drivers, [&](auto* count, ze::Driver** found) { return api_.zeInitDrivers(count, found, &desc); });
+    }
+    if (drivers.empty() && !machine_) {  // An old driver knows only the old way to start.
+        result = api_.zeInit(ze::kNpuDrivers);
+        result =
+            result != ze::Result::Success ? result : fetch<decltype(drivers), std::uint32_t>(drivers, api_.zeDriverGet);
+    }
+    for (ze::Driver* driver : drivers) {
+        ze::DriverProperties properties;
+        std::uint32_t count = 1;
+        if (api_.zeDriverGetProperties(driver, &properties) == ze::Result::Success &&
+            properties.uuid == ze::kNpuDriverUuid &&
+            api_.zeDeviceGet(driver, &count, &device_) == ze::Result::Success && count > 0) {
+            driver_ = driver;
+            driver_version_ = properties.version;
+            return;
+        }
+    }
+    if (machine_) {
+        throw Error("The virtual NPU's profile has no driver.", {}, "choose another profile.");
+    }
+    throw Error("Level Zero finds no NPU driver with a device.",
+                result == ze::Result::Success ? "" : describe_result(result) + ".");
+}
+
+template <class Table>
+const Table* Device::table(const std::string& name, Version ours) const {
+    const Version offered = extension(name);
+    if (!offered) {
+        return nullptr;
+    }
+    void* found = nullptr;
+    ze::ExtensionRequest request;
+    request.name = name.c_str();
+    request.version = std::min(offered, ours).packed();
+    request.table = &found;
+    check(driver_table_ != nullptr ? driver_table_->get_extension(driver_, &request)
+                                   : api_.zeDriverGetExtensionFunctionAddress(driver_, name.c_str(), &found),
+          "give the functions of " + name);
+    return static_cast<const Table*>(found);
+}
+
+void Device::read_extensions() {
+    std::vector<ze::Extension> listed;
+    check(fetch<decltype(listed), std::uint32_t>(listed,
+                                                 [&](auto* count, ze::Extension* found) {
+                                                     return api_.zeDriverGetExtensionProperties(driver_, count, found);
+                                                 }),
+          "list its extensions");
+    // Old drivers tell the graph extension's version only through aliases such as ZE_extension_graph_1_6.
+    std::string graph_name;
+    for (const ze::Extension& entry : listed) {
+        const std::string name = from_field(entry.name);
+        const Version version = Version::unpack(entry.version);
+        extensions_[name] = version;
+        const bool is_graph = name == ze::kGraphExtension || name.starts_with(std::string(ze::kGraphExtension) + "_1_");
+        if (is_graph && version.major == 1 && version > graph_version_) {
+            graph_version_ = version;
+            graph_name = name;
+        }
+    }
+    if (graph_version_ < kOldestGraphExtension) {
+        throw Error("The NPU driver is too old.",
+                    fmt::format("graph extension {} is needed, and {} was found.", kOldestGraphExtension.short_text(),
+                                graph_version_ ? graph_version_.short_text() : "none"),
+                    "update the NPU driver.");
+    }
+    extensions_[ze::kGraphExtension] = graph_version_;
+    driver_table_ = table<ze::DriverTable>(ze::kDriverExtension, {1, 0});
+    graph_ = table<ze::GraphTable>(graph_name, kOurGraphExtension);
+    profiling_ = table<ze::ProfilingTable>(ze::kProfilingExtension, {1, 0});
+    queue_ = table<ze::QueueTable>(ze::kQueueExtension, {1, 1});
+    context_ = table<ze::ContextTable>(ze::kContextExtension, {1, 0});
+    // Version 1.0 numbers its structures in a way that later loaders give another meaning.
+    can_change_arguments_ = extension(ze::kMutableListExtension) >= Version{1, 1} &&
+                            api_.zeCommandListGetNextCommandIdExp != nullptr &&
+                            api_.zeCommandListUpdateMutableCommandsExp != nullptr;
+}
+
+void Device::read_properties() {
+    std::uint32_t packed_api = 0;
+    check(api_.zeDriverGetApiVersion(driver_, &packed_api), "give its version");
+    api_version_ = Version::unpack(packed_api);
+    properties_.structure_type = ze::DeviceProperties::kTypeWithTimerInHertz;
+    check(api_.zeDeviceGetProperties(device_, &properties_), "describe the device");
+
+    ze::DeviceGraphProperties2 graph;
+    graph.structure_type = has_graph(6) ? ze::DeviceGraphProperties::kTypeWithLoaderVersions : graph.structure_type;
+    check(has_graph(6) ? graph_->get_device_properties_2(device_, &graph)
+                       : graph_->get_device_properties(device_, &graph),
+          "describe its compiler");
+    compiler_version_ = {graph.compiler_major, graph.compiler_minor};
+    facts_ = {
+        .platform = std::string(architecture_of(properties_.pci_id)),
+        .tiles = properties_.tiles,
+        .elf = version_of(graph.elf_version),
+        .mapped_inference = version_of(graph.mapped_inference_version),
+        .runs = extension(virtual_abi::kExtension) ? MachineFacts::Runs::VirtualBlobs : MachineFacts::Runs::RealBlobs};
+
+    std::vector<ze::QueueGroupProperties> groups;
+    check(fetch<decltype(groups), std::uint32_t>(groups,
+                                                 [&](auto* count, ze::QueueGroupProperties* found) {
+                                                     return api_.zeDeviceGetCommandQueueGroupProperties(device_, count,
+                                                                                                        found);
+                                                 }),
+          "list its queues");
+    const auto computes = [](const auto& group) { return (group.flags & ze::QueueGroupProperties::kCompute) != 0; };
+    const auto group = std::find_if(groups.begin(), groups.end(), computes);
+    queue_group_ = group == groups.end() ? 0 : static_cast<std::uint32_t>(group - groups.begin());
+}
+
+Version Device::extension(std::string_view name) const {
+    const auto found = extensions_.find(name);
+    return found == extensions_.end() ? Version() : found->second;
+}
+
+std::optional<ze::PciProperties> Device::pci() const {
+    ze::PciProperties pci;
+    const bool known = api_.zeDevicePciGetPropertiesExt != nullptr &&
+                       api_.zeDevicePciGetPropertiesExt(device_, &pci) == ze::Result::Success;
+    return known ? std::optional(pci) : std::nullopt;
+}
+
+std::array<std::uint8_t, 8> Device::luid() const {
+    ze::LuidProperties luid;
+    if (extension(ze::kLuidExtension)) {
+        ze::DeviceProperties properties;
+        properties.next = &luid;
+        check(api_.zeDeviceGetProperties(device_, &properties), "give the device's LUID");
+    }
+    return luid.luid;
+}
+
+std::optional<std::string> Device::compiler_options() const {
+    if (!has_graph(11)) {
+        return std::nullopt;
+    }
+    std::string options;
+    const ze::Result result = fetch_text<std::size_t>(options, [&](auto* size, char* text) {
+        return graph_->get_supported_options(device_, ze::kCompilerOptions, size, text);
+    });
+    if (result == ze::Result::UnsupportedFeature) {
+        return std::nullopt;
+    }
+    check(result, "list its compiler's options");
+    return options;
+}
+
+std::string Device::build_log() const {
+    std::string log;
+    fetch_text<std::uint32_t>(log, [&](auto* size, char* text) { return graph_->get_build_log(nullptr, size, text); });
+    return log;
+}
+
+Judgement Device::judge(const std::string& descriptor) const {
+    using Answer = ze::RequirementsVerdict;
+    if (descriptor.empty() || api_version_ < Version{1, 16} || api_.zeDeviceValidateRuntimeRequirements == nullptr) {
+        return opennpu::judge(descriptor, facts_);
+    }
+    Answer answer;
+    const ze::Result result = api_.zeDeviceValidateRuntimeRequirements(device_, descriptor.c_str(), &answer);
+    if (result == ze::Result::Success && (answer.value == Answer::Met || answer.value == Answer::MetButRecompile)) {
+        return {};
+    }
+    Judgement ours = opennpu::judge(descriptor, facts_);
+    if (ours.verdict == Verdict::Unsupported || result == ze::Result::UnsupportedFeature) {
+        return ours;
+    }
+    return Judgement::unsupported({"driver", "the driver's consent",
+                                   result == ze::Result::Success ? "a refusal with no reason" : describe_result(result),
+                                   "compile the model on this machine."});
+}
+
+}  // namespace opennpu

@@ -1,0 +1,290 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "core/base/files.hpp"
+#include "core/base/text.hpp"
+#include "core/blob/requirements.hpp"
+#include "core/compat/platforms.hpp"
+#include "family/model/ports.hpp"
+#include "family/running/config_file.hpp"
+#include "family/running/npy.hpp"
+#include "family/running/tensor_values.hpp"
+#include "front/cli/commands.hpp"
+#include "front/inspecting/blob_file.hpp"
+#include "front/inspecting/local_machine.hpp"
+#include "front/terminal/terminal.hpp"
+
+namespace opennpu::cli {
+namespace {
+
+using PortList = std::vector<ov::Output<const ov::Node>>;
+using Clock = std::chrono::steady_clock;
+
+double milliseconds_since(Clock::time_point start) {
+    return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+bool has_real_npu() {
+    try {
+        return capture_machine("").driver.has_value();
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+/// The profile to run on; empty for real hardware.
+std::string choose_machine(const RunFlags& flags, const ConfigFile& config,
+                           const std::optional<BlobFile::Contents>& blob) {
+    const ov::AnyMap properties = config.properties();
+    const auto configured = properties.find("OPENNPU_VIRTUAL");
+    if (flags.profile || configured != properties.end()) {
+        return flags.profile ? *flags.profile : configured->second.as<std::string>();
+    }
+    if (std::string named = profile_from_environment(); !named.empty() || has_real_npu()) {
+        return named;
+    }
+    std::string profile = "lunar-lake";
+    for (const Platform& platform : kPlatforms) {
+        if (blob && !platform.profile.empty() &&
+            blob->descriptor.find(fmt::format("npu={}", platform.architecture)) != std::string::npos) {
+            profile = platform.profile;
+            break;
+        }
+    }
+    print_note(
+        fmt::format("there is no NPU here, so this runs on the virtual NPU {}. `opennpu doctor` says why.", profile));
+    return profile;
+}
+
+/// By the position of their input. "FILE" takes the next position, and "NAME=FILE" that of the name.
+std::map<std::size_t, ov::Tensor> read_inputs(const std::vector<std::string>& given, const PortList& ports) {
+    std::map<std::size_t, ov::Tensor> tensors;
+    std::size_t next = 0;
+    for (const std::string& item : given) {
+        std::error_code ignored;
+        const std::size_t equals = std::filesystem::exists(item, ignored) ? std::string::npos : item.find('=');
+        const std::size_t index = equals == std::string::npos ? next++ : find_port(ports, item.substr(0, equals));
+        if (index >= ports.size() || tensors.contains(index)) {
+            throw Error(fmt::format("The input {} was refused.", quote(item)),
+                        "its port already has one, or no port is left.", "write NAME=FILE for each.");
+        }
+        ov::Tensor tensor = read_npy(item.substr(equals + 1));
+        const ov::element::Type type = ports[index].get_element_type();
+        // NumPy's default type, which hardly any model has.
+        const bool narrow = tensor.get_element_type() == ov::element::f64 && type.is_real();
+        tensors[index] = narrow ? tensor_of(type, tensor.get_shape(), values_of(tensor)) : tensor;
+    }
+    return tensors;
+}
+
+std::shared_ptr<ov::Model> prepare_model(ov::Core& core, const std::filesystem::path& file, const RunFlags& flags) {
+    auto model = read_model_file(core, file);
+    if (!flags.shapes.empty()) {
+        reshape_model(*model, flags.shapes);
+    }
+    std::map<std::size_t, ov::PartialShape> from_files;
+    for (const auto& [index, tensor] : read_inputs(flags.inputs, std::as_const(*model).inputs())) {
+        const ov::PartialShape& shape = model->input(index).get_partial_shape();
+        if (flags.shapes.empty() && shape.is_dynamic() && shape.compatible(tensor.get_shape())) {
+            from_files[index] = tensor.get_shape();
+        }
+    }
+    model->reshape(from_files);
+    return model;
+}
+
+std::vector<ov::Tensor> make_inputs(const RunFlags& flags, const PortList& ports) {
+    auto given = read_inputs(flags.inputs, ports);
+    std::mt19937_64 random(flags.seed);
+    std::vector<ov::Tensor> tensors;
+    for (const auto& port : ports) {
+        ov::Shape shape;
+        for (const ov::Dimension& size : port.get_partial_shape()) {
+            shape.push_back(size.get_max_length() >= 0 ? size.get_max_length()
+                                                       : std::max<std::int64_t>(1, size.get_min_length()));
+        }
+        const auto found = given.find(tensors.size());
+        tensors.push_back(found != given.end() ? found->second : random_tensor(port.get_element_type(), shape, random));
+    }
+    return tensors;
+}
+
+ov::InferRequest infer_with(ov::CompiledModel& compiled, const std::vector<ov::Tensor>& inputs) {
+    ov::InferRequest request = compiled.create_infer_request();
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+        request.set_input_tensor(index, inputs[index]);
+    }
+    request.infer();
+    return request;
+}
+
+Json tensor_json(const ov::Output<const ov::Node>& port, const ov::Tensor& tensor) {
+    return {{"name", describe_port(port).label()},
+            {"type", tensor.get_element_type().get_type_name()},
+            {"shape", std::vector<std::size_t>(tensor.get_shape())}};
+}
+
+void save_outputs(const std::filesystem::path& folder, ov::InferRequest& request, Json& outputs) {
+    std::error_code ignored;  // Writing reports what is wrong with it.
+    std::filesystem::create_directories(folder, ignored);
+    std::set<std::string> taken;
+    for (std::size_t index = 0; index < outputs.size(); ++index) {
+        std::string name = outputs[index]["name"].get<std::string>().substr(0, 200);
+        std::replace_if(
+            name.begin(), name.end(), [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; },
+            '_');
+        while (!taken.insert(name).second) {
+            name += fmt::format("_{}", index);
+        }
+        const auto file = folder / (name + ".npy");
+        write_npy(file, request.get_output_tensor(index));
+        outputs[index]["file"] = file.string();
+    }
+}
+
+bool compare_with_cpu(ov::Core& core, const std::shared_ptr<ov::Model>& model, std::vector<ov::Tensor> inputs,
+                      ov::InferRequest& request, double tolerance, Json& outputs) {
+    if (model->inputs().size() != inputs.size() || model->outputs().size() != outputs.size()) {
+        throw Error("The reference is another model.", "its inputs or outputs differ in number.",
+                    "name the model that the blob was compiled from.");
+    }
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+        const auto port = model->input(index);
+        const ov::Shape shape = inputs[index].get_shape();
+        if (!port.get_partial_shape().compatible(shape)) {
+            throw Error("The reference does not take the blob's inputs.",
+                        fmt::format("input {} is {} in the blob, and {} in the reference.", index, shape.to_string(),
+                                    port.get_partial_shape().to_string()),
+                        "give the reference the blob's shapes with --shape, and its layouts.");
+        }
+        if (port.get_element_type() != inputs[index].get_element_type()) {  // The blob was compiled with -ip.
+            inputs[index] = tensor_of(port.get_element_type(), shape, values_of(inputs[index]));
+        }
+    }
+    ov::CompiledModel compiled = core.compile_model(model, "CPU", ov::hint::inference_precision(ov::element::f32));
+    ov::InferRequest reference = infer_with(compiled, inputs);
+    bool matches = true;
+    for (std::size_t index = 0; index < outputs.size(); ++index) {
+        const double difference =
+            largest_difference(request.get_output_tensor(index), reference.get_output_tensor(index));
+        outputs[index]["cpu_difference"] = difference;
+        outputs[index]["matches_cpu"] = difference <= tolerance;
+        matches = matches && difference <= tolerance;
+    }
+    return matches;
+}
+
+void print_run(const Json& report) {
+    std::vector<Row> rows{
+        {"Device", plain(report["device"])},
+        {"Requirements", plain(report["requirements"])},
+        {report["imported"] == true ? "Import" : "Compile", fmt::format("{:.1f} ms", report["load_ms"].get<double>())},
+        {"First inference",
+         fmt::format("{:.1f} ms{}", report["inference_ms"].get<double>(),
+                     report["virtual"] == true ? " on the CPU, which says nothing of an NPU's speed" : "")}};
+    for (const auto& [label, key] : {std::pair("Input", "inputs"), std::pair("Output", "outputs")}) {
+        for (const Json& port : report[key]) {
+            rows.push_back(
+                {label, fmt::format("{} {} {}{}", plain(port["name"]), plain(port["type"]), plain(port["shape"]),
+                                    port.contains("file") ? ", saved as " + plain(port["file"]) : "")});
+            if (port.contains("matches_cpu")) {
+                const bool matches = port["matches_cpu"] == true;
+                rows.push_back(
+                    {"",
+                     {fmt::format("{} the CPU: the largest difference is {:.3g}", matches ? "matches" : "DIFFERS from",
+                                  port["cpu_difference"].get<double>()),
+                      matches ? Tone::Good : Tone::Bad}});
+            }
+        }
+    }
+    print_table(rows);
+}
+
+ov::CompiledModel load(ov::Core& core, const RunFlags& flags, const std::shared_ptr<ov::Model>& model,
+                       const ConfigFile& config, bool is_raw) {
+    ov::AnyMap properties = config.properties();
+    properties.erase("OPENNPU_VIRTUAL");
+    if (is_raw) {
+        properties["NPU_IMPORT_RAW_BLOB"] = true;
+    }
+    const Progress progress(model ? "compiling" : "importing");
+    try {
+        if (model) {
+            return core.compile_model(model, "NPU", properties);
+        }
+        BlobFile file(flags.file);
+        return core.import_model(file.stream_at_blob(), "NPU", properties);
+    } catch (const std::exception& error) {
+        throw config.locate(error);
+    }
+}
+
+std::optional<BlobFile::Contents> blob_in(const RunFlags& flags) {
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(flags.file, ignored)) {
+        return std::nullopt;
+    }
+    const BlobFile file(flags.file);
+    if (!file.looks_like_npu() && flags.file.extension() != ".blob") {
+        return std::nullopt;
+    }
+    if (flags.reference.empty() && flags.compare) {
+        throw Error("--compare-cpu needs a model.", "this is a blob.", "add --reference MODEL.");
+    }
+    if (flags.reference.empty() && !flags.shapes.empty()) {
+        throw Error("--shape needs a model.", "this is a blob, whose shapes are fixed.",
+                    "compile it again with -shape.");
+    }
+    BlobFile::Contents contents = file.read();
+    if (!contents.container) {
+        print_note("this is a raw payload, which an application imports with NPU_IMPORT_RAW_BLOB=YES.");
+    }
+    return contents;
+}
+
+}  // namespace
+
+Status run(const RunFlags& flags) {
+    const ConfigFile config = flags.config.empty() ? ConfigFile() : ConfigFile::read(flags.config);
+    const auto blob = blob_in(flags);
+    ov::Core cpu;
+    const auto model = blob ? nullptr : prepare_model(cpu, flags.file, flags);
+    const std::string profile = choose_machine(flags, config, blob);
+    ov::Core core = make_core(flags.plugin, profile);
+
+    const auto load_start = Clock::now();
+    ov::CompiledModel compiled = load(core, flags, model, config, blob && !blob->container);
+    Json report{{"file", flags.file.string()},
+                {"imported", blob.has_value()},
+                {"load_ms", milliseconds_since(load_start)},
+                {"virtual", !profile.empty()},
+                {"requirements", text_or_null(requirements_of(compiled))},
+                {"inputs", Json::array()},
+                {"outputs", Json::array()}};
+
+    const std::vector<ov::Tensor> inputs = make_inputs(flags, compiled.inputs());
+    const auto inference_start = Clock::now();
+    ov::InferRequest request = infer_with(compiled, inputs);
+    report["inference_ms"] = milliseconds_since(inference_start);
+    report["device"] = core.get_property("NPU", ov::device::full_name);
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+        report["inputs"].push_back(tensor_json(compiled.input(index), inputs[index]));
+    }
+    for (std::size_t index = 0; index < compiled.outputs().size(); ++index) {
+        report["outputs"].push_back(tensor_json(compiled.output(index), request.get_output_tensor(index)));
+    }
+    if (!flags.save_folder.empty()) {
+        save_outputs(flags.save_folder, request, report["outputs"]);
+    }
+    bool matches = true;
+    if (flags.compare || !flags.reference.empty()) {
+        const auto reference = flags.reference.empty() ? model : prepare_model(cpu, flags.reference, flags);
+        matches = compare_with_cpu(cpu, reference, inputs, request, flags.tolerance, report["outputs"]);
+        report["matches_cpu"] = matches;
+    }
+    flags.json ? print_json(report) : print_run(report);
+    return matches ? Yes : No;
+}
+
+}  // namespace opennpu::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/abi/virtual_npu.hpp"
+#include "family/compiler/compiler_adapter.hpp"
+
+namespace opennpu {
+
+/// A compiler library with the VCL interface. It needs no device.
+class PluginCompiler final : public CompilerAdapter {
+public:
+    /// `machine` is null unless the library is that virtual machine's. Throws `Error` if the library cannot serve.
+    PluginCompiler(SharedLibrary library, std::shared_ptr<const VirtualMachine> machine);
+
+    std::string_view type_name() const override { return "PLUGIN"; }
+    Version version() const override { return version_; }
+    Artifact compile(CompileJob job) const override;
+    std::string supported_layers(const CompileJob& job) const override;
+    std::optional<std::vector<ze::LayerProfile>> decode_profile(Bytes payload, Bytes raw) const override;
+
+private:
+    class Instance;
+
+    bool ask_about(const std::string& key) const override;
+
+    SharedLibrary library_;
+    std::shared_ptr<const VirtualMachine> machine_;
+    Version version_;
+};
+
+}  // namespace opennpu

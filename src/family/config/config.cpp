@@ -1,0 +1,152 @@
+#include "family/config/config.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/error.hpp"
+#include "family/config/option_table.hpp"
+
+namespace opennpu {
+namespace {
+
+constexpr std::size_t kLongestValue = std::size_t{64} << 10U;
+
+std::string_view origin_phrase(Origin origin) {
+    return std::array{"the default", "from the environment", "passed to set_property", "passed to the call",
+                      "chosen by the plugin"}
+        .at(static_cast<std::size_t>(origin));
+}
+
+[[noreturn]] void refuse_setting(const Setting& setting, const std::string& why, const std::string& hint) {
+    throw Error(fmt::format("{}={} was refused ({}).", printable(setting.key), quote(setting.text),
+                            origin_phrase(setting.origin)),
+                why, hint);
+}
+
+std::string text_of(const ov::Any& given, const ValueType* type) {
+    if (given.empty()) {
+        return {};
+    }
+    return type != nullptr && given.type_info() == *type->id ? type->print(given) : given.as<std::string>();
+}
+
+/// Build flags have no escapes, and a compiler looks for their section names anywhere in them.
+void require_safe_in_flags(const Setting& setting) {
+    const auto unsafe = [](unsigned char letter) { return letter == '"' || letter < ' ' || letter == '\x7f'; };
+    const std::string& text = setting.text;
+    if (std::any_of(text.begin(), text.end(), unsafe) || text.ends_with('\\') ||
+        text.find("--config") != std::string::npos || text.find("--inputs_") != std::string::npos ||
+        text.find("--outputs_") != std::string::npos) {
+        refuse_setting(setting, "it would not reach the compiler as one value, since build flags have no escapes.",
+                       "leave out double quotes, control characters, a final backslash and the flags' own names.");
+    }
+}
+
+void parse_into(Setting& setting, const ov::Any& given) {
+    const Option* option = setting.option;
+    if (option != nullptr && option->type->parse == nullptr) {
+        if (!given.empty() && given.type_info() != *option->type->id) {
+            refuse_setting(setting, "it has the wrong type.", fmt::format("use {}.", option->describe_values()));
+        }
+        setting.value = given;
+        return;
+    }
+    setting.text = text_of(given, option != nullptr ? option->type : nullptr);
+    if (setting.text.size() > kLongestValue) {
+        refuse_setting(setting, fmt::format("it is longer than the limit of {}.", human_size(kLongestValue)),
+                       "shorten it.");
+    }
+    setting.value = option != nullptr ? option->type->parse(setting.text) : ov::Any(setting.text);
+    if (option != nullptr) {
+        if (setting.value.empty() || (option->validate != nullptr && !option->validate(setting.value))) {
+            refuse_setting(setting, "it is not a value of that option.",
+                           fmt::format("use {}.", option->describe_values()));
+        }
+        setting.text = option->type->print(setting.value);
+    }
+    if (option == nullptr || option->mode != Mode::RunTime) {
+        require_safe_in_flags(setting);
+    }
+}
+
+}  // namespace
+
+std::string_view origin_name(Origin origin) {
+    return std::array{"default", "environment", "set_property", "call", "plugin"}.at(static_cast<std::size_t>(origin));
+}
+
+Config Config::from_environment(const OptionsDesc& desc) {
+    Config config(desc);
+    for (const Option& option : desc.rows()) {
+        if (const auto text = option.environment != nullptr ? environment(option.environment) : std::nullopt) {
+            try {
+                config.set(std::string(option.key), *text, Origin::Environment);
+            } catch (const Error& error) {
+                config.log().notice(fmt::format("{} is ignored. {}", option.environment, error.what()));
+            }
+        }
+    }
+    return config;
+}
+
+Config Config::with(const ov::AnyMap& changes, Origin origin) const {
+    Config next(*desc_);
+    next.settings_.reserve(settings_.size() + changes.size());
+    next.settings_ = settings_;
+    for (const auto& [key, value] : changes) {
+        next.set(key, value, origin);
+    }
+    return next;
+}
+
+void Config::set(const std::string& key, const ov::Any& given, Origin origin) {
+    const Option* option = desc_->find(key);
+    if (option != nullptr && option->discarded) {
+        return;
+    }
+    if (option != nullptr && option->key != key) {
+        log().notice(fmt::format("{} is deprecated; use {}.", key, option->key));
+    }
+    const auto setting = std::make_shared<Setting>(Setting{option, option != nullptr ? std::string(option->key) : key});
+    setting->origin = origin;
+    parse_into(*setting, given);
+    if (setting->value.empty()) {  // What a write-only option reads as. Writing that back changes nothing.
+        return;
+    }
+    std::erase_if(settings_, [&](const auto& old) { return old->key == setting->key; });
+    settings_.push_back(setting);
+}
+
+const Setting* Config::find(const Option& option) const {
+    for (const auto& setting : settings_) {
+        if (setting->option == &option) {
+            return setting.get();
+        }
+    }
+    return nullptr;
+}
+
+const Setting* Config::find_anonymous(std::string_view key) const {
+    for (const auto& setting : settings_) {
+        if (setting->option == nullptr && setting->key == key) {
+            return setting.get();
+        }
+    }
+    return nullptr;
+}
+
+ov::Any Config::value(const Option& option, const DeviceTraits* device) const {
+    if (const Setting* setting = find(option)) {
+        return setting->value;
+    }
+    if (!option.follows.empty()) {
+        return value(*desc_->find(option.follows), device);
+    }
+    return option.computed_default != nullptr ? option.computed_default(device) : desc_->fixed_default(option);
+}
+
+Log Config::log() const {
+    const Setting* level = find(Key("LOG_LEVEL"));
+    return Log(level != nullptr ? static_cast<LogLevel>(level->value.as<ov::log::Level>()) : LogLevel::Error);
+}
+
+}  // namespace opennpu

@@ -1,0 +1,23 @@
+// The buffer in which a model reaches a compiler: its IR, with a copy of the weights.
+#pragma once
+
+#include <openvino/core/model.hpp>
+
+#include "core/base/bytes.hpp"
+#include "core/base/version.hpp"
+
+namespace opennpu {
+
+/// `compiler` is the version of the compiler that will read it.
+SharedBytes serialize_model(const std::shared_ptr<ov::Model>& model, Version compiler);
+
+/// The two halves of an IR, inside a buffer that someone else owns.
+struct ModelParts {
+    Bytes xml;
+    Bytes weights;
+
+    /// Throws `Error`.
+    static ModelParts of(Bytes serialized);
+};
+
+}  // namespace opennpu

@@ -1,0 +1,174 @@
+#include "family/plugin/backend.hpp"
+
+#include <fmt/format.h>
+
+#include "core/compat/platforms.hpp"
+#include "core/driver/diagnosis.hpp"
+#include "family/compiler/driver_compiler.hpp"
+#include "family/compiler/plugin_compiler.hpp"
+#include "family/config/option_table.hpp"
+#include "family/model/openvino_library.hpp"
+
+namespace opennpu {
+namespace {
+
+/// Intel's compiler library does not serve older devices well, and cannot know newer ones.
+bool suits_plugin_compiler(std::string_view architecture) {
+    return architecture != "3720" && find_platform(architecture) != nullptr;
+}
+
+std::string without_prefix(std::string_view platform) {
+    std::string name = to_upper(platform);
+    return name.starts_with("NPU") || name.starts_with("VPU") ? name.substr(3) : name;
+}
+
+}  // namespace
+
+Backend::Backend(std::string profile, std::string compiler_library)
+    : profile_(std::move(profile)), compiler_library_(std::move(compiler_library)) {}
+
+const std::shared_ptr<const VirtualMachine>& Backend::virtual_machine() const {
+    return machine_
+        .ensure([&] { return profile_.empty() ? nullptr : std::make_shared<const VirtualMachine>(profile_); })
+        .get();
+}
+
+const Lazy<Backend::OpenDevice>& Backend::open_device() const {
+    return device_.ensure([&] {
+        const auto device = std::make_shared<const Device>(virtual_machine());
+        return OpenDevice{device,
+                          {.architecture = device->facts().platform,
+                           .tiles = device->properties().tiles,
+                           .stepping = device->properties().revision,
+                           .graph_extension = device->extension(ze::kGraphExtension),
+                           .queue_extension = device->extension(ze::kQueueExtension),
+                           .context_extension = device->extension(ze::kContextExtension)}};
+    });
+}
+
+const DeviceTraits* Backend::traits() const {
+    const OpenDevice* open = open_device().find();
+    return open != nullptr ? &open->traits : nullptr;
+}
+
+const Device* Backend::find_device() const {
+    const OpenDevice* open = open_device().find();
+    return open != nullptr ? open->device.get() : nullptr;
+}
+
+Error Backend::why_no_device() const {
+    const auto explain = [&] {
+        const Error& cause = open_device().error();
+        return profile_.empty()
+                   ? explain_missing_device(cause, SystemTree::of_this_process(openvino_library().parent_path()))
+                   : Error("There is no NPU.", cause.reason(), cause.hint());
+    };
+    return diagnosis_.ensure(explain).get();
+}
+
+const Device& Backend::device(const Config& config) const {
+    const Device* found = find_device();
+    if (found == nullptr) {
+        throw why_no_device();
+    }
+    const auto& id = config.get<std::string>(Key("DEVICE_ID"));
+    if (!id.empty() && id != "0" && without_prefix(id) != found->facts().platform) {
+        throw Error(fmt::format("There is no NPU with the DEVICE_ID {}.", quote(id)),
+                    fmt::format("this machine has {}.", found->facts().platform), "leave DEVICE_ID empty.");
+    }
+    return *found;
+}
+
+std::string Backend::target(const Config& config) const {
+    std::string named = without_prefix(config.get<std::string>(Key("NPU_PLATFORM")));
+    if (named.empty() || named == kAutoDetect) {
+        named = without_prefix(config.get<std::string>(Key("DEVICE_ID")));
+    }
+    if (named.empty() || named == "0") {
+        return traits() != nullptr ? traits()->architecture : "";
+    }
+    return named;
+}
+
+bool Backend::targets_device(const Config& config) const {
+    return traits() != nullptr && (traits()->architecture == kAutoDetect || traits()->architecture == target(config));
+}
+
+const Lazy<std::unique_ptr<CompilerAdapter>>& Backend::plugin_compiler() const {
+    return plugin_compiler_.ensure([&] {
+        const auto& machine = virtual_machine();
+        try {
+            if (machine && compiler_library_.empty()) {
+                return std::make_unique<PluginCompiler>(machine->library(), machine);
+            }
+            const std::string file = compiler_library_.empty()
+                                         ? (openvino_library().parent_path() / vcl::kLibraryName).string()
+                                         : compiler_library_;
+            return std::make_unique<PluginCompiler>(SharedLibrary(file), nullptr);
+        } catch (const Error& error) {
+            throw Error(
+                "There is no compiler in the plugin.", error.reason(),
+                fmt::format("set OPENNPU_COMPILER_LIBRARY to Intel's {}, which comes in OpenVINO's archives; or on a "
+                            "machine with an NPU, use NPU_COMPILER_TYPE=DRIVER.",
+                            vcl::kLibraryName));
+        }
+    });
+}
+
+const CompilerAdapter& Backend::driver_compiler(const Config& config) const {
+    if (traits() == nullptr) {
+        throw why_no_device();
+    }
+    if (!targets_device(config)) {
+        throw Error(fmt::format("The driver's compiler cannot compile for {}.", quote(target(config))),
+                    fmt::format("it serves only its own device, {}.", traits()->architecture),
+                    "use NPU_COMPILER_TYPE=PLUGIN.");
+    }
+    return *driver_compiler_.ensure([&] { return std::make_unique<DriverCompiler>(open_device().get().device); }).get();
+}
+
+const CompilerAdapter& Backend::compiler_for(const Config& config) const {
+    using ov::intel_npu::CompilerType;
+    const Setting* chosen = config.find(Key("NPU_COMPILER_TYPE"));
+    const auto type =
+        (chosen != nullptr ? chosen->value : config.value(Key("NPU_COMPILER_TYPE"), traits())).as<CompilerType>();
+    if (type == CompilerType::DRIVER) {
+        return driver_compiler(config);
+    }
+    if (type == CompilerType::PLUGIN) {
+        return *plugin_compiler().get();
+    }
+    if (targets_device(config)) {
+        const bool suits = suits_plugin_compiler(traits()->architecture);
+        if (suits && !compiler_library_.empty()) {  // A library that was named must not be passed over in silence.
+            return *plugin_compiler().get();
+        }
+        return suits && plugin_compiler().find() != nullptr ? *plugin_compiler().get() : driver_compiler(config);
+    }
+    // With no device and no target, what the user lacks is the device.
+    if (plugin_compiler().find() == nullptr && compiler_library_.empty() && target(config).empty()) {
+        throw why_no_device();
+    }
+    return *plugin_compiler().get();
+}
+
+std::shared_ptr<Context> Backend::context() const {
+    if (traits() == nullptr) {
+        throw why_no_device();
+    }
+    const std::scoped_lock lock(context_mutex_);
+    if (!context_ || context_->is_lost()) {
+        auto fresh = std::make_shared<Context>(open_device().get().device);
+        pruning_hold_ = pruning_hold_ ? fresh->disable_idle_pruning() : nullptr;
+        context_ = std::move(fresh);
+    }
+    return context_;
+}
+
+void Backend::disable_idle_pruning(bool disabled) {
+    auto hold = disabled && traits() != nullptr ? context()->disable_idle_pruning() : nullptr;
+    const std::scoped_lock lock(context_mutex_);
+    pruning_hold_.swap(hold);
+}
+
+}  // namespace opennpu

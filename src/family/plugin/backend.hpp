@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/base/lazy.hpp"
+#include "family/compiler/compiler_adapter.hpp"
+
+namespace opennpu {
+
+/// One machine, real or virtual: its device and its two compilers, each opened when it is first needed. Thread-safe.
+class Backend final : public MachineSupport {
+public:
+    /// The values of OPENNPU_VIRTUAL and OPENNPU_COMPILER_LIBRARY.
+    Backend(std::string profile, std::string compiler_library);
+
+    /// Throws `Error` if the profile is refused.
+    void require_profile() const { virtual_machine(); }
+
+    const DeviceTraits* traits() const override;
+    Error why_no_device() const override;
+    const CompilerAdapter& compiler_for(const Config& config) const override;
+
+    /// Null if there is no device.
+    const Device* find_device() const;
+    /// The device that DEVICE_ID selects. Throws `Error` if there is none.
+    const Device& device(const Config& config) const;
+    /// The architecture that `config` compiles for. Empty if nothing names one.
+    std::string target(const Config& config) const;
+    /// Whether what is compiled for `config` is meant for the device that is here.
+    bool targets_device(const Config& config) const;
+
+    /// A new one takes the place of one whose device was lost. Throws `Error` if there is no device.
+    std::shared_ptr<Context> context() const;
+    void disable_idle_pruning(bool disabled);
+
+private:
+    struct OpenDevice {
+        std::shared_ptr<const Device> device;
+        DeviceTraits traits;
+    };
+
+    const std::shared_ptr<const VirtualMachine>& virtual_machine() const;
+    const Lazy<OpenDevice>& open_device() const;
+    const Lazy<std::unique_ptr<CompilerAdapter>>& plugin_compiler() const;
+    const CompilerAdapter& driver_compiler(const Config& config) const;
+
+    std::string profile_;
+    std::string compiler_library_;
+    mutable Lazy<std::shared_ptr<const VirtualMachine>> machine_;
+    mutable Lazy<OpenDevice> device_;
+    mutable Lazy<Error> diagnosis_;
+    mutable Lazy<std::unique_ptr<CompilerAdapter>> driver_compiler_;
+    mutable Lazy<std::unique_ptr<CompilerAdapter>> plugin_compiler_;
+
+    mutable std::mutex context_mutex_;
+    mutable std::shared_ptr<Context> context_;
+    mutable std::shared_ptr<void> pruning_hold_;
+};
+
+}  // namespace opennpu

@@ -1,0 +1,22 @@
+// Keeps OpenVINO's model cache right: whatever reaches the compiler tells entries apart, and the driver's build does
+// not.
+#pragma once
+
+#include <openvino/runtime/properties.hpp>
+
+#include "core/blob/container.hpp"
+#include "family/plugin/settings.hpp"
+
+namespace opennpu {
+
+/// CACHING_PROPERTIES. The core reads each of these into the name of an entry.
+std::vector<ov::PropertyName> cache_key_properties(const Settings& settings);
+
+/// The target, the compiler and the anonymous options.
+std::string cache_identity(const Settings& settings);
+
+/// The core builds its key without the call's own arguments, so an entry is compared with them when it is imported.
+/// Throws `Error`, which has the core compile again, if `settings` would not give this blob.
+void require_fresh_entry(const Container& entry, const Settings& settings);
+
+}  // namespace opennpu

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "family/plugin/compiled_model.hpp"
+
+namespace opennpu {
+
+ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Settings& settings);
+
+/// The friendly names of the operations that the selected compiler supports.
+std::vector<std::string> supported_operations(const ov::Model& model, const Settings& settings);
+
+}  // namespace opennpu

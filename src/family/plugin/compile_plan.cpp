@@ -1,0 +1,94 @@
+#include "family/plugin/compile_plan.hpp"
+
+#include <fmt/format.h>
+
+#include "core/compat/platforms.hpp"
+#include "family/config/option_table.hpp"
+
+namespace opennpu {
+namespace {
+
+void require_tiles(const Settings& settings, bool targets_device) {
+    const Config& config = settings.config;
+    const ov::Any most = config.value(Key("NPU_MAX_TILES"), targets_device ? settings.backend->traits() : nullptr);
+    const auto tiles = config.get<std::int64_t>(Key("NPU_TILES"));
+    if (!most.empty() && tiles > most.as<std::int64_t>() && settings.filtered().is_available(Key("NPU_TILES"))) {
+        throw Error(fmt::format("NPU_TILES={} was refused.", tiles),
+                    fmt::format("the target has {} tiles.", most.as<std::int64_t>()),
+                    fmt::format("use 1 to {}, or -1 to let the compiler choose.", most.as<std::int64_t>()));
+    }
+}
+
+}  // namespace
+
+CompilePlan::CompilePlan(const Settings& given)
+    : settings(given),
+      compiler(given.backend->compiler_for(given.config)),
+      target(given.backend->target(given.config)),
+      targets_device(given.backend->targets_device(given.config)) {
+    if (target.empty()) {
+        throw Error("There is no platform to compile for.", settings.backend->why_no_device().reason(),
+                    fmt::format("set NPU_PLATFORM to one of {}.", architecture_list()));
+    }
+    if (target != kAutoDetect && !parse_integer<unsigned>(target)) {  // It is about to become a build flag.
+        throw Error(fmt::format("DEVICE_ID={} was refused.", quote(settings.config.get<std::string>(Key("DEVICE_ID")))),
+                    "it names no device and no platform.", fmt::format("use 0, or one of {}.", architecture_list()));
+    }
+    require_tiles(settings, targets_device);
+}
+
+void CompilePlan::add_if_accepted(OptionTexts& options, const Option& option, const std::string& value) const {
+    if (settings.filtered().compiler_accepts(option)) {
+        options[std::string(option.key)] = value;
+    }
+}
+
+bool CompilePlan::asks_for_weightless() const {
+    const Config& config = settings.config;
+    return config.get<std::string>(Key("CACHE_DIR")).empty()
+               ? config.get<bool>(Key("ENABLE_WEIGHTLESS"))
+               : config.get<ov::CacheMode>(Key("CACHE_MODE")) == ov::CacheMode::OPTIMIZE_SIZE;
+}
+
+OptionTexts CompilePlan::query_options() const {
+    OptionTexts options = settings.filtered().compiler_options();
+    add_if_accepted(options, Key("NPU_PLATFORM"), target);
+    add_if_accepted(options, Key("NPU_MODEL_SERIALIZER_VERSION"), "ALL_WEIGHTS_COPY");
+    if (const Setting* level = settings.config.find(Key("NPU_COMPILE_LOG_LEVEL"))) {
+        add_if_accepted(options, Key("LOG_LEVEL"), level->text);
+    }
+    if (options.contains("ENABLE_WEIGHTLESS")) {
+        options["ENABLE_WEIGHTLESS"] = "NO";
+    }
+    return options;
+}
+
+OptionTexts CompilePlan::compile_options(bool plugin_runs_batch) const {
+    OptionTexts options = query_options();
+    const auto add_unless_set = [&](const Option& option, const std::string& value) {
+        if (settings.config.find(option) == nullptr) {
+            add_if_accepted(options, option, value);
+        }
+    };
+    if (targets_device) {
+        add_unless_set(Key("NPU_MAX_TILES"), std::to_string(settings.backend->traits()->tiles));
+        add_unless_set(Key("NPU_STEPPING"), std::to_string(settings.backend->traits()->stepping));
+    }
+    if (plugin_runs_batch) {  // The items of a batch run side by side.
+        add_unless_set(Key("PERFORMANCE_HINT"), "THROUGHPUT");
+    }
+    if (settings.config.get<ov::intel_npu::BatchMode>(Key("NPU_BATCH_MODE")) == ov::intel_npu::BatchMode::AUTO) {
+        add_if_accepted(options, Key("NPU_BATCH_MODE"), "COMPILER");  // Whatever batch is left is the compiler's.
+    }
+    return options;
+}
+
+Settings CompilePlan::resolved_settings() const {
+    ov::AnyMap chosen{{"NPU_COMPILER_TYPE", std::string(compiler.type_name())}, {"NPU_PLATFORM", target}};
+    if (settings.config.get<ov::intel_npu::BatchMode>(Key("NPU_BATCH_MODE")) == ov::intel_npu::BatchMode::AUTO) {
+        chosen["NPU_BATCH_MODE"] = "COMPILER";
+    }
+    return {settings.config.with(chosen, Origin::Plugin), settings.backend};
+}
+
+}  // namespace opennpu

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/blob/container.hpp"
+#include "family/abi/openvino_plugin.hpp"
+#include "family/plugin/compiled_model_property_manager.hpp"
+#include "family/runtime/executable.hpp"
+
+namespace opennpu {
+
+/// All that a compile or an import hands to a compiled model.
+struct ModelParcel {
+    Settings settings;
+    Artifact artifact;
+    /// A model with the application's ports. It is not kept.
+    std::shared_ptr<const ov::Model> ports;
+    /// What an export writes beside the payload.
+    Metadata metadata;
+    Provenance provenance;
+    /// Null after an import.
+    const CompilerAdapter* compiler = nullptr;
+};
+
+class CompiledModel final : public ov::ICompiledModel {
+public:
+    CompiledModel(const std::shared_ptr<const ov::IPlugin>& plugin, ModelParcel parcel);
+
+    std::shared_ptr<ov::IAsyncInferRequest> create_infer_request() const override;
+    void export_model(std::ostream& stream) const override;
+    std::shared_ptr<const ov::Model> get_runtime_model() const override;
+    void set_property(const ov::AnyMap& properties) override;
+    ov::Any get_property(const std::string& key) const override;
+    void release_memory() override;
+
+private:
+    Artifact artifact_;
+    Metadata metadata_;
+    Provenance provenance_;
+    /// Null if the model is for another machine.
+    std::shared_ptr<Executable> executable_;
+    CompiledModelPropertyManager properties_;
+};
+
+}  // namespace opennpu

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <openvino/runtime/properties.hpp>
+#include <shared_mutex>
+
+#include "family/plugin/settings.hpp"
+
+namespace opennpu {
+
+/// What a compiled model reports that is no option.
+struct ModelFacts {
+    std::string name;
+    /// Empty if there is no descriptor.
+    std::string requirements;
+    /// Zero if the blob does not say.
+    Version compiler;
+    bool was_compiled = false;
+};
+
+/// A compiled model's own copy of the settings. Thread-safe.
+class CompiledModelPropertyManager {
+public:
+    CompiledModelPropertyManager(Settings settings, ModelFacts facts);
+
+    ov::Any get(const std::string& key) const;
+    /// Applies every key or none. `apply` gives the change its effect, and may still refuse it.
+    void set(const ov::AnyMap& changes, const std::function<void(const Config&)>& apply);
+    Config config() const;
+
+private:
+    struct ModelMetric;
+    static std::span<const ModelMetric> model_metrics();
+
+    bool shows(const Option& option) const;
+    std::vector<ov::PropertyName> listed() const;
+    Error why_absent(const std::string& key) const;
+
+    mutable std::shared_mutex mutex_;
+    Settings settings_;
+    const ModelFacts facts_;
+};
+
+}  // namespace opennpu

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <openvino/runtime/properties.hpp>
+#include <ostream>
+
+#include "core/blob/container.hpp"
+#include "family/config/config.hpp"
+
+namespace opennpu {
+
+/// Writes a blob. The sizes, versions and checksum in `container` are filled in here. Throws `Error` if the stream
+/// fails.
+void export_blob(std::ostream& stream, Bytes payload, Container container, const Config& config);
+
+/// Null where none was set.
+const ov::EncryptionCallbacks* encryption_of(const Config& config);
+
+}  // namespace opennpu

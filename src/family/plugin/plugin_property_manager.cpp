@@ -1,0 +1,158 @@
+#include "family/plugin/plugin_property_manager.hpp"
+
+#include <fmt/format.h>
+
+#include "family/config/option_table.hpp"
+#include "family/plugin/metrics.hpp"
+#include "family/plugin/property_report.hpp"
+
+namespace opennpu {
+namespace {
+
+bool selects_machine(std::string_view key) { return key == "OPENNPU_VIRTUAL" || key == "OPENNPU_COMPILER_LIBRARY"; }
+
+/// Clients look for this mark in the refusal of a key that was passed to a compile or an import.
+Error marked_not_found(const Error& error) {
+    return Error("[ NOT_FOUND ] " + error.summary(), error.detail(), error.hint());
+}
+
+std::optional<Error> why_not_settable(const std::string& key, const FilteredConfig& filtered,
+                                      bool is_compile_or_import) {
+    const Option* option = filtered.config().desc().find(key);
+    const bool is_read_only = option != nullptr
+                                  ? !is_compile_or_import && mutability_of(*option) == ov::PropertyMutability::RO
+                                  : find_metric(key) != nullptr;
+    if (is_read_only) {
+        return Error(fmt::format("{} cannot be set.", key), "it is read-only.",
+                     option != nullptr ? "pass it to compile_model." : "leave it out.");
+    }
+    if (option == nullptr) {
+        return filtered.compiler_accepts_anonymous(key) ? std::nullopt
+                                                        : std::optional(filtered.why_unknown(key, metric_keys()));
+    }
+    return filtered.is_available(*option) ? std::nullopt : std::optional(filtered.why_unavailable(*option));
+}
+
+}  // namespace
+
+PluginPropertyManager::PluginPropertyManager() {
+    Config config = Config::from_environment();
+    auto backend = backend_for(config);
+    current_ = std::make_shared<const Settings>(Settings{std::move(config), std::move(backend)});
+}
+
+std::shared_ptr<const Settings> PluginPropertyManager::snapshot() const {
+    const std::shared_lock lock(snapshot_mutex_);
+    return current_;
+}
+
+std::shared_ptr<Backend> PluginPropertyManager::backend_for(const Config& config) const {
+    const std::pair key(config.get<std::string>(Key("OPENNPU_VIRTUAL")),
+                        config.get<std::string>(Key("OPENNPU_COMPILER_LIBRARY")));
+    const std::scoped_lock lock(backends_mutex_);
+    std::erase_if(backends_, [](const auto& entry) { return entry.second.expired(); });
+    auto backend = backends_[key].lock();
+    if (!backend) {
+        backends_[key] = backend = std::make_shared<Backend>(key.first, key.second);
+    }
+    return backend;
+}
+
+Settings PluginPropertyManager::changed(const Settings& old, const ov::AnyMap& changes, Origin origin,
+                                        bool is_compile_or_import) const {
+    Settings next{old.config.with(changes, origin), old.backend};
+    if (std::any_of(changes.begin(), changes.end(), [](const auto& change) { return selects_machine(change.first); })) {
+        next.backend = backend_for(next.config);
+        next.backend->require_profile();
+    }
+    const FilteredConfig filtered = next.filtered();
+    for (const auto& change : changes) {
+        if (const auto refusal = why_not_settable(change.first, filtered, is_compile_or_import)) {
+            throw is_compile_or_import ? marked_not_found(*refusal) : *refusal;
+        }
+    }
+    return next;
+}
+
+void PluginPropertyManager::set(const ov::AnyMap& changes) {
+    constexpr Key kPruning("NPU_DISABLE_IDLE_MEMORY_PRUNING");
+    const std::scoped_lock one_writer(write_mutex_);
+    auto next = std::make_shared<const Settings>(
+        changed(*current_, changes, Origin::SetProperty, /*is_compile_or_import=*/false));
+    if (next->backend != current_->backend || next->config.find(kPruning) != current_->config.find(kPruning)) {
+        next->backend->disable_idle_pruning(next->config.get<bool>(kPruning));
+    }
+    // Everything that can be refused is above this line.
+    const std::scoped_lock lock(snapshot_mutex_);
+    current_.swap(next);
+}
+
+Settings PluginPropertyManager::for_read(const Settings& current, const ov::AnyMap& arguments,
+                                         bool only_machine) const {
+    if (!only_machine) {
+        return changed(current, arguments, Origin::Call, /*is_compile_or_import=*/false);
+    }
+    ov::AnyMap kept = arguments;
+    std::erase_if(kept, [](const auto& argument) { return !selects_machine(argument.first); });
+    return for_read(current, kept, /*only_machine=*/false);
+}
+
+ov::Any PluginPropertyManager::get(const std::string& key, const ov::AnyMap& arguments) const {
+    const auto current = snapshot();
+    const Option* option = current->config.desc().find(key);
+    const Metric* metric = option == nullptr || option->access == Access::PerCall ? find_metric(key) : nullptr;
+    const bool own_arguments = metric != nullptr && metric->takes_arguments;
+    std::optional<Settings> overlaid;
+    if (own_arguments ? arguments.size() > arguments.count("RUNTIME_REQUIREMENTS") : !arguments.empty()) {
+        overlaid = for_read(*current, arguments, own_arguments);
+    }
+    const Settings& settings = overlaid ? *overlaid : *current;
+    if (metric != nullptr) {
+        return metric->get({settings, arguments});
+    }
+    const FilteredConfig filtered = settings.filtered();
+    if (option != nullptr) {
+        return filtered.read(*option);
+    }
+    if (!filtered.compiler_accepts_anonymous(key)) {
+        throw filtered.why_unknown(key, metric_keys());
+    }
+    const Setting* setting = settings.config.find_anonymous(key);
+    return setting != nullptr
+               ? setting->value
+               : throw Error(fmt::format("{} has no value.", key), "only the compiler knows its default.", "set it.");
+}
+
+bool PluginPropertyManager::is_listed(const std::string& key, const ov::AnyMap& arguments) const {
+    const Settings settings = for_read(*snapshot(), arguments, /*only_machine=*/false);
+    if (const Metric* metric = find_metric(key)) {
+        return metric->is_listed({settings, arguments});
+    }
+    const Option* option = settings.config.desc().find(key);
+    return option != nullptr && settings.filtered().is_listed(*option);
+}
+
+Settings PluginPropertyManager::for_compile(const ov::AnyMap& arguments) const {
+    return changed(*snapshot(), arguments, Origin::Call, /*is_compile_or_import=*/true);
+}
+
+Settings PluginPropertyManager::for_import(const ov::AnyMap& arguments) const {
+    const auto current = snapshot();
+    const auto is_for_compiler = [](const Option* option, const Backend& backend) {
+        const bool plugin_has_no_use =
+            option != nullptr && option->needs.holds != nullptr && !option->needs.holds(backend.traits());
+        return option != nullptr &&
+               (option->mode == Mode::CompileTime || (option->mode == Mode::Both && plugin_has_no_use));
+    };
+    const auto backend = for_read(*current, arguments, /*only_machine=*/true).backend;
+    ov::AnyMap kept = arguments;
+    std::erase_if(kept, [&](const auto& argument) {
+        return is_for_compiler(current->config.desc().find(argument.first), *backend);
+    });
+    Settings settings = changed(*current, kept, Origin::Call, /*is_compile_or_import=*/true);
+    settings.config = settings.config.without(
+        [&](const Setting& setting) { return setting.option == nullptr || is_for_compiler(setting.option, *backend); });
+    return settings;
+}
+
+}  // namespace opennpu

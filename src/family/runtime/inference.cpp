@@ -1,0 +1,113 @@
+#include "family/runtime/inference.hpp"
+
+#include <fmt/format.h>
+
+#include "core/blob/metadata.hpp"
+
+namespace opennpu {
+namespace {
+
+std::uint64_t nanoseconds_until(const Deadline& deadline) {
+    if (!deadline) {
+        return ze::kWaitForever;
+    }
+    return std::max<std::int64_t>(0, std::chrono::nanoseconds(*deadline - std::chrono::steady_clock::now()).count());
+}
+
+}  // namespace
+
+Inference::Inference(std::shared_ptr<Executable> executable)
+    : executable_(std::move(executable)), bindings_(executable_->graph().arguments().count) {
+    executable_->load();
+    ports_.reserve(executable_->ports().size());
+    for (const PortPlan& plan : executable_->ports()) {
+        ports_.emplace_back(plan, executable_->context());
+    }
+    for (const StateArgument& argument : executable_->graph().arguments().states) {
+        states_.push_back(std::make_shared<VariableState>(argument, executable_->graph().context()));
+    }
+}
+
+void Inference::check() {
+    for (PortTensor& port : ports_) {
+        port.check();
+    }
+    if (!executable_->runs_batch()) {
+        return;
+    }
+    runs_ = ports_[0].batch();
+    for (std::size_t index = 0; index < executable_->input_count(); ++index) {
+        if (const std::size_t batch = ports_[index].batch(); batch != runs_ || batch == 0 || batch > kLargestBatch) {
+            throw Error("The batch was refused.",
+                        fmt::format("{} has {} items, and {} has {}.", ports_[0].plan().label, runs_,
+                                    ports_[index].plan().label, batch),
+                        fmt::format("give every input the same number of items, from 1 to {}.", kLargestBatch));
+        }
+    }
+}
+
+void Inference::submit() {
+    submitted_ = completed_ = 0;
+    for (PortTensor& port : ports_) {
+        bindings_[port.plan().argument] = port.stage(runs_);
+        if (port.plan().shape_argument) {
+            bindings_[*port.plan().shape_argument] = {port.shape_buffer()};
+        }
+    }
+    while (lanes_.size() < runs_) {
+        lanes_.push_back(std::make_unique<Lane>(*executable_));
+    }
+    try {
+        for (std::size_t index = 0; index < states_.size(); ++index) {
+            const StateArgument& argument = executable_->graph().arguments().states[index];
+            bindings_[argument.input_index] = bindings_[argument.output_index] = states_[index]->stage();
+        }
+        for (; submitted_ < runs_; ++submitted_) {
+            lanes_[submitted_]->submit(bindings_);
+            for (const PortTensor& port : ports_) {
+                bindings_[port.plan().argument].address += port.plan().item_size;
+            }
+        }
+    } catch (const std::exception&) {
+        failure_ = std::current_exception();
+        complete(std::nullopt);
+    }
+}
+
+bool Inference::complete(const Deadline& deadline) {
+    // A failed item does not stop the others, and the device must be done with our memory before we report it.
+    for (; completed_ < submitted_; ++completed_) {
+        try {
+            if (!lanes_[completed_]->wait(nanoseconds_until(deadline))) {
+                return false;
+            }
+        } catch (const std::exception&) {
+            failure_ = failure_ ? failure_ : std::current_exception();
+        }
+    }
+    for (const auto& state : states_) {
+        state->release(/*succeeded=*/!failure_);
+    }
+    if (failure_) {
+        std::rethrow_exception(std::exchange(failure_, nullptr));
+    }
+    for (std::size_t index = executable_->input_count(); index < ports_.size(); ++index) {
+        ports_[index].collect();
+    }
+    return true;
+}
+
+std::vector<ov::ProfilingInfo> Inference::profile() const {
+    std::vector<ov::ProfilingInfo> total;
+    for (std::size_t lane = 0; lane < completed_; ++lane) {
+        auto item = lanes_[lane]->profile();
+        for (std::size_t index = 0; index < std::min(item.size(), total.size()); ++index) {
+            item[index].real_time += total[index].real_time;
+            item[index].cpu_time += total[index].cpu_time;
+        }
+        total = std::move(item);
+    }
+    return total;
+}
+
+}  // namespace opennpu

@@ -1,0 +1,68 @@
+#include "family/runtime/variable_state.hpp"
+
+#include <openvino/runtime/exception.hpp>
+
+#include "core/base/text.hpp"
+#include "family/model/ports.hpp"
+
+namespace opennpu {
+
+VariableState::VariableState(const StateArgument& argument, std::shared_ptr<Context> context)
+    : IVariableState(argument.port.name),
+      context_(std::move(context)),
+      plan_{.label = "state " + quote(argument.port.name),
+            .is_input = true,
+            .is_output = true,
+            .type = element_type_of(argument.port),
+            .shape = largest_shape_of(argument.port),
+            .initial_shape = largest_shape_of(argument.port),
+            .item_size = largest_byte_size(argument.port)},
+      tensor_(plan_, *context_) {
+    VariableState::reset();
+}
+
+std::unique_lock<std::mutex> VariableState::lock_while_idle() const {
+    std::unique_lock lock(mutex_);
+    if (in_use_) {
+        ov::Busy::create("Infer Request is busy");
+    }
+    return lock;
+}
+
+void VariableState::reset() {
+    const auto lock = lock_while_idle();
+    tensor_.check();
+    const ov::Tensor state = ov::make_tensor(tensor_.get());
+    ov::Tensor zeros = state.is_continuous() ? state : ov::Tensor(state.get_element_type(), state.get_shape());
+    std::fill_n(static_cast<std::uint8_t*>(zeros.data()), plan_.item_size, 0);
+    if (!state.is_continuous()) {
+        zeros.copy_to(state);
+    }
+}
+
+void VariableState::set_state(const TensorHandle& state) {
+    const auto lock = lock_while_idle();
+    tensor_.set(state);
+}
+
+TensorHandle VariableState::get_state() const {
+    const auto lock = lock_while_idle();
+    return tensor_.get();
+}
+
+Binding VariableState::stage() {
+    const std::scoped_lock lock(mutex_);
+    tensor_.check();
+    const Binding binding = tensor_.stage(1);
+    in_use_ = true;
+    return binding;
+}
+
+void VariableState::release(bool succeeded) {
+    const std::scoped_lock lock(mutex_);
+    if (std::exchange(in_use_, false) && succeeded) {
+        tensor_.collect();
+    }
+}
+
+}  // namespace opennpu

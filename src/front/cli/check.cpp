@@ -1,0 +1,130 @@
+// `check` and `cache`: blobs against machines.
+#include "front/inspecting/check.hpp"
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/compat/built_in_profiles.hpp"
+#include "front/cli/commands.hpp"
+#include "front/inspecting/local_machine.hpp"
+#include "front/terminal/terminal.hpp"
+
+namespace opennpu::cli {
+namespace {
+
+std::optional<Profile> machine_here() {
+    if (const std::string profile = profile_from_environment(); !profile.empty()) {
+        return load_profile(profile);
+    }
+    try {
+        return capture_machine("");
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+std::vector<Profile> machines_of(std::vector<std::string> names) {
+    if (names.empty()) {
+        if (auto here = machine_here()) {
+            return {std::move(*here)};
+        }
+        print_note("there is no NPU here and no --profile, so each platform is checked, with a current driver.");
+        names = current_profile_names();
+    }
+    std::vector<Profile> machines(names.size());
+    std::transform(names.begin(), names.end(), machines.begin(), load_profile);
+    return machines;
+}
+
+std::string label_of(const std::string& name, bool is_virtual, bool is_raw) {
+    return name + (is_virtual ? " (virtual)" : "") + (is_raw ? " (raw: needs NPU_IMPORT_RAW_BLOB)" : "");
+}
+
+void print_reasons(const std::string& subject, const Judgement& judgement) {
+    print_line("\n" + printable(subject) + ":");
+    for (const Reason& reason : judgement.reasons) {
+        print_line(fmt::format("  - {}.", reason.text()));
+    }
+    print_line("  Hint: " + judgement.hint());
+}
+
+void print_check(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines,
+                 const Selection& selection) {
+    std::vector<std::string> titles{"BLOB"};
+    std::vector<Row> choices{heading({"MACHINE", "BEST BLOB"})};
+    for (std::size_t index = 0; index < machines.size(); ++index) {
+        const Candidate* best = selection.best[index];
+        titles.push_back(machines[index].name);
+        choices.push_back({machines[index].name, best != nullptr ? Cell(best->name) : Cell("none", Tone::Bad)});
+    }
+    std::vector<Row> rows{heading(titles)};
+    for (const Candidate& candidate : candidates) {
+        rows.push_back({label_of(candidate.name, candidate.is_virtual(), candidate.raw)});
+        for (const Profile& machine : machines) {
+            rows.back().push_back(verdict_cell(verdict_name(candidate.judge_on(machine).verdict)));
+        }
+    }
+    print_table(rows);
+    for (const Candidate& candidate : candidates) {
+        if (candidate.fixed) {
+            print_reasons(candidate.name, *candidate.fixed);
+            continue;
+        }
+        for (std::size_t index = 0; index < machines.size(); ++index) {
+            if (selection.best[index] == nullptr) {  // A machine that has a blob needs no account of the others.
+                print_reasons(fmt::format("{} on {}", candidate.name, machines[index].name),
+                              candidate.judge_on(machines[index]));
+            }
+        }
+    }
+    print_line();
+    print_table(choices);
+}
+
+void print_cache(const Json& report) {
+    if (report["entries"].empty()) {
+        print_line("There are no NPU entries.");
+        return;
+    }
+    std::vector<Row> rows{heading({"ENTRY", "SIZE", "VERDICT", "STATE", "REASON"})};
+    for (const Json& entry : report["entries"]) {
+        const char* state = entry["stale"] == true ? "stale" : "kept";
+        rows.push_back({label_of(entry["file"], entry["virtual"], /*is_raw=*/false), human_size(entry["size"]),
+                        verdict_cell(entry["verdict"]), entry["pruned"] == true ? "pruned" : state,
+                        entry["reasons"].empty() ? "" : plain(entry["reasons"][0]["message"])});
+    }
+    print_table(rows);
+}
+
+}  // namespace
+
+Status check(const CheckFlags& flags) {
+    std::vector<Candidate> candidates;
+    for (const auto& path : find_blobs(flags.blobs)) {
+        candidates.push_back(Candidate::from_file(path, flags.verify));
+    }
+    for (const std::string& text : flags.requirements) {
+        candidates.push_back(Candidate::from_requirements(std::string(trim(text))));
+    }
+    if (candidates.empty()) {
+        throw Error("There is nothing to check.", {}, "name blobs or folders, or pass --requirements.");
+    }
+    const std::vector<Profile> machines = machines_of(flags.profiles);
+    const Selection selection(candidates, machines);
+    flags.json ? write_check_json(std::cout, candidates, machines, selection)
+               : print_check(candidates, machines, selection);
+    return selection.ok ? Yes : No;
+}
+
+Status cache(const CacheFlags& flags) {
+    const Json report =
+        examine_cache(flags.folder, flags.profile.empty() ? machine_here() : load_profile(flags.profile), flags.prune);
+    flags.json ? print_json(report) : print_cache(report);
+    const auto remains_stale = [](const Json& entry) { return entry["stale"] == true && entry["pruned"] == false; };
+    return std::any_of(report["entries"].begin(), report["entries"].end(), remains_stale) ? No : Yes;
+}
+
+}  // namespace opennpu::cli

@@ -1,0 +1,57 @@
+#include <fmt/format.h>
+
+#include "core/base/text.hpp"
+#include "core/driver/device.hpp"
+#include "core/driver/diagnosis.hpp"
+#include "family/model/openvino_library.hpp"
+#include "front/cli/commands.hpp"
+#include "front/terminal/terminal.hpp"
+
+namespace opennpu::cli {
+namespace {
+
+/// The files can all be in place and still not work together.
+Layer live_device() {
+    try {
+        const Device device(nullptr);
+        return {"Level Zero", true,
+                fmt::format("{}, platform {}.", from_field(device.properties().name), device.facts().platform)};
+    } catch (const Error& error) {
+        return {"Level Zero", false, error.reason(),
+                error.hint().empty() ? "install the driver, its compiler and the loader from one release, then reboot."
+                                     : error.hint()};
+    }
+}
+
+}  // namespace
+
+Status doctor(const DoctorFlags& flags) {
+    const bool is_here = flags.root.empty();
+    std::vector<Layer> layers =
+        diagnose(is_here ? SystemTree::of_this_process(openvino_library().parent_path()) : SystemTree{flags.root});
+    if (is_here) {
+        layers.push_back(live_device());
+    }
+    const auto broken = std::find_if(layers.begin(), layers.end(), [](const Layer& layer) { return !layer.healthy; });
+    const bool healthy = broken == layers.end();
+    Json list = Json::array();
+    std::vector<Row> rows;
+    for (const Layer& layer : layers) {
+        list.push_back({{"name", layer.name},
+                        {"healthy", layer.healthy},
+                        {"finding", layer.finding},
+                        {"fix", layer.healthy ? Json() : Json(layer.fix)}});
+        const Tone bad = !healthy && &layer == &*broken ? Tone::Bad : Tone::Faint;
+        rows.push_back({layer.healthy ? Cell("ok", Tone::Good) : Cell("no", bad), layer.name, layer.finding});
+    }
+    if (flags.json) {
+        print_json({{"healthy", healthy}, {"first_broken", healthy ? Json() : Json(broken->name)}, {"layers", list}});
+    } else {
+        print_table(rows);
+        print_line(healthy ? "\nEvery layer is in place."
+                           : fmt::format("\nThe first broken layer: {}.\nFix: {}", broken->name, broken->fix));
+    }
+    return healthy ? Yes : No;
+}
+
+}  // namespace opennpu::cli

@@ -1,0 +1,67 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "core/abi/virtual_npu.hpp"
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/shared_library.hpp"
+#include "core/base/text.hpp"
+#include "core/compat/built_in_profiles.hpp"
+#include "front/cli/commands.hpp"
+#include "front/inspecting/local_machine.hpp"
+#include "front/terminal/terminal.hpp"
+
+namespace opennpu::cli {
+namespace {
+
+void set_variable(const char* name, const std::string& value) {
+    setenv(name, value.c_str(), /*replace=*/1);  // NOLINT(concurrency-mt-unsafe): this command starts no thread.
+}
+
+void add_audit_library() {
+    const std::string library = library_folder() / "libopennpu_redirect.so";
+    open_file(library, "OpenNPU's library");
+    if (library.find(':') != std::string::npos) {
+        throw Error("`opennpu exec` cannot work from this folder.",
+                    fmt::format("LD_AUDIT cannot hold the colon in {}.", quote(library)), "install OpenNPU elsewhere.");
+    }
+    const std::string others = environment("LD_AUDIT").value_or("");
+    if (others.find(library) == std::string::npos) {
+        set_variable("LD_AUDIT", others.empty() ? library : library + ":" + others);
+    }
+}
+
+}  // namespace
+
+int exec(const ExecFlags& flags) {
+    constexpr int kCannotRun = 126;
+    constexpr int kNotFound = 127;
+    if (flags.command.empty()) {
+        throw Error("There is no program to run.", {}, "try `opennpu exec --virtual lunar-lake -- python app.py`.");
+    }
+    std::string profile = flags.profile.value_or(profile_from_environment());
+    std::string redirections = flags.plugin == PluginChoice::OpenNpu ? "plugin" : "";
+    if (!profile.empty()) {
+        const bool has_compiler = load_profile(profile).plugin_compiler.has_value();
+        if (flags.plugin == PluginChoice::Intel) {
+            redirections = has_compiler ? "loader,compiler" : "loader";
+        }
+        profile = built_in_profile(profile)
+                      ? profile
+                      : std::filesystem::absolute(profile).string();  // The program may change folder.
+    }
+    set_variable(virtual_abi::kProfileVariable, profile);
+    set_variable("OPENNPU_REDIRECT", redirections);
+    add_audit_library();
+
+    // The program takes this process over, so signals and the exit status are simply its own.
+    std::vector<std::string> words = flags.command;
+    std::vector<char*> arguments(words.size() + 1);
+    std::transform(words.begin(), words.end(), arguments.begin(), [](std::string& word) { return word.data(); });
+    execvp(arguments[0], arguments.data());
+    const int cause = errno;
+    print_note(fmt::format("{} cannot be run.\nDetail: {}.", quote(words[0]), system_message(cause)));
+    return cause == ENOENT ? kNotFound : kCannotRun;
+}
+
+}  // namespace opennpu::cli

@@ -1,0 +1,66 @@
+#include "front/inspecting/inspect.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/text.hpp"
+#include "front/cli/commands.hpp"
+#include "front/terminal/terminal.hpp"
+
+namespace opennpu::cli {
+namespace {
+
+void add_metadata_rows(std::vector<Row>& rows, const Json& metadata) {
+    rows.push_back({"Metadata", fmt::format("version {}, from OpenVINO {}", plain(metadata["version"]),
+                                            plain(metadata["openvino"]))});
+    rows.push_back({"Compiler", plain(metadata["compiler_version"])});
+    if (metadata["batch"] != 0) {
+        rows.push_back(
+            {"Batch", (metadata["batch"] == -1 ? "dynamic" : plain(metadata["batch"])) + ", run by the plugin"});
+    }
+    for (const auto& [key, note] :
+         {std::pair("encrypted", "encrypted"), std::pair("weightless", "weightless, which OpenNPU does not run"),
+          std::pair("host_executed", "host-executed, which OpenNPU does not run")}) {
+        if (metadata[key] == true) {
+            rows.push_back({"Note", note});
+        }
+    }
+}
+
+void print_inspection(const Json& blob) {
+    std::vector<Row> rows{
+        {"File", fmt::format("{} ({}, {})", plain(blob["file"]), plain(blob["kind"]), human_size(blob["size"]))},
+        {"Payload", blob["virtual"] == true ? "virtual: it runs on the virtual NPU, and on no hardware"
+                                            : plain(blob["payload_format"])},
+        {"Model", plain(blob["model_name"])}};
+    if (const Json& needs = blob["needs"]; !needs.is_null()) {
+        rows.push_back(
+            {"Needs", fmt::format("platform {}, tiles {}, ELF ABI {}, firmware interface {}", plain(needs["platform"]),
+                                  plain(needs["tiles"]), plain(needs["elf"]), plain(needs["mapped_inference"]))});
+    }
+    rows.push_back({"Requirements", plain(blob["requirements"])});
+    if (!blob["metadata"].is_null()) {
+        add_metadata_rows(rows, blob["metadata"]);
+    }
+    rows.push_back({"Written by", plain(blob["writer"])});
+    rows.push_back({"Checksum", {plain(blob["checksum"]), blob["checksum"] == "mismatch" ? Tone::Bad : Tone::Plain}});
+    for (const auto& [label, key] : {std::pair("Input", "inputs"), std::pair("Output", "outputs")}) {
+        for (const Json& port : blob[key]) {
+            rows.push_back(
+                {label, fmt::format("{} {} {}", plain(port["name"]), plain(port["type"]), plain(port["shape"]))});
+        }
+    }
+    for (const auto& option : blob["options"].items()) {
+        rows.push_back({"Option", fmt::format("{}={}", option.key(), plain(option.value()))});
+    }
+    print_table(rows);
+}
+
+}  // namespace
+
+Status inspect(const InspectFlags& flags) {
+    const Json blob = inspect_blob(flags.blob, flags.verify);
+    flags.json ? print_json(blob) : print_inspection(blob);
+    return blob["checksum"] == "mismatch" ? No : Yes;
+}
+
+}  // namespace opennpu::cli

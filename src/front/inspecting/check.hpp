@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/base/json.hpp"
+#include "core/compat/profile.hpp"
+#include "front/inspecting/blob_file.hpp"
+
+namespace opennpu {
+
+/// A blob or a requirements string, read once and then judged against any number of machines.
+struct Candidate {
+    std::string name;
+    std::optional<Descriptor> needs;
+    /// Set if no machine can change the verdict.
+    std::optional<Judgement> fixed;
+    bool damaged = false;
+    /// A payload without metadata, which needs NPU_IMPORT_RAW_BLOB.
+    bool raw = false;
+
+    /// Throws `Error` only if the file cannot be opened. `verify` reads all of it.
+    static Candidate from_file(const std::filesystem::path& path, bool verify);
+    static Candidate from_requirements(const std::string& text);
+
+    bool is_virtual() const { return needs && needs->is_virtual; }
+    Judgement judge_on(const Profile& machine) const;
+};
+
+/// The files themselves, and the NPU blobs anywhere under the folders. Throws `Error` for a folder with none.
+std::vector<std::filesystem::path> find_blobs(const std::vector<std::filesystem::path>& paths);
+
+/// The best candidate for each machine. It points into the candidates.
+struct Selection {
+    Selection(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines);
+
+    /// Null for a machine that supports none.
+    std::vector<const Candidate*> best;
+    /// Every machine has one, and none is damaged.
+    bool ok = false;
+};
+
+/// Writes a blob at a time, since all verdicts together can be large. docs/command-line.md lists the fields.
+void write_check_json(std::ostream& out, const std::vector<Candidate>& candidates, const std::vector<Profile>& machines,
+                      const Selection& selection);
+
+/// The NPU entries of a cache folder, verified, and judged if there is a machine. `prune` deletes the stale ones.
+Json examine_cache(const std::filesystem::path& folder, const std::optional<Profile>& machine, bool prune);
+
+}  // namespace opennpu

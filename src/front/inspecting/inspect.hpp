@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/base/json.hpp"
+
+namespace opennpu {
+
+/// What a blob is and what it needs; docs/command-line.md lists the fields. Only `verify` reads the whole file.
+Json inspect_blob(const std::filesystem::path& path, bool verify);
+
+}  // namespace opennpu

@@ -1,0 +1,57 @@
+#include "front/inspecting/local_machine.hpp"
+
+#include "core/base/text.hpp"
+#include "core/compat/built_in_profiles.hpp"
+#include "core/driver/context.hpp"
+#include "core/driver/diagnosis.hpp"
+#include "family/model/openvino_library.hpp"
+
+namespace opennpu {
+namespace {
+
+std::shared_ptr<const Device> open_local_device(const std::string& virtual_profile) {
+    if (!virtual_profile.empty()) {
+        return std::make_shared<const Device>(std::make_shared<const VirtualMachine>(virtual_profile));
+    }
+    try {
+        return std::make_shared<const Device>(nullptr);
+    } catch (const Error& error) {
+        throw explain_missing_device(error, SystemTree::of_this_process(openvino_library().parent_path()));
+    }
+}
+
+}  // namespace
+
+Profile capture_machine(const std::string& virtual_profile) {
+    const auto device = open_local_device(virtual_profile);
+    const ze::DeviceProperties& properties = device->properties();
+    const MachineFacts& facts = device->facts();
+    Profile profile{
+        .name = "this machine",
+        .pci_id = properties.pci_id,
+        .stepping = properties.revision,
+        .tiles = properties.tiles,
+        .operations_per_cycle = properties.operations_per_cycle,
+        .clock_mhz = properties.clock_hz / 1'000'000,
+        .memory = std::make_shared<Context>(device)->memory_use().total,
+        .driver = DriverProfile{device->driver_version(), device->api_version(), facts.elf, facts.mapped_inference},
+        .extensions = device->extensions(),
+        .hardware = facts.runs == MachineFacts::Runs::RealBlobs};
+    // A virtual driver adds these by itself.
+    std::erase_if(profile.extensions, [](const auto& extension) {
+        return extension.first.starts_with(std::string(ze::kGraphExtension) + "_") ||
+               extension.first == ze::kDdiHandlesExtension || extension.first == virtual_abi::kExtension;
+    });
+    if (const Version version = device->compiler_version()) {
+        profile.compiler = {version, options_of_compiler(version)};
+        if (const auto listed = device->compiler_options()) {
+            const auto names = words(*listed);
+            profile.compiler->options.assign(names.begin(), names.end());
+        }
+    }
+    return profile;
+}
+
+std::string profile_from_environment() { return environment(virtual_abi::kProfileVariable).value_or(""); }
+
+}  // namespace opennpu

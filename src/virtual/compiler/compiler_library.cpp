@@ -1,0 +1,173 @@
+// The virtual compiler behind the VCL interface.
+#include "virtual/compiler/compiler.hpp"
+
+namespace opennpu::vcl {
+
+namespace npu = virtual_npu;
+using npu::deref;
+
+struct Compiler : npu::Compiler {
+    using npu::Compiler::Compiler;
+};
+
+struct Executable {
+    std::string descriptor;
+    /// Empty if the caller gave the memory.
+    std::vector<std::uint8_t> payload;
+};
+
+struct Query {
+    std::string layers;
+};
+
+struct Profiling {
+    std::vector<std::uint8_t> layers;
+};
+
+/// There is one log, which holds the calling thread's last failure.
+struct LogHandle {};
+
+namespace {
+
+template <class Body>
+Result vcl_call(Body body) noexcept {
+    switch (npu::guarded(body)) {
+        case ze::Result::Success:
+            return Result::Success;
+        case ze::Result::OutOfHostMemory:
+            return Result::OutOfMemory;
+        case ze::Result::UnsupportedFeature:
+            return Result::UnsupportedFeature;
+        default:
+            return Result::InvalidArgument;
+    }
+}
+
+void give_log(LogHandle** log) {
+    static LogHandle only_log;
+    if (log != nullptr) {
+        *log = &only_log;
+    }
+}
+
+Bytes model_of(const Job& job) { return {&deref(job.model), job.model_size}; }
+
+std::string_view flags_of(const Job& job) {
+    const std::string_view flags(job.flags, job.flags != nullptr ? job.flags_size : 0);
+    return flags.substr(0, flags.find('\0'));
+}
+
+template <class T>
+Result delete_handle(T* handle) {
+    delete handle;
+    return Result::Success;
+}
+
+}  // namespace
+
+Result vclGetVersion(ApiVersion* api, ApiVersion* profiling) {
+    return vcl_call([&] {
+        deref(api) = kApiVersion;
+        deref(profiling) = {2, 0};
+    });
+}
+
+Result vclCompilerCreate(const CompilerDesc* /*desc*/, const DeviceDesc* device, Compiler** compiler, LogHandle** log) {
+    using Named = virtual_abi::CompilerDeviceDesc;
+    give_log(log);
+    return vcl_call([&] {
+        const bool is_named = device != nullptr && device->size == sizeof(Named);
+        auto& machine = is_named ? npu::as<npu::Machine>(reinterpret_cast<const Named*>(device)->machine)
+                                 : npu::Machine::process_default();
+        deref(compiler) = new Compiler(npu::share(machine), npu::Compiler::Home::InPlugin);
+    });
+}
+
+Result vclCompilerDestroy(Compiler* compiler) { return delete_handle(compiler); }
+
+Result vclCompilerGetProperties(Compiler* compiler, CompilerProperties* properties) {
+    return vcl_call([&] {
+        const Version version = deref(compiler).version();
+        deref(properties) = {"OpenNPU virtual compiler", {version.major, version.minor}, 11};
+    });
+}
+
+Result vclGetCompilerSupportedOptions(Compiler* compiler, char* options, std::uint64_t* size) {
+    return vcl_call([&] { npu::answer_text(deref(compiler).option_list(), size, options); });
+}
+
+Result vclGetCompilerIsOptionSupported(Compiler* compiler, const char* option, const char* value) {
+    return vcl_call([&] {
+        npu::last_error().clear();
+        return deref(compiler).accepts(&deref(option), value) ? ze::Result::Success : ze::Result::UnsupportedFeature;
+    });
+}
+
+Result vclLogHandleGetString(LogHandle* /*log*/, std::size_t* size, char* text) {
+    return vcl_call([&] { npu::answer_text(npu::last_error(), size, text); });
+}
+
+Result vclAllocatedExecutableCreate4(Compiler* compiler, Job job, Allocator* allocator, std::uint8_t** blob,
+                                     std::uint64_t* size, Executable** executable) {
+    return vcl_call([&] {
+        const auto allocate = [&](std::size_t needed) {
+            deref(size) = needed;
+            deref(blob) = deref(allocator).allocate(allocator, needed);
+            return *blob != nullptr ? *blob : throw std::bad_alloc();
+        };
+        deref(executable) = new Executable{deref(compiler).compile(model_of(job), flags_of(job), allocate).descriptor};
+    });
+}
+
+Result vclExecutableCreate(Compiler* compiler, Job job, Executable** executable) {
+    return vcl_call([&] {
+        std::vector<std::uint8_t> payload;
+        const auto allocate = [&](std::size_t needed) {
+            payload.resize(needed);
+            return payload.data();
+        };
+        std::string descriptor = deref(compiler).compile(model_of(job), flags_of(job), allocate).descriptor;
+        deref(executable) = new Executable{std::move(descriptor), std::move(payload)};
+    });
+}
+
+Result vclExecutableGetSerializableBlob(Executable* executable, std::uint8_t* blob, std::uint64_t* size) {
+    return vcl_call([&] { npu::answer(deref(executable).payload, size, blob); });
+}
+
+Result vclExecutableGetCompatibilityString(Executable* executable, char* text, std::uint64_t* size) {
+    return vcl_call([&] { npu::answer_text(deref(executable).descriptor, size, text); });
+}
+
+Result vclExecutableDestroy(Executable* executable) { return delete_handle(executable); }
+
+Result vclQueryNetworkCreate(Compiler* compiler, Job job, Query** query) {
+    return vcl_call([&] { deref(query) = new Query{deref(compiler).supported_layers(model_of(job), flags_of(job))}; });
+}
+
+Result vclQueryNetwork(Query* query, char* layers, std::uint64_t* size) {
+    return vcl_call([&] { npu::answer(deref(query).layers, size, layers); });
+}
+
+Result vclQueryNetworkDestroy(Query* query) { return delete_handle(query); }
+
+Result vclProfilingCreate(const ProfilingInput* input, Profiling** profiling, LogHandle** log) {
+    give_log(log);
+    return vcl_call([&] { deref(profiling) = new Profiling{{deref(input).raw, input->raw + input->raw_size}}; });
+}
+
+Result vclProfilingGetProperties(Profiling* /*profiling*/, ApiVersion* version) {
+    ApiVersion api{};
+    return vclGetVersion(&api, version);
+}
+
+Result vclGetDecodedProfilingBuffer(Profiling* profiling, std::uint32_t kind, ProfilingOutput* output) {
+    return vcl_call([&] {
+        deref(output) = {deref(profiling).layers.data(), profiling->layers.size()};
+        return kind == ProfilingOutput::kLayers ? ze::Result::Success : ze::Result::UnsupportedFeature;
+    });
+}
+
+Result vclProfilingDestroy(Profiling* profiling) { return delete_handle(profiling); }
+
+}  // namespace opennpu::vcl

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/base/version.hpp"
+#include "core/blob/port.hpp"
+
+namespace opennpu::virtual_npu {
+
+/// Build flags as a compiler sees them.
+struct ParsedFlags {
+    /// By the flag's name, such as "--inputs_precisions".
+    OptionTexts ports;
+    /// Under their current names, whatever prefix a compiler of that version expects.
+    OptionTexts options;
+
+    /// Throws `Error`.
+    static ParsedFlags parse(std::string_view text, Version compiler);
+};
+
+}  // namespace opennpu::virtual_npu

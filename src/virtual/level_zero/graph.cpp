@@ -1,0 +1,139 @@
+#include "virtual/level_zero/graph.hpp"
+
+#include "core/base/json.hpp"
+#include "core/blob/payload.hpp"
+#include "family/model/ports.hpp"
+#include "virtual/compiler/compiler.hpp"
+#include "virtual/engine/engine_access.hpp"
+#include "virtual/engine/program.hpp"
+
+namespace opennpu::virtual_npu {
+
+Graph::Graph(Context& owner, const ze::GraphDesc& desc)
+    : context(share(owner)), was_compiled_(desc.format == ze::GraphFormat::Model) {
+    const Machine& machine = *context->machine;
+    const auto has = [&](std::uint32_t flag) { return (desc.flags & flag) != 0; };
+    context->require_alive();
+    if (has(ze::GraphDesc::kPersistentInput)) {
+        machine.require(ze::kGraphExtension, {1, 13}, "A persistent payload");
+    }
+    if (has(ze::GraphDesc::kSecureCompile)) {
+        machine.require(ze::kGraphExtension, {1, 17}, "A secure compile");
+    }
+    if (machine.traces()) {
+        machine.trace("create_graph", {{"compile", was_compiled_},
+                                       {"bypass_cache", has(ze::GraphDesc::kBypassCache)},
+                                       {"secure", has(ze::GraphDesc::kSecureCompile)},
+                                       {"persistent", has(ze::GraphDesc::kPersistentInput)},
+                                       {"address", reinterpret_cast<std::uintptr_t>(desc.data)}});
+    }
+    deref(desc.data);
+    was_compiled_ ? compile(desc) : take_payload(desc);
+    if (const Judgement judgement = judge(payload_.descriptor, machine.facts());
+        judgement.verdict == Verdict::Unsupported) {
+        throw Refusal(ze::Result::InvalidNativeBinary,
+                      Error("The payload does not fit this device.", judgement.detail()));
+    }
+    for (const auto* ports : {&payload_.model.inputs, &payload_.model.outputs}) {
+        for (const Port& port : *ports) {
+            sizes_.push_back(largest_byte_size(port));
+        }
+    }
+    values_.resize(sizes_.size());
+}
+
+void Graph::compile(const ze::GraphDesc& desc) {
+    const auto allocate = [&](std::size_t size) {
+        const auto buffer = std::make_shared<PageBuffer>(size);
+        bytes_ = {buffer->bytes(), buffer};
+        return buffer->bytes().data();
+    };
+    payload_ = Compiler(context->machine, Compiler::Home::InDriver)
+                   .compile({desc.data, desc.size}, desc.build_flags != nullptr ? desc.build_flags : "", allocate);
+}
+
+void Graph::take_payload(const ze::GraphDesc& desc) {
+    const Bytes given(desc.data, desc.size);
+    const Source source(given);
+    try {
+        if (payload_kind(source) == PayloadKind::Elf) {
+            throw Error("This is a real NPU blob, which a virtual NPU cannot run.");
+        }
+        payload_ = VirtualPayload::read(source);
+        if (context->machine->profile.execute) {
+            payload_.verify_body(source);
+        }
+    } catch (const Error& error) {
+        throw Refusal(ze::Result::InvalidNativeBinary, error);
+    }
+    const bool persistent = (desc.flags & ze::GraphDesc::kPersistentInput) != 0;
+    if (persistent && !is_page_aligned(given)) {
+        throw Refusal(ze::Result::UnsupportedAlignment, "A persistent payload must be whole pages.");
+    }
+    bytes_ = persistent ? SharedBytes{given} : PageBuffer::padded_copy(given);
+}
+
+bool Graph::profiles() const { return has_option(payload_, "PERF_COUNT", "YES"); }
+
+const Port& Graph::argument(std::size_t index) const {
+    const ModelSummary& model = payload_.model;
+    if (index >= argument_count()) {
+        throw Refusal(ze::Result::InvalidArgument, "The graph has no such argument.");
+    }
+    return is_input(index) ? model.inputs[index] : model.outputs[index - model.inputs.size()];
+}
+
+void Graph::set_argument(std::size_t index, const void* memory) {
+    argument(index);
+    const std::scoped_lock lock(mutex_);
+    values_[index] = static_cast<std::uint8_t*>(const_cast<void*>(memory));
+}
+
+std::vector<std::uint8_t*> Graph::argument_values() const {
+    const std::scoped_lock lock(mutex_);
+    return values_;
+}
+
+std::shared_ptr<Program> Graph::loaded_program() {
+    const std::scoped_lock lock(mutex_);
+    if (!weights_) {
+        weights_.emplace(context->machine, payload_.size());
+        context->machine->trace("load_weights", {});
+    }
+    if (!program_ && context->machine->profile.execute) {
+        program_ = load_program(payload_, bytes_);
+    }
+    return program_;
+}
+
+void Graph::initialize() {
+    context->require_alive();
+    loaded_program();
+    initialized_ = true;
+}
+
+void Graph::require_initialized() const {
+    if (!initialized_) {  // Also how a caller that ignored a failed initialization learns of it.
+        throw Refusal(ze::Result::Uninitialized, "The graph has not been initialized.");
+    }
+}
+
+void Graph::evict() {
+    context->machine->trace("evict", {});
+    const std::scoped_lock lock(mutex_);
+    program_.reset();
+    weights_.reset();
+}
+
+std::vector<ze::LayerProfile> Graph::run(std::span<std::uint8_t* const> buffers, bool profile) {
+    const EngineAccess engine;
+    auto layers = loaded_program()->run(buffers, profile);
+    if (const std::size_t first_output = payload_.model.inputs.size();
+        context->machine->profile.faults.corrupt_output && first_output < buffers.size()) {
+        constexpr std::uint8_t kNoise = 0x15;
+        std::for_each_n(buffers[first_output], sizes_[first_output], [](std::uint8_t& byte) { byte ^= kNoise; });
+    }
+    return layers;
+}
+
+}  // namespace opennpu::virtual_npu

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <mutex>
+
+#include "core/abi/npu_extensions.hpp"
+#include "core/blob/virtual_payload.hpp"
+#include "virtual/level_zero/context.hpp"
+
+namespace opennpu::virtual_npu {
+
+class Program;
+
+/// A payload that the driver has accepted. Thread-safe.
+class Graph : public Object<ze::Graph> {
+public:
+    /// Compiles a model or takes a payload, then checks it against the machine. Throws `Refusal`.
+    Graph(Context& owner, const ze::GraphDesc& desc);
+
+    const VirtualPayload& payload() const { return payload_; }
+    Bytes binary() const { return bytes_.bytes; }
+    bool was_compiled() const { return was_compiled_; }
+    bool profiles() const;
+
+    std::size_t argument_count() const { return sizes_.size(); }
+    const Port& argument(std::size_t index) const;
+    bool is_input(std::size_t index) const { return index < payload_.model.inputs.size(); }
+    std::size_t argument_size(std::size_t index) const { return sizes_[index]; }
+
+    /// The values are shared by every list, and a command takes them as they are when it is appended.
+    void set_argument(std::size_t index, const void* memory);
+    std::vector<std::uint8_t*> argument_values() const;
+
+    void initialize();
+    void require_initialized() const;
+    /// Frees the weights. The next inference loads them again.
+    void evict();
+
+    std::vector<ze::LayerProfile> run(std::span<std::uint8_t* const> buffers, bool profile);
+
+    const std::shared_ptr<Context> context;
+
+private:
+    void compile(const ze::GraphDesc& desc);
+    void take_payload(const ze::GraphDesc& desc);
+    std::shared_ptr<Program> loaded_program();
+
+    VirtualPayload payload_;
+    SharedBytes bytes_;
+    bool was_compiled_;
+    std::vector<std::size_t> sizes_;
+    std::atomic<bool> initialized_ = false;
+
+    mutable std::mutex mutex_;
+    std::vector<std::uint8_t*> values_;
+    std::optional<MemoryClaim> weights_;
+    std::shared_ptr<Program> program_;
+};
+
+}  // namespace opennpu::virtual_npu

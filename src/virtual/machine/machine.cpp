@@ -1,0 +1,139 @@
+#include "virtual/machine/machine.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <mutex>
+#include <openvino/opsets/opset.hpp>
+
+#include "core/base/json.hpp"
+#include "core/base/text.hpp"
+
+namespace opennpu::virtual_npu {
+namespace {
+
+/// The first call decides, since a caller such as Intel's plugin keeps its driver for the life of the process.
+Machine& default_machine(const char* wanted) {
+    static auto* const mutex = new std::mutex;
+    static Machine* machine = nullptr;
+    const std::scoped_lock lock(*mutex);
+    if (machine == nullptr) {
+        const std::string usual = environment(virtual_abi::kProfileVariable).value_or("lunar-lake");
+        machine = create<Machine>(load_profile(wanted != nullptr ? wanted : usual));
+    } else if (wanted != nullptr && load_profile(wanted) != machine->profile) {
+        throw Error(fmt::format("The profile {} cannot be used.", quote(wanted)),
+                    fmt::format("Intel's plugin keeps one driver for each process, and this one has {}.",
+                                quote(machine->profile.name)),
+                    "use another process, or OpenNPU's plugin.");
+    }
+    return *machine;
+}
+
+/// A mistyped fault would otherwise never happen, and a test of it would pass.
+void require_operation_type(const std::string& name) {
+    std::vector<std::string> types;
+    for (const auto& opset : ov::get_available_opsets()) {
+        for (const ov::NodeTypeInfo& type : opset.second().get_types_info()) {
+            if (equal_ignoring_case(type.name, name)) {
+                return;
+            }
+            types.emplace_back(type.name);
+        }
+    }
+    const auto meant = nearest(name, types);
+    throw Error(
+        fmt::format("The profile refuses {}, which is no operation.", quote(name)),
+        "refused_operations takes OpenVINO's names, not ONNX's.",
+        meant ? fmt::format("did you mean {}?", *meant) : "use a layer type of the model's IR, such as Convolution.");
+}
+
+}  // namespace
+
+Machine::Machine(Profile described) : profile(std::move(described)) {
+    std::for_each(profile.faults.refused_operations.begin(), profile.faults.refused_operations.end(),
+                  require_operation_type);
+    if (const auto path = environment("OPENNPU_VIRTUAL_TRACE")) {
+        trace_file_ = open(path->c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+        if (trace_file_ < 0) {
+            throw Error(fmt::format("The trace {} cannot be written.", quote(*path)), system_message(errno) + ".",
+                        "correct OPENNPU_VIRTUAL_TRACE, or unset it.");
+        }
+    }
+}
+
+Machine::~Machine() {
+    if (traces()) {
+        close(trace_file_);
+    }
+}
+
+Machine& Machine::process_default() { return default_machine(nullptr); }
+
+MachineFacts Machine::facts() const {
+    MachineFacts facts = profile.facts();
+    facts.runs = MachineFacts::Runs::VirtualBlobs;
+    return facts;
+}
+
+void Machine::require(const char* extension, Version since, const char* call) const {
+    if (const Version offered = profile.extension(extension); offered < since) {
+        trace("too_new", {{"call", call}});
+        throw Refusal(ze::Result::UnsupportedFeature,
+                      fmt::format("{} needs {} {}, and this driver has {}.", call, extension, since.short_text(),
+                                  offered ? offered.short_text() : "none"));
+    }
+}
+
+std::uint64_t Machine::memory_total() const {
+    return profile.faults.memory_limit != 0 ? profile.faults.memory_limit : profile.memory;
+}
+
+void Machine::trace(const char* event, const Json& fields) const {
+    if (traces()) {
+        Json line{{"event", event}};
+        line.update(fields.is_object() ? fields : Json::object());
+        const std::string text = line.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
+        // One write to a file that appends, so that lines from threads and processes stay whole.
+        [[maybe_unused]] const auto written = write(trace_file_, text.data(), text.size());
+    }
+}
+
+MemoryClaim::MemoryClaim(std::shared_ptr<Machine> machine, std::uint64_t size)
+    : machine_(std::move(machine)), size_(size) {
+    const std::uint64_t total = machine_->memory_total();
+    std::uint64_t used = machine_->allocated_;
+    do {
+        if (size > total - used) {
+            throw Refusal(ze::Result::OutOfDeviceMemory,
+                          fmt::format("{} were asked for, and the device has {} of {} left.", human_size(size),
+                                      human_size(total - used), human_size(total)));
+        }
+    } while (!machine_->allocated_.compare_exchange_weak(used, used + size));
+}
+
+}  // namespace opennpu::virtual_npu
+
+namespace opennpu::virtual_abi {
+
+using virtual_npu::guarded;
+
+Machine* opennpuVirtualOpen(const char* profile) {
+    Machine* machine = nullptr;
+    guarded([&] { machine = virtual_npu::create<virtual_npu::Machine>(load_profile(&virtual_npu::deref(profile))); });
+    return machine;
+}
+
+void opennpuVirtualClose(Machine* machine) { virtual_npu::destroy<virtual_npu::Machine>(machine); }
+
+bool opennpuVirtualSetDefault(const char* profile) {
+    return guarded([&] { virtual_npu::default_machine(profile); }) == ze::Result::Success;
+}
+
+const char* opennpuVirtualLastError() {
+    const char* text = "";
+    guarded([&] { text = virtual_npu::last_error().c_str(); });
+    return text;
+}
+
+}  // namespace opennpu::virtual_abi

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+#include <nlohmann/json_fwd.hpp>
+
+#include "core/abi/virtual_npu.hpp"
+#include "core/compat/profile.hpp"
+#include "virtual/machine/handle.hpp"
+
+namespace opennpu::virtual_npu {
+
+class Machine;
+
+template <class Handle>
+struct PartOfMachine : Object<Handle> {
+    explicit PartOfMachine(Machine& owner) : machine(owner) {}
+    Machine& machine;
+};
+using Driver = PartOfMachine<ze::Driver>;
+using Device = PartOfMachine<ze::Device>;
+
+/// One virtual machine: a profile, and what has happened on it. Thread-safe.
+class Machine : public Object<virtual_abi::Machine> {
+public:
+    explicit Machine(Profile described);
+    ~Machine();
+
+    /// For callers that cannot name a machine: the one chosen, or else that of OPENNPU_VIRTUAL, or else Lunar Lake.
+    static Machine& process_default();
+
+    /// What its driver demands of a payload.
+    MachineFacts facts() const;
+
+    /// Refuses a call that this machine's driver is too old for.
+    void require(const char* extension, Version since, const char* call) const;
+
+    /// Counts an inference. True for the one at which the profile loses the device.
+    bool loses_device_now() {
+        return profile.faults.device_lost_at != 0 && ++inferences_ == profile.faults.device_lost_at;
+    }
+
+    std::uint64_t memory_total() const;
+    std::uint64_t memory_allocated() const { return allocated_; }
+
+    /// With OPENNPU_VIRTUAL_TRACE, each event is a line of JSON in that file.
+    bool traces() const { return trace_file_ >= 0; }
+    void trace(const char* event, const nlohmann::ordered_json& fields) const;
+
+    const Profile profile;
+    Driver driver{*this};
+    Device device{*this};
+
+private:
+    friend class MemoryClaim;
+
+    std::atomic<std::uint64_t> inferences_ = 0;
+    std::atomic<std::uint64_t> allocated_ = 0;
+    int trace_file_ = -1;
+};
+
+/// A share of a machine's memory.
+class MemoryClaim {
+public:
+    /// Throws `Refusal` if the machine has too little left.
+    MemoryClaim(std::shared_ptr<Machine> machine, std::uint64_t size);
+    ~MemoryClaim() { machine_->allocated_ -= size_; }
+    MemoryClaim(const MemoryClaim&) = delete;
+    MemoryClaim& operator=(const MemoryClaim&) = delete;
+
+private:
+    std::shared_ptr<Machine> machine_;
+    std::uint64_t size_;
+};
+
+}  // namespace opennpu::virtual_npu
