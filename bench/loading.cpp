@@ -2,7 +2,7 @@
 #include <fstream>
 #include <numeric>
 
-#include "core/driver/virtual_machine.hpp"
+#include "core/sources/virtual_source.hpp"
 #include "measure.hpp"
 
 namespace opennpu::bench {
@@ -21,7 +21,7 @@ void loading_child(const Words& words) {
     const bool is_intel = words.at(0) == "intel";
     const std::string& work = words.at(2);
     // For both plugins the driver's library is loaded before the clock starts.
-    VirtualMachine::choose_default(words.at(1));
+    VirtualSource::choose_default(words.at(1));
     const std::string xml = is_intel ? intel_plugins_xml(words[1]) : our_plugins_xml();
     setenv("OPENNPU_VIRTUAL", words[1].c_str(), 1);  // NOLINT(concurrency-mt-unsafe): there is no thread yet.
     std::optional<ov::Core> core;

@@ -18,15 +18,16 @@ opennpu_module(family/model core_blob openvino::runtime)
 
 opennpu_module(family/config core_abi family_abi core_base openvino::runtime)
 opennpu_module(core/driver core_compat)
-opennpu_module(core/graph core_driver family_model)
-opennpu_module(family/compiler family_config core_graph)
+opennpu_module(core/sources core_driver)
+opennpu_module(core/graph core_driver)
+opennpu_module(family/compiler family_config family_model core_graph)
 
-opennpu_module(family/runtime family_config core_graph)
+opennpu_module(family/runtime family_config family_model core_graph)
 
 opennpu_sources(sources family/plugin)
 add_library(opennpu_plugin MODULE ${sources})
 opennpu_share_headers(opennpu_plugin PRIVATE family/plugin)
-target_link_libraries(opennpu_plugin PRIVATE family_compiler family_runtime)
+target_link_libraries(opennpu_plugin PRIVATE core_sources family_compiler family_runtime)
 opennpu_loadable(opennpu_plugin opennpu_plugin "create_plugin_engine; opennpu_*")
 file(CONFIGURE OUTPUT "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/opennpu_plugins.xml" CONTENT
      "<ie><plugins><plugin name=\"NPU\" location=\"libopennpu_plugin.so\"/></plugins></ie>\n")
@@ -45,7 +46,7 @@ target_link_options(opennpu_virtual_loader PRIVATE LINKER:--no-as-needed LINKER:
 target_link_libraries(opennpu_virtual_loader PRIVATE opennpu_virtual)
 
 # The front ends.
-opennpu_module(front/inspecting core_driver family_model)
+opennpu_module(front/inspecting core_sources family_model)
 opennpu_module(front/terminal core_base)
 opennpu_module(family/running family_config front_inspecting)
 

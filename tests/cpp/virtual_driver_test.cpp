@@ -1,13 +1,14 @@
 // What the virtual driver refuses. No plugin makes these mistakes, so the tests make them.
 #include "core/base/page_buffer.hpp"
 #include "core/graph/parser.hpp"
+#include "core/sources/virtual_source.hpp"
 #include "support.hpp"
 
 namespace opennpu::testing {
 namespace {
 
 std::shared_ptr<Context> context_on(const std::string& profile) {
-    return std::make_shared<Context>(std::make_shared<const Device>(std::make_shared<const VirtualMachine>(profile)));
+    return std::make_shared<Context>(std::make_shared<const Device>(std::make_shared<const VirtualSource>(profile)));
 }
 
 std::shared_ptr<Graph> graph_on(const std::string& profile) {

@@ -20,12 +20,6 @@ struct MachineDesc : ze::Chained<0x4f4e0001> {
     Machine* machine = nullptr;
 };
 
-/// Passed to `vclCompilerCreate`, which knows it by its size. Other compilers are never given one.
-struct CompilerDeviceDesc {
-    vcl::DeviceDesc device{.size = sizeof(CompilerDeviceDesc)};
-    Machine* machine = nullptr;
-};
-
 // NOLINTBEGIN(readability-identifier-naming): spelled like the entry points beside them.
 #pragma GCC visibility push(default)
 extern "C" {
@@ -33,6 +27,8 @@ extern "C" {
 Machine* opennpuVirtualOpen(const char* profile);
 void opennpuVirtualClose(Machine* machine);
 
+/// `vclCompilerCreate` for that machine.
+vcl::Result opennpuVirtualCompilerCreate(Machine* machine, vcl::Compiler** compiler, vcl::LogHandle** log);
 /// Chooses the default machine, for callers that cannot name one. Fails once another profile is in use.
 bool opennpuVirtualSetDefault(const char* profile);
 

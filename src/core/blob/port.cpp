@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/error.hpp"
 #include "core/base/text.hpp"
 
 namespace opennpu {
@@ -63,6 +64,34 @@ std::string Port::shape_text() const {
         }
     }
     return fmt::format("[{}]", join(sizes, ","));
+}
+
+const ElementType& Port::element() const {
+    const ElementType* row = find_element_type(type);
+    if (row == nullptr) {
+        throw Error(fmt::format("The port {} was refused.", quote(label())),
+                    fmt::format("an NPU takes no elements of type {}.", quote(type)),
+                    "convert it to a numeric type, for example with PrePostProcessor.");
+    }
+    return *row;
+}
+
+bool is_dynamic(const Port& port) {
+    return std::any_of(port.shape.begin(), port.shape.end(), [](const Dimension& size) { return !size.is_static(); });
+}
+
+std::size_t largest_byte_size(const Port& port) {
+    constexpr std::uint64_t kLargestTensor = std::uint64_t{1} << 40U;
+    std::uint64_t bits = port.element().bits;
+    for (const Dimension& size : port.shape) {
+        if (size.most < 0 || __builtin_mul_overflow(bits, size.most, &bits) || bits / 8 > kLargestTensor) {
+            throw Error(
+                fmt::format("The port {} was refused.", quote(port.label())),
+                fmt::format("its shape {} passes the limit of {}.", port.shape_text(), human_size(kLargestTensor)),
+                "give it a smaller bound.");
+        }
+    }
+    return (bits + 7) / 8;
 }
 
 ModelSummary ModelSummary::read(ByteReader& reader) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/bytes.hpp"
+#include "core/blob/element_types.hpp"
 
 namespace opennpu {
 
@@ -34,8 +35,14 @@ struct Port {
     std::string shape_text() const;
     /// The name that a user knows it by.
     const std::string& label() const { return tensor_names.empty() ? name : tensor_names.front(); }
+    /// Throws `Error` if `type` is none of the NPU's.
+    const ElementType& element() const;
     bool operator==(const Port&) const = default;
 };
+
+bool is_dynamic(const Port& port);
+/// The size of the port's largest value. Throws `Error` if it is unbounded or absurd.
+std::size_t largest_byte_size(const Port& port);
 
 using OptionTexts = std::map<std::string, std::string, std::less<>>;
 

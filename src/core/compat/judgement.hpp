@@ -51,6 +51,9 @@ struct MachineFacts {
     Version elf;
     Version mapped_inference;
     Runs runs = Runs::RealBlobs;
+
+    /// Tells the payloads that it runs from those that another driver for the same platform would.
+    std::string_view payload_kind() const { return runs == Runs::VirtualBlobs ? "virtual" : "real"; }
 };
 
 /// Names every requirement that fails, where a driver stops at the first.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <vector>
 
 #include "core/abi/npu_extensions.hpp"
 #include "core/base/error.hpp"
@@ -96,6 +97,9 @@ struct Api {
 
 #undef OPENNPU_REQUIRED
 #undef OPENNPU_OPTIONAL
+
+/// `zeInitDrivers`, which `api` must have, with its count and its list.
+ze::Result init_drivers(const Api& api, const ze::InitDriversDesc& desc, std::vector<ze::Driver*>& drivers);
 
 /// Owns a handle, and destroys it with the driver's function.
 template <class T>

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/abi/virtual_npu.hpp"
 #include "core/base/text.hpp"
 #include "core/compat/platforms.hpp"
 
@@ -11,16 +12,6 @@ namespace {
 constexpr Version kOldestGraphExtension{1, 5};
 constexpr Version kOurGraphExtension{1, 17};
 
-SharedLibrary system_loader() {
-    SharedLibrary loader(ze::kLoaderName);
-    // Our stand-in is there for Intel's plugin. A virtual NPU is never chosen silently.
-    if (loader.find<void()>("opennpuVirtualOpen") != nullptr) {
-        throw Error("The Level Zero loader of this process is OpenNPU's stand-in.", {},
-                    "set OPENNPU_VIRTUAL to use it.");
-    }
-    return loader;
-}
-
 Version version_of(const std::array<std::uint32_t, 3>& parts) {
     return {static_cast<std::uint16_t>(parts[0]), static_cast<std::uint16_t>(parts[1]),
             static_cast<std::uint16_t>(parts[2])};
@@ -28,30 +19,14 @@ Version version_of(const std::array<std::uint32_t, 3>& parts) {
 
 }  // namespace
 
-Device::Device(std::shared_ptr<const VirtualMachine> machine)
-    : machine_(std::move(machine)), api_{machine_ ? machine_->library() : system_loader()} {
+Device::Device(std::shared_ptr<const DriverSource> source) : source_(std::move(source)), api_{source_->loader()} {
     find_device();
     read_extensions();
     read_properties();
 }
 
 void Device::find_device() {
-    virtual_abi::MachineDesc named;
-    named.machine = machine_ ? machine_->handle() : nullptr;
-    ze::InitDriversDesc desc;
-    desc.next = machine_ ? &named : nullptr;
-    std::vector<ze::Driver*> drivers;
-    ze::Result result = ze::Result::Uninitialized;
-    if (api_.zeInitDrivers != nullptr) {
-        result = fetch<decltype(drivers), std::uint32_t>(
-            drivers, [&](auto* count, ze::Driver** found) { return api_.zeInitDrivers(count, found, &desc); });
-    }
-    if (drivers.empty() && !machine_) {  // An old driver knows only the old way to start.
-        result = api_.zeInit(ze::kNpuDrivers);
-        result =
-            result != ze::Result::Success ? result : fetch<decltype(drivers), std::uint32_t>(drivers, api_.zeDriverGet);
-    }
-    for (ze::Driver* driver : drivers) {
+    for (ze::Driver* driver : source_->drivers(api_)) {
         ze::DriverProperties properties;
         std::uint32_t count = 1;
         if (api_.zeDriverGetProperties(driver, &properties) == ze::Result::Success &&
@@ -62,11 +37,7 @@ void Device::find_device() {
             return;
         }
     }
-    if (machine_) {
-        throw Error("The virtual NPU's profile has no driver.", {}, "choose another profile.");
-    }
-    throw Error("Level Zero finds no NPU driver with a device.",
-                result == ze::Result::Success ? "" : describe_result(result) + ".");
+    throw Error("Level Zero finds no NPU driver with a device.");
 }
 
 template <class Table>

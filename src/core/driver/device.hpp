@@ -5,16 +5,15 @@
 #include <optional>
 
 #include "core/compat/judgement.hpp"
-#include "core/driver/api.hpp"
-#include "core/driver/virtual_machine.hpp"
+#include "core/driver/sources.hpp"
 
 namespace opennpu {
 
 /// An NPU, with its driver and what both report. Immutable, so thread-safe.
 class Device {
 public:
-    /// Opens the virtual machine's device, or with null, the one behind the system's loader. Throws `Error`.
-    explicit Device(std::shared_ptr<const VirtualMachine> machine);
+    /// Throws `Error` if the source has no NPU.
+    explicit Device(std::shared_ptr<const DriverSource> source);
 
     /// Zero if the driver lacks it. Read no slot of a table, and pass no flag, that is newer than this.
     Version extension(std::string_view name) const;
@@ -57,7 +56,7 @@ private:
     template <class Table>
     const Table* table(const std::string& name, Version ours) const;
 
-    std::shared_ptr<const VirtualMachine> machine_;
+    std::shared_ptr<const DriverSource> source_;
     Api api_;
     ze::Driver* driver_ = nullptr;
     ze::Device* device_ = nullptr;

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
-#include "family/model/element_types.hpp"
-#include "family/model/ports.hpp"
 
 namespace opennpu {
 namespace {
@@ -36,7 +34,7 @@ Port read_port(const Device& device, ze::Graph* graph, std::uint32_t index, ze::
     if (type == nullptr) {
         refuse_argument(port.name, "has an element type that is not known");
     }
-    port.type = ov::element::Type(type->type).get_type_name();
+    port.type = type->name;
     for (std::size_t name = 0; name < std::min<std::size_t>(properties.tensor_name_count, ze::kMostTensorNames);
          ++name) {
         port.tensor_names.push_back(from_field(properties.tensor_names.at(name)));

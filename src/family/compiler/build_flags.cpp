@@ -5,7 +5,6 @@
 #include <openvino/op/identity.hpp>
 
 #include "core/base/text.hpp"
-#include "family/model/element_types.hpp"
 
 namespace opennpu {
 namespace {
@@ -60,7 +59,8 @@ std::string port_flags(std::string_view side, const Nodes& nodes, Version compil
     for (const auto& node : nodes) {
         const std::string id =
             compiler >= kTakesPortIndices ? std::to_string(layouts.size()) : naming_node(*node).get_friendly_name();
-        precisions.push_back(fmt::format("{}:{}", id, find_element_type(node->get_output_element_type(0))->flag));
+        precisions.push_back(
+            fmt::format("{}:{}", id, find_element_type(node->get_output_element_type(0).get_type_name())->flag));
         layouts.push_back(fmt::format(
             "{}:{}", id, kLayouts.at(std::min(node->get_output_partial_shape(0).size(), kLayouts.size() - 1))));
     }

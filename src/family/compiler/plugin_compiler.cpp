@@ -80,16 +80,15 @@ class PluginCompiler::Instance {
 public:
     Instance(const PluginCompiler& owner, const Context* context)
         : library_(owner.library_), compiler_(nullptr, OPENNPU_VCL(library_, vclCompilerDestroy)) {
-        virtual_abi::CompilerDeviceDesc target{.machine = owner.machine_ ? owner.machine_->handle() : nullptr};
-        target.device.size = owner.machine_ ? sizeof(target) : sizeof(target.device);
+        vcl::DeviceDesc target;
         if (context != nullptr) {
             const ze::DeviceProperties& device = context->device().properties();
-            target.device = {target.device.size, device.pci_id, static_cast<std::uint16_t>(device.revision),
-                             device.tiles};
+            target = {.pci_id = device.pci_id,
+                      .revision = static_cast<std::uint16_t>(device.revision),
+                      .tiles = device.tiles};
         }
-        const vcl::CompilerDesc desc;
         vcl::Compiler* created = nullptr;
-        check(OPENNPU_VCL(library_, vclCompilerCreate)(&desc, &target.device, &created, &log_), "start");
+        check(owner.source_->create(library_, target, &created, &log_), "start");
         compiler_.reset(created);
     }
 
@@ -102,8 +101,8 @@ private:
     vcl::LogHandle* log_ = nullptr;
 };
 
-PluginCompiler::PluginCompiler(SharedLibrary library, std::shared_ptr<const VirtualMachine> machine)
-    : library_(std::move(library)), machine_(std::move(machine)) {
+PluginCompiler::PluginCompiler(std::shared_ptr<const CompilerSource> source)
+    : source_(std::move(source)), library_(source_->library()) {
     vcl::ApiVersion api{};
     vcl::ApiVersion profiling{};
     check_vcl(OPENNPU_VCL(library_, vclGetVersion)(&api, &profiling), "give its version", library_, nullptr);

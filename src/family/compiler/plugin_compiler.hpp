@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/abi/virtual_npu.hpp"
 #include "family/compiler/compiler_adapter.hpp"
 
 namespace opennpu {
@@ -8,8 +7,8 @@ namespace opennpu {
 /// A compiler library with the VCL interface. It needs no device.
 class PluginCompiler final : public CompilerAdapter {
 public:
-    /// `machine` is null unless the library is that virtual machine's. Throws `Error` if the library cannot serve.
-    PluginCompiler(SharedLibrary library, std::shared_ptr<const VirtualMachine> machine);
+    /// Throws `Error` if the library cannot serve.
+    explicit PluginCompiler(std::shared_ptr<const CompilerSource> source);
 
     std::string_view type_name() const override { return "PLUGIN"; }
     Version version() const override { return version_; }
@@ -22,8 +21,8 @@ private:
 
     bool ask_about(const std::string& key) const override;
 
+    std::shared_ptr<const CompilerSource> source_;
     SharedLibrary library_;
-    std::shared_ptr<const VirtualMachine> machine_;
     Version version_;
 };
 

@@ -7,7 +7,6 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "family/model/element_types.hpp"
 
 namespace opennpu {
 namespace {
@@ -104,33 +103,7 @@ ov::Shape largest_shape_of(const Port& port) {
     return shape;
 }
 
-bool is_dynamic(const Port& port) {
-    return std::any_of(port.shape.begin(), port.shape.end(), [](const Dimension& size) { return !size.is_static(); });
-}
-
-ov::element::Type element_type_of(const Port& port) {
-    const ElementType* row = find_element_type(port.type);
-    if (row == nullptr) {
-        throw Error(fmt::format("The port {} was refused.", quote(port.label())),
-                    fmt::format("an NPU takes no elements of type {}.", quote(port.type)),
-                    "convert it to a numeric type, for example with PrePostProcessor.");
-    }
-    return row->type;
-}
-
-std::size_t largest_byte_size(const Port& port) {
-    constexpr std::uint64_t kLargestTensor = std::uint64_t{1} << 40U;
-    std::uint64_t bits = element_type_of(port).bitwidth();
-    for (const Dimension& size : port.shape) {
-        if (size.most < 0 || __builtin_mul_overflow(bits, size.most, &bits) || bits / 8 > kLargestTensor) {
-            throw Error(
-                fmt::format("The port {} was refused.", quote(port.label())),
-                fmt::format("its shape {} passes the limit of {}.", port.shape_text(), human_size(kLargestTensor)),
-                "give it a smaller bound.");
-        }
-    }
-    return (bits + 7) / 8;
-}
+ov::element::Type element_type_of(const Port& port) { return ov::element::Type(std::string(port.element().name)); }
 
 void require_npu_ports(const ov::Model& model) {
     require_bounded(model.inputs(), "input",

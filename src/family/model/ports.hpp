@@ -13,13 +13,15 @@ std::vector<Port> describe_ports(const std::vector<ov::Output<const ov::Node>>& 
 ov::PartialShape partial_shape_of(const Port& port);
 /// The port must be bounded.
 ov::Shape largest_shape_of(const Port& port);
-bool is_dynamic(const Port& port);
 
 /// Throws `Error` for a name that is no element type of the NPU's.
 ov::element::Type element_type_of(const Port& port);
 
-/// The size of the port's largest value. Throws `Error` if it is unbounded or absurd.
-std::size_t largest_byte_size(const Port& port);
+/// Drivers have long described a boolean as a byte.
+inline bool is_same_to_driver(ov::element::Type one, ov::element::Type other) {
+    const auto is_byte = [](ov::element::Type type) { return type == ov::element::u8 || type == ov::element::boolean; };
+    return one == other || (is_byte(one) && is_byte(other));
+}
 
 /// Throws `Error`, naming each port that an NPU cannot take and the remedy.
 void require_npu_ports(const ov::Model& model);

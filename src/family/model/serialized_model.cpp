@@ -7,11 +7,11 @@
 #include <sstream>
 
 #include "core/base/page_buffer.hpp"
+#include "core/blob/model_parts.hpp"
 
 namespace opennpu {
 namespace {
 
-constexpr std::uint32_t kPartCount = 2;
 constexpr std::size_t kUsualXmlPerOperation = 1024;
 
 /// Grows with realloc, which moves the pages of a large block instead of copying them. So the weights are held once.
@@ -86,21 +86,11 @@ SharedBytes serialize_model(const std::shared_ptr<ov::Model>& model, Version com
     ByteWriter front;
     front.number<std::uint16_t>(compiler.major);
     front.number<std::uint16_t>(compiler.minor);
-    front.number<std::uint32_t>(kPartCount);
+    front.number<std::uint32_t>(ModelParts::kCount);
     front.text<std::uint64_t>(xml.view());
     front.count<std::uint64_t>(buffer->contents().size());
     buffer->prepend(front.data());
     return {as_bytes(buffer->contents()), buffer};
-}
-
-ModelParts ModelParts::of(Bytes serialized) {
-    ByteReader reader(serialized, "The serialized model");
-    reader.number<std::uint32_t>("compiler version");
-    if (reader.number<std::uint32_t>("number of parts") != kPartCount) {
-        reader.refuse("it is not XML followed by a copy of the weights.");
-    }
-    const Bytes xml = reader.bytes(reader.number<std::uint64_t>("size of the XML"), "XML");
-    return {xml, reader.bytes(reader.number<std::uint64_t>("size of the weights"), "weights")};
 }
 
 }  // namespace opennpu

@@ -11,13 +11,4 @@ namespace opennpu {
 /// `compiler` is the version of the compiler that will read it.
 SharedBytes serialize_model(const std::shared_ptr<ov::Model>& model, Version compiler);
 
-/// The two halves of an IR, inside a buffer that someone else owns.
-struct ModelParts {
-    Bytes xml;
-    Bytes weights;
-
-    /// Throws `Error`.
-    static ModelParts of(Bytes serialized);
-};
-
 }  // namespace opennpu

@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include "core/compat/platforms.hpp"
-#include "core/driver/diagnosis.hpp"
 #include "family/compiler/driver_compiler.hpp"
 #include "family/compiler/plugin_compiler.hpp"
 #include "family/config/option_table.hpp"
-#include "family/model/openvino_library.hpp"
 
 namespace opennpu {
 namespace {
@@ -24,18 +22,9 @@ std::string without_prefix(std::string_view platform) {
 
 }  // namespace
 
-Backend::Backend(std::string profile, std::string compiler_library)
-    : profile_(std::move(profile)), compiler_library_(std::move(compiler_library)) {}
-
-const std::shared_ptr<const VirtualMachine>& Backend::virtual_machine() const {
-    return machine_
-        .ensure([&] { return profile_.empty() ? nullptr : std::make_shared<const VirtualMachine>(profile_); })
-        .get();
-}
-
 const Lazy<Backend::OpenDevice>& Backend::open_device() const {
     return device_.ensure([&] {
-        const auto device = std::make_shared<const Device>(virtual_machine());
+        const auto device = std::make_shared<const Device>(sources_.driver);
         return OpenDevice{device,
                           {.architecture = device->facts().platform,
                            .tiles = device->properties().tiles,
@@ -57,13 +46,7 @@ const Device* Backend::find_device() const {
 }
 
 Error Backend::why_no_device() const {
-    const auto explain = [&] {
-        const Error& cause = open_device().error();
-        return profile_.empty()
-                   ? explain_missing_device(cause, SystemTree::of_this_process(openvino_library().parent_path()))
-                   : Error("There is no NPU.", cause.reason(), cause.hint());
-    };
-    return diagnosis_.ensure(explain).get();
+    return diagnosis_.ensure([&] { return sources_.driver->explain_absence(open_device().error()); }).get();
 }
 
 const Device& Backend::device(const Config& config) const {
@@ -96,15 +79,9 @@ bool Backend::targets_device(const Config& config) const {
 
 const Lazy<std::unique_ptr<CompilerAdapter>>& Backend::plugin_compiler() const {
     return plugin_compiler_.ensure([&] {
-        const auto& machine = virtual_machine();
+        require_valid();
         try {
-            if (machine && compiler_library_.empty()) {
-                return std::make_unique<PluginCompiler>(machine->library(), machine);
-            }
-            const std::string file = compiler_library_.empty()
-                                         ? (openvino_library().parent_path() / vcl::kLibraryName).string()
-                                         : compiler_library_;
-            return std::make_unique<PluginCompiler>(SharedLibrary(file), nullptr);
+            return std::make_unique<PluginCompiler>(sources_.compiler);
         } catch (const Error& error) {
             throw Error(
                 "There is no compiler in the plugin.", error.reason(),
@@ -140,13 +117,13 @@ const CompilerAdapter& Backend::compiler_for(const Config& config) const {
     }
     if (targets_device(config)) {
         const bool suits = suits_plugin_compiler(traits()->architecture);
-        if (suits && !compiler_library_.empty()) {  // A library that was named must not be passed over in silence.
+        if (suits && sources_.compiler->was_named()) {  // A library that was named must not be passed over in silence.
             return *plugin_compiler().get();
         }
         return suits && plugin_compiler().find() != nullptr ? *plugin_compiler().get() : driver_compiler(config);
     }
     // With no device and no target, what the user lacks is the device.
-    if (plugin_compiler().find() == nullptr && compiler_library_.empty() && target(config).empty()) {
+    if (plugin_compiler().find() == nullptr && !sources_.compiler->was_named() && target(config).empty()) {
         throw why_no_device();
     }
     return *plugin_compiler().get();

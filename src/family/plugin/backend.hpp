@@ -5,14 +5,13 @@
 
 namespace opennpu {
 
-/// One machine, real or virtual: its device and its two compilers, each opened when it is first needed. Thread-safe.
+/// One machine: its device and its two compilers, each opened when it is first needed. Thread-safe.
 class Backend final : public MachineSupport {
 public:
-    /// The values of OPENNPU_VIRTUAL and OPENNPU_COMPILER_LIBRARY.
-    Backend(std::string profile, std::string compiler_library);
+    explicit Backend(Sources sources) : sources_(std::move(sources)) {}
 
-    /// Throws `Error` if the profile is refused.
-    void require_profile() const { virtual_machine(); }
+    /// As `DriverSource::require_valid`.
+    void require_valid() const { sources_.driver->require_valid(); }
 
     const DeviceTraits* traits() const override;
     Error why_no_device() const override;
@@ -37,14 +36,11 @@ private:
         DeviceTraits traits;
     };
 
-    const std::shared_ptr<const VirtualMachine>& virtual_machine() const;
     const Lazy<OpenDevice>& open_device() const;
     const Lazy<std::unique_ptr<CompilerAdapter>>& plugin_compiler() const;
     const CompilerAdapter& driver_compiler(const Config& config) const;
 
-    std::string profile_;
-    std::string compiler_library_;
-    mutable Lazy<std::shared_ptr<const VirtualMachine>> machine_;
+    Sources sources_;
     mutable Lazy<OpenDevice> device_;
     mutable Lazy<Error> diagnosis_;
     mutable Lazy<std::unique_ptr<CompilerAdapter>> driver_compiler_;

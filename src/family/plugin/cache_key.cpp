@@ -22,9 +22,9 @@ std::vector<ov::PropertyName> cache_key_properties(const Settings& settings) {
 std::string cache_identity(const Settings& settings) {
     const FilteredConfig filtered = settings.filtered();
     const Device* device = settings.backend->find_device();
-    const bool is_virtual = device != nullptr && device->facts().runs == MachineFacts::Runs::VirtualBlobs;
+    const MachineFacts facts = device != nullptr ? device->facts() : MachineFacts();
     std::string identity =
-        fmt::format("OpenNPU {} {}", is_virtual ? "virtual" : "real", settings.backend->target(settings.config));
+        fmt::format("OpenNPU {} {}", facts.payload_kind(), settings.backend->target(settings.config));
     if (filtered.has_compiler()) {
         const CompilerAdapter& compiler = settings.backend->compiler_for(settings.config);
         identity += fmt::format(" {} {}", compiler.type_name(), compiler.version().short_text());

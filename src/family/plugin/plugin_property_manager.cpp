@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "core/sources/choice.hpp"
 #include "family/config/option_table.hpp"
+#include "family/model/openvino_library.hpp"
 #include "family/plugin/metrics.hpp"
 #include "family/plugin/property_report.hpp"
 
@@ -53,7 +55,8 @@ std::shared_ptr<Backend> PluginPropertyManager::backend_for(const Config& config
     std::erase_if(backends_, [](const auto& entry) { return entry.second.expired(); });
     auto backend = backends_[key].lock();
     if (!backend) {
-        backends_[key] = backend = std::make_shared<Backend>(key.first, key.second);
+        backends_[key] = backend =
+            std::make_shared<Backend>(choose_sources(key.first, key.second, openvino_library().parent_path()));
     }
     return backend;
 }
@@ -63,7 +66,7 @@ Settings PluginPropertyManager::changed(const Settings& old, const ov::AnyMap& c
     Settings next{old.config.with(changes, origin), old.backend};
     if (std::any_of(changes.begin(), changes.end(), [](const auto& change) { return selects_machine(change.first); })) {
         next.backend = backend_for(next.config);
-        next.backend->require_profile();
+        next.backend->require_valid();
     }
     const FilteredConfig filtered = next.filtered();
     for (const auto& change : changes) {

@@ -6,7 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
-#include "core/driver/virtual_machine.hpp"
+#include "core/sources/virtual_source.hpp"
 #include "family/model/openvino_library.hpp"
 #include "front/inspecting/local_machine.hpp"
 
@@ -67,7 +67,7 @@ void require_no_real_loader() {
 fs::path our_plugins_xml() { return library_folder() / "opennpu_plugins.xml"; }
 
 fs::path intel_plugins_xml(const std::string& profile) {
-    VirtualMachine::choose_default(profile);
+    VirtualSource::choose_default(profile);
     static const IntelPluginFolder folder = [&] {
         require_no_real_loader();
         const SharedLibrary stand_in(library_folder() / virtual_abi::kStandInLoaderName);

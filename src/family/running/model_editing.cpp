@@ -7,7 +7,6 @@
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "family/model/element_types.hpp"
 #include "family/model/ports.hpp"
 
 namespace opennpu {
@@ -38,7 +37,7 @@ ov::element::Type parse_type(const std::string& name) {
         throw Error(fmt::format("The type {} is not known.", quote(name)), {},
                     "use one such as FP32, FP16, BF16, I8, U8, I32, I64 or BOOL.");
     }
-    return row->type;
+    return ov::element::Type(std::string(row->name));
 }
 
 ov::Layout parse_layout(const std::string& text) {

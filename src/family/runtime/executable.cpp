@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "family/config/option_table.hpp"
-#include "family/model/element_types.hpp"
 #include "family/model/ports.hpp"
 #include "family/runtime/profiler.hpp"
 

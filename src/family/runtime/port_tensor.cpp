@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "family/model/element_types.hpp"
+#include "family/model/ports.hpp"
 
 namespace opennpu {
 namespace {

@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/driver/device.hpp"
 #include "core/driver/diagnosis.hpp"
+#include "core/sources/system_sources.hpp"
 #include "family/model/openvino_library.hpp"
 #include "front/cli/commands.hpp"
 #include "front/terminal/terminal.hpp"
@@ -13,7 +14,7 @@ namespace {
 /// The files can all be in place and still not work together.
 Layer live_device() {
     try {
-        const Device device(nullptr);
+        const Device device(std::make_shared<SystemDriver>(std::filesystem::path()));
         return {"Level Zero", true,
                 fmt::format("{}, platform {}.", from_field(device.properties().name), device.facts().platform)};
     } catch (const Error& error) {

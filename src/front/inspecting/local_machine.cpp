@@ -1,22 +1,22 @@
 #include "front/inspecting/local_machine.hpp"
 
+#include "core/abi/virtual_npu.hpp"
 #include "core/base/text.hpp"
 #include "core/compat/built_in_profiles.hpp"
 #include "core/driver/context.hpp"
-#include "core/driver/diagnosis.hpp"
+#include "core/sources/choice.hpp"
 #include "family/model/openvino_library.hpp"
 
 namespace opennpu {
 namespace {
 
 std::shared_ptr<const Device> open_local_device(const std::string& virtual_profile) {
-    if (!virtual_profile.empty()) {
-        return std::make_shared<const Device>(std::make_shared<const VirtualMachine>(virtual_profile));
-    }
+    const auto source = choose_sources(virtual_profile, {}, openvino_library().parent_path()).driver;
+    source->require_valid();
     try {
-        return std::make_shared<const Device>(nullptr);
+        return std::make_shared<const Device>(source);
     } catch (const Error& error) {
-        throw explain_missing_device(error, SystemTree::of_this_process(openvino_library().parent_path()));
+        throw source->explain_absence(error);
     }
 }
 

@@ -7,7 +7,6 @@
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
 #include "core/compat/platforms.hpp"
-#include "family/model/element_types.hpp"
 #include "virtual/engine/arguments.hpp"
 #include "virtual/engine/engine_access.hpp"
 
@@ -71,7 +70,7 @@ void require_precisions(const ParsedFlags& flags, const char* flag, const Ports&
     const auto found = flags.ports.find(flag);
     std::string_view rest = found == flags.ports.end() ? std::string_view() : found->second;
     for (const auto& port : ports) {
-        const ElementType* type = find_element_type(port.get_element_type());
+        const ElementType* type = find_element_type(port.get_element_type().get_type_name());
         const std::size_t at = type == nullptr ? std::string_view::npos : rest.find(fmt::format(":{}", type->flag));
         if (at == std::string_view::npos) {
             throw Error(fmt::format("The flag {} does not match the model.", flag));

@@ -50,6 +50,12 @@ void give_log(LogHandle** log) {
     }
 }
 
+template <class FindMachine>
+Result create_compiler(FindMachine machine, Compiler** compiler, LogHandle** log) {
+    give_log(log);
+    return vcl_call([&] { deref(compiler) = new Compiler(npu::share(machine()), npu::Compiler::Home::InPlugin); });
+}
+
 Bytes model_of(const Job& job) { return {&deref(job.model), job.model_size}; }
 
 std::string_view flags_of(const Job& job) {
@@ -72,15 +78,9 @@ Result vclGetVersion(ApiVersion* api, ApiVersion* profiling) {
     });
 }
 
-Result vclCompilerCreate(const CompilerDesc* /*desc*/, const DeviceDesc* device, Compiler** compiler, LogHandle** log) {
-    using Named = virtual_abi::CompilerDeviceDesc;
-    give_log(log);
-    return vcl_call([&] {
-        const bool is_named = device != nullptr && device->size == sizeof(Named);
-        auto& machine = is_named ? npu::as<npu::Machine>(reinterpret_cast<const Named*>(device)->machine)
-                                 : npu::Machine::process_default();
-        deref(compiler) = new Compiler(npu::share(machine), npu::Compiler::Home::InPlugin);
-    });
+Result vclCompilerCreate(const CompilerDesc* /*desc*/, const DeviceDesc* /*device*/, Compiler** compiler,
+                         LogHandle** log) {
+    return create_compiler(npu::Machine::process_default, compiler, log);
 }
 
 Result vclCompilerDestroy(Compiler* compiler) { return delete_handle(compiler); }
@@ -171,3 +171,9 @@ Result vclGetDecodedProfilingBuffer(Profiling* profiling, std::uint32_t kind, Pr
 Result vclProfilingDestroy(Profiling* profiling) { return delete_handle(profiling); }
 
 }  // namespace opennpu::vcl
+
+opennpu::vcl::Result opennpu::virtual_abi::opennpuVirtualCompilerCreate(Machine* machine, vcl::Compiler** compiler,
+                                                                        vcl::LogHandle** log) {
+    return vcl::create_compiler(
+        [&]() -> auto& { return virtual_npu::as<virtual_npu::Machine>(machine); }, compiler, log);
+}

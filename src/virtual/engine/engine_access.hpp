@@ -3,7 +3,7 @@
 
 #include <openvino/runtime/core.hpp>
 
-#include "family/model/serialized_model.hpp"
+#include "core/blob/model_parts.hpp"
 
 namespace opennpu::virtual_npu {
 

@@ -2,7 +2,6 @@
 
 #include "core/base/json.hpp"
 #include "core/blob/payload.hpp"
-#include "family/model/ports.hpp"
 #include "virtual/compiler/compiler.hpp"
 #include "virtual/engine/engine_access.hpp"
 #include "virtual/engine/program.hpp"

@@ -1,6 +1,4 @@
 #include "core/base/text.hpp"
-#include "family/model/element_types.hpp"
-#include "family/model/ports.hpp"
 #include "virtual/compiler/compiler.hpp"
 #include "virtual/level_zero/command_list.hpp"
 #include "virtual/level_zero/extensions.hpp"
@@ -50,7 +48,7 @@ Result get_argument_properties(ze::Graph* handle, std::uint32_t index, ze::Argum
         const bool as_byte =
             port.type == "boolean" && graph.context->machine->profile.extension(ze::kGraphExtension) <= Version{1, 16};
         properties->precision = properties->model_precision =
-            find_element_type(as_byte ? ov::element::u8 : element_type_of(port))->code;
+            as_byte ? find_element_type("u8")->code : port.element().code;
         // The structure holds five dimensions, so the outer ones of a higher rank fold into the first.
         const std::size_t rank = std::min(port.shape.size(), ze::kMostDeviceDimensions);
         const std::size_t folded = port.shape.size() - rank;

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/base/bytes.hpp"
+
+namespace opennpu {
+
+/// The two halves of an IR, inside a buffer that someone else owns.
+struct ModelParts {
+    static constexpr std::uint32_t kCount = 2;
+
+    Bytes xml;
+    Bytes weights;
+
+    /// Finds them in the buffer that a compiler is handed. Throws `Error`.
+    static ModelParts of(Bytes serialized);
+};
+
+}  // namespace opennpu

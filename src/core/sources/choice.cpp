@@ -1,0 +1,24 @@
+#include "core/sources/choice.hpp"
+
+#include "core/sources/system_sources.hpp"
+#include "core/sources/virtual_source.hpp"
+
+namespace opennpu {
+
+Sources choose_sources(const std::string& profile, const std::string& compiler_library,
+                       const std::filesystem::path& openvino_folder) {
+    Sources sources;
+    if (profile.empty()) {
+        sources = {std::make_shared<SystemDriver>(openvino_folder),
+                   std::make_shared<CompilerFile>(openvino_folder / vcl::kLibraryName, /*was_named=*/false)};
+    } else {
+        const auto machine = std::make_shared<VirtualSource>(profile);
+        sources = {machine, machine};
+    }
+    if (!compiler_library.empty()) {
+        sources.compiler = std::make_shared<CompilerFile>(compiler_library, /*was_named=*/true);
+    }
+    return sources;
+}
+
+}  // namespace opennpu
