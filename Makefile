@@ -1,9 +1,13 @@
 # `make demo` and `make test` each set up all that they need, in .venv and build.
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
-INSTALL := pip install --quiet --no-build-isolation --no-deps --force-reinstall -Cbuild-dir=build/package .
+# Without CI=true, importing openvino sends usage telemetry. A user's tests may still skip for lack of a download.
+export TESTS_MAY_SKIP := $(if $(CI),$(TESTS_MAY_SKIP),yes)
+export override CI := true
+INSTALL := pip install --quiet --no-build-isolation --no-deps --force-reinstall -Cbuild-dir=build/package \
+	-Ccmake.define.OPENNPU_FAMILIES=installed .
 
-.PHONY: demo test bench setup build build-tests generate lint format sanitize fuzz clean
+.PHONY: demo test test-releases wheel bench setup build build-tests generate lint format sanitize fuzz clean
 
 demo: build
 	python examples/demo.py
@@ -12,6 +16,16 @@ test: build-tests
 	scripts/setup.sh test
 	ctest --test-dir build/package --output-on-failure
 	pytest -n 2
+
+test-releases: build wheel
+	scripts/setup.sh test
+	pytest -n 2 --dist loadgroup tests/releases
+
+wheel: setup
+	scripts/setup.sh wheel
+	rm -rf dist build/untagged
+	pip wheel --quiet --no-build-isolation --no-deps -Cbuild-dir=build/wheel --wheel-dir build/untagged .
+	auditwheel repair --plat manylinux_2_35_x86_64 --wheel-dir dist build/untagged/*.whl
 
 bench: build-tests
 	scripts/setup.sh test
@@ -50,4 +64,4 @@ fuzz:
 	scripts/fuzz.sh $(FUZZ_SECONDS)
 
 clean:
-	rm -rf .venv build
+	rm -rf .venv build dist

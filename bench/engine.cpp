@@ -52,9 +52,9 @@ void engine(Bench& bench) {
     ov::Core core = make_core(PluginChoice::OpenNpu, "lunar-lake");
     for (const std::string name : {"MiniLM", "ResNet-50"}) {
         const auto model = core.read_model(bench.folder / (name + ".xml"));
-        bench.compare(name + ", latency", 1.05, one_inference(core.compile_model(model, "NPU")),
+        bench.compare(name + ", latency", 1.03, one_inference(core.compile_model(model, "NPU")),
                       one_inference(core.compile_model(model, "CPU", on_cpu("LATENCY"))), 101);
-        bench.compare(name + ", eight at once", 1.05,
+        bench.compare(name + ", eight at once", 1.03,
                       eight_inferences(core.compile_model(model, "NPU", {{"PERFORMANCE_HINT", "THROUGHPUT"}})),
                       eight_inferences(core.compile_model(model, "CPU", on_cpu("THROUGHPUT"))));
     }

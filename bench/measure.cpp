@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "core/base/error.hpp"
+#include "core/base/files.hpp"
 #include "small_models.hpp"
 
 namespace opennpu::bench {
@@ -19,14 +20,27 @@ double quantile(Samples samples, double fraction) {
     return samples[std::lround(fraction * static_cast<double>(samples.size() - 1))];
 }
 
-double status_mib(std::string_view field) {
-    std::ifstream status("/proc/self/status");
+double status_mib(std::string_view field, const std::string& process = "self") {
+    std::ifstream status("/proc/" + process + "/status");
     std::string word;
     while (status >> word && word != field) {
     }
     double kib = 0;
     status >> kib;
     return kib / 1024;
+}
+
+/// The whole peak of the virtual NPU's engine, its libraries included. 0 if none was started.
+double engine_peak_mib() {
+    double peak = 0;
+    for (const auto& entry : entries_of("/proc", "")) {
+        std::ifstream stat(entry / "stat");
+        std::array<std::string, 4> fields;  // The id, the name, the state and the parent.
+        if (stat >> fields[0] >> fields[1] >> fields[2] >> fields[3] && fields[3] == std::to_string(getpid())) {
+            peak += status_mib("VmHWM:", fields[0]);
+        }
+    }
+    return peak;
 }
 
 std::pair<double, double> run_child(Words words, const std::filesystem::path& output) {
@@ -133,7 +147,7 @@ void report_to_parent(const Work& work) {
     std::ofstream("/proc/self/clear_refs") << "5";  // Starts the peak afresh.
     const double before = status_mib("VmRSS:");
     const double time = seconds_of(work);
-    fmt::print("{} {}\n", time, status_mib("VmHWM:") - before);
+    fmt::print("{} {}\n", time, status_mib("VmHWM:") - before + engine_peak_mib());
 }
 
 std::shared_ptr<ov::Model> model_of_size(std::size_t bytes) {

@@ -30,7 +30,8 @@ public:
 
     /// Times one call of each, in batches long enough for the clock.
     void compare(const std::string& name, double target, const Work& ours, const Work& peer, int rounds = 31);
-    /// Runs each as `opennpu_bench --child WORDS...`, for its time and the growth of its peak memory.
+    /// Runs each as `opennpu_bench --child WORDS...`, for its time and the growth of its peak memory with its
+    /// engine's.
     void compare_processes(const std::string& name, double target, std::optional<double> memory_target,
                            const Words& ours, const Words& peer, int rounds = 15);
     void add(const std::string& name, const char* unit, double target, const Samples& ours, const Samples& peer);

@@ -1,11 +1,15 @@
 # A wheel and `cmake --install` have the same layout: bin, lib and include.
 include(CMakePackageConfigHelpers)
 
-install(TARGETS opennpu_cli RUNTIME DESTINATION bin)
-install(TARGETS opennpu_plugin opennpu_virtual opennpu_virtual_loader opennpu_redirect opennpu_binding
-        LIBRARY DESTINATION lib)
-install(FILES "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/opennpu_plugins.xml" "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/openvino_soname"
-        DESTINATION lib)
+install(FILES "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/opennpu_plugins.xml" DESTINATION lib)
+if(TARGET openvino::runtime)
+    # Outside a Python environment, the command line has no other way to find the OpenVINO that it was built for.
+    file(GENERATE OUTPUT "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/openvino_folder"
+         CONTENT "$<TARGET_FILE_DIR:openvino::runtime>\n")
+    if(NOT SKBUILD)
+        install(FILES "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/openvino_folder" DESTINATION lib)
+    endif()
+endif()
 install(DIRECTORY include/opennpu DESTINATION include)
 
 configure_package_config_file(cmake/OpenNPUConfig.cmake.in OpenNPUConfig.cmake INSTALL_DESTINATION lib/cmake/OpenNPU)

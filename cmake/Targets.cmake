@@ -13,12 +13,6 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # The build tree has the layout of an installation, so that each binary finds the others in the same way.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-if(SKBUILD)
-    set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../../openvino/libs")
-else()
-    set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
-    set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
-endif()
 
 # The descriptors of the C interfaces share a base, which makes offsetof "conditionally supported".
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-invalid-offsetof
@@ -30,28 +24,48 @@ if(OPENNPU_SANITIZERS)
     add_link_options(-fsanitize=${OPENNPU_SANITIZERS})
 endif()
 
-function(opennpu_sources result folder)
-    file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
-    set(${result} ${sources} PARENT_SCOPE)
+# The target of src/<folder>. A folder that is built more than once has a suffix, which the caller's directory sets:
+# FAMILY_SUFFIX under src/family, and STRINGS_SUFFIX for the rest. Any other name is a target already.
+function(opennpu_target_name result name)
+    if(name MATCHES "^family/")
+        string(APPEND name "${FAMILY_SUFFIX}")
+    elseif(name MATCHES "/")
+        string(APPEND name "${STRINGS_SUFFIX}")
+    endif()
+    string(REPLACE "/" "_" name ${name})
+    set(${result} ${name} PARENT_SCOPE)
 endfunction()
 
-# Gives a target the headers of src/<folder>, and of no other folder. What it does not link, it cannot include.
-function(opennpu_share_headers target scope folder)
-    string(REPLACE "/" "_" name ${folder})
-    set(root "${PROJECT_BINARY_DIR}/include/${name}")
+# Lets a target use folders of src, and other targets.
+function(opennpu_uses target scope)
+    foreach(name ${ARGN})
+        opennpu_target_name(used ${name})
+        target_link_libraries(${target} ${scope} ${used})
+    endforeach()
+endfunction()
+
+# Makes the target of src/<folder>, and sets `target` to its name. `kind` is that of add_library, or EXECUTABLE. The
+# other arguments are what it may use: it is given the headers of no other folder, so it cannot include them.
+function(opennpu_module folder kind)
+    opennpu_target_name(name ${folder})
+    file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp")
+    set(scope PUBLIC)
+    if(kind STREQUAL "EXECUTABLE")
+        add_executable(${name} ${sources})
+    elseif(kind STREQUAL "INTERFACE")
+        add_library(${name} INTERFACE)
+        set(scope INTERFACE)
+    else()
+        add_library(${name} ${kind} ${sources})
+    endif()
+    string(REPLACE "/" "_" flat ${folder})
+    set(root "${PROJECT_BINARY_DIR}/include/${flat}")
     get_filename_component(parent "${root}/${folder}" DIRECTORY)
     file(MAKE_DIRECTORY "${parent}")
     file(CREATE_LINK "${PROJECT_SOURCE_DIR}/src/${folder}" "${root}/${folder}" SYMBOLIC)
-    target_include_directories(${target} ${scope} "${root}")
-endfunction()
-
-# The static library of src/<folder>. The other arguments are what it may use.
-function(opennpu_module folder)
-    string(REPLACE "/" "_" name ${folder})
-    opennpu_sources(sources "${PROJECT_SOURCE_DIR}/src/${folder}")
-    add_library(${name} STATIC ${sources})
-    opennpu_share_headers(${name} PUBLIC ${folder})
-    target_link_libraries(${name} PUBLIC ${ARGN})
+    target_include_directories(${name} ${scope} "${root}")
+    opennpu_uses(${name} ${scope} ${ARGN})
+    set(target ${name} PARENT_SCOPE)
 endfunction()
 
 # A library that is opened at run time. It exports the names that match `pattern`, and is never unloaded: its
@@ -60,6 +74,8 @@ function(opennpu_loadable target file_name pattern)
     set(exports "${CMAKE_CURRENT_BINARY_DIR}/${target}.map")
     file(CONFIGURE OUTPUT "${exports}" CONTENT "{ global: ${pattern}; local: *; };\n")
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file_name})
-    target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" LINKER:-z,defs LINKER:-z,nodelete
-                        LINKER:-Bsymbolic)
+    target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" LINKER:-z,nodelete LINKER:-Bsymbolic)
+    if(NOT target MATCHES "^family_")  # Those are given OpenVINO's symbols when they are opened.
+        target_link_options(${target} PRIVATE LINKER:-z,defs)
+    endif()
 endfunction()

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing: system packages, and Python ones in .venv. "test" and "lint" each add their tools.
+# Installs what is missing: system packages, and Python ones in .venv. "test", "lint" and "wheel" each add their tools.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 group=${1:-build}
@@ -27,8 +27,8 @@ fi
 for name in build "$group"; do
     wanted=$(cat "scripts/requirements-$name.txt" pyproject.toml | cksum)
     if [ "$(cat ".venv/$name.installed" 2>/dev/null)" != "$wanted" ]; then
-        .venv/bin/pip install --quiet --disable-pip-version-check -r "scripts/requirements-$name.txt" \
-            "$(grep -o -m1 'openvino==[0-9.]*' pyproject.toml)"
+        .venv/bin/pip install --quiet --upgrade --disable-pip-version-check -r "scripts/requirements-$name.txt" \
+            "$(grep -o -m1 'openvino>=[0-9.,<]*' pyproject.toml)"
         echo "$wanted" >".venv/$name.installed"
     fi
 done

@@ -22,6 +22,8 @@ def core(virtual: PathLike | None = None, plugin: Literal["opennpu", "intel"] = 
     if plugin not in ("opennpu", "intel"):
         raise Error(f'There is no plugin {plugin!r}.\nHint: use "opennpu" or "intel".')
     name = os.environ.get("OPENNPU_VIRTUAL", "") if virtual is None else os.fspath(virtual)
+    if name or plugin == "opennpu":  # Intel's plugin on real hardware needs nothing of ours.
+        call("family")  # Refuses a release that we do not serve.
     if name:
         profile(name)  # A bad one is refused here, and not at the first use of the core.
     if plugin == "intel":

@@ -18,8 +18,6 @@ class Error(RuntimeError):
 
 @functools.cache
 def _library() -> ctypes.CDLL:
-    import openvino  # noqa: F401  # Loads libopenvino, wherever it is installed.
-
     library = ctypes.CDLL(str(LIBRARIES / "libopennpu_binding.so"))
     library.opennpu_call.argtypes = [ctypes.POINTER(ctypes.c_char_p), ctypes.c_size_t]
     library.opennpu_call.restype = ctypes.c_void_p

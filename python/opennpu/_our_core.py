@@ -2,25 +2,30 @@
 
 import atexit
 import ctypes
+import enum
 import json
-import os
 import time
 from typing import Any
 
 import openvino
-from openvino.properties import CacheMode, CompatibilityCheck
+from openvino.properties import CacheMode
 
 from opennpu._native import LIBRARIES
 
 _LONGEST_WAIT_AT_EXIT = 5.0
 
+# OpenVINO has it from 2026.2 on.
+CompatibilityCheck: Any = getattr(openvino.properties, "CompatibilityCheck", None) or enum.Enum(
+    "CompatibilityCheck", ["NOT_APPLICABLE", "SUPPORTED", "UNSUPPORTED"], start=0
+)
+
 
 @atexit.register
-def _let_callbacks_finish(process: int = os.getpid()) -> None:  # A forked child has none.
+def _let_callbacks_finish() -> None:
     """A callback that enters Python while the interpreter shuts down crashes the process."""
     unfinished = ctypes.CDLL(str(LIBRARIES / "libopennpu_plugin.so")).opennpu_unfinished_tasks
     deadline = time.monotonic() + _LONGEST_WAIT_AT_EXIT
-    while process == os.getpid() and unfinished() and time.monotonic() < deadline:
+    while unfinished() and time.monotonic() < deadline:
         time.sleep(0.001)
 
 

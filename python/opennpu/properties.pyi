@@ -32,6 +32,7 @@ loaded_from_cache: Option[bool]
 log_level: Option[log.Level]
 model_priority: Option[hint.Priority]
 model_ptr: Option[object]
+allow_bytecode: Option[bool]
 backend_compilation_params: Option[str]
 backend_name: Key
 batch_compiler_mode_settings: Option[str]

@@ -126,7 +126,7 @@ TEST(Requirements, EveryDescriptorComesBack) {
         const Descriptor descriptor{version(), "4" + dice.text(4, "0123"), dice.below(300), version(),
                                     version(), dice.below(2) == 1};
         ASSERT_EQ(Descriptor::parse(descriptor_in(
-                      requirements_text(descriptor.text(), static_cast<std::int64_t>(dice.below(5)) - 1))),
+                      requirements_text(descriptor.text(), static_cast<std::int64_t>(dice.below(5)) - 1, version()))),
                   descriptor);
     }
 }

@@ -1,6 +1,7 @@
-// These also run under ThreadSanitizer, so they keep off the CPU plugin.
+// These also run under ThreadSanitizer.
 #include <thread>
 
+#include "core/base/page_buffer.hpp"
 #include "support.hpp"
 
 namespace opennpu::testing {
@@ -52,6 +53,20 @@ TEST(Threads, RequestsRunWhileTheirModelChanges) {
             request.wait();
         }
         EXPECT_EQ(called, thread % 2 == 0 ? 50 : 0);
+    });
+}
+
+TEST(Threads, ModelsAreLoadedRunAndDroppedInOneEngine) {
+    ov::Core core = virtual_core();
+    on_eight_threads([&](int thread) {
+        for (int round = 0; round < 5; ++round) {
+            ov::InferRequest request =
+                core.compile_model(add_one({1024}, /*full_weights=*/true), "NPU").create_infer_request();
+            EXPECT_TRUE(adds_one(request, static_cast<float>(thread)));
+            const PageBuffer pages(4096);
+            request.set_input_tensor(ov::Tensor(ov::element::f32, {1024}, pages.bytes().data()));
+            EXPECT_TRUE(adds_one(request, static_cast<float>(round)));
+        }
     });
 }
 

@@ -1,5 +1,5 @@
 foreach(name container elf profile requirements virtual_payload)
     add_executable(fuzz_${name} ${name}.cpp)
-    target_link_libraries(fuzz_${name} PRIVATE core_compat)
+    opennpu_uses(fuzz_${name} PRIVATE core/compat)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endforeach()

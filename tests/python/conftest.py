@@ -16,7 +16,13 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def clean_environment(monkeypatch):
-    for name in ["OPENNPU_VIRTUAL", "OPENNPU_COMPILER_LIBRARY", "OV_NPU_LOG_LEVEL", "OV_NPU_COMPILE_LOG_LEVEL"]:
+    for name in [
+        "OPENNPU_VIRTUAL",
+        "OPENNPU_COMPILER_LIBRARY",
+        "OPENNPU_OPENVINO",
+        "OV_NPU_LOG_LEVEL",
+        "OV_NPU_COMPILE_LOG_LEVEL",
+    ]:
         monkeypatch.delenv(name, raising=False)
 
 

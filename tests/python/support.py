@@ -15,15 +15,17 @@ import opennpu
 
 ROOT = Path(__file__).parents[2]
 BUILD = ROOT / "build" / "package"
+PROGRAMS = Path(os.environ.get("OPENNPU_TEST_PROGRAMS", BUILD / "bin"))  # Built for the OpenVINO that is installed.
 PACKAGE = Path(opennpu.__file__).parent
 CLI = PACKAGE / "bin" / "opennpu"
 ELF_COMPILER = BUILD / "lib" / "libopennpu_elf_compiler.so"
+RELEASE = ov.get_version().partition("-")[0]
 COMPILER_TYPES = ["PLUGIN", "DRIVER"]
 
 
 def unavailable(reason):
     """A missing download skips a test for a user, and fails it in CI."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    (pytest.fail if os.environ.get("CI") and not os.environ.get("TESTS_MAY_SKIP") else pytest.skip)(reason)
 
 
 def run(*words, status=0, env=None, **options):

@@ -9,7 +9,7 @@ import pytest
 
 import models
 import opennpu
-from support import COMPILER_TYPES, ELF_COMPILER, cli, cli_json, exported, intel_trailer
+from support import COMPILER_TYPES, ELF_COMPILER, RELEASE, cli, cli_json, exported, intel_trailer
 
 ONES = np.ones((1, 4), np.float32)
 VERDICTS = ov.properties.CompatibilityCheck
@@ -46,7 +46,7 @@ def test_the_requirements_survive_an_export_and_both_plugins_accept_them(core, c
         models.add_one(shape, "NC"), "NPU", {"NPU_COMPILER_TYPE": compiler_type, "NPU_TILES": 2}
     )
     text = compiled.get_property("RUNTIME_REQUIREMENTS")
-    assert text == f"meta=2.6;ov=2026.4.1;{batch}desc=[compiler=8.3;npu=4000;t=2;elf=1.2.2;mi=11.13.0;virtual=1]"
+    assert text == f"meta=2.6;ov={RELEASE};{batch}desc=[compiler=8.3;npu=4000;t=2;elf=1.2.2;mi=11.13.0;virtual=1]"
     again = core.import_model(exported(compiled), "NPU")
     assert again.get_property("RUNTIME_REQUIREMENTS") == text
     assert exported(again) == exported(compiled)

@@ -41,6 +41,11 @@ def hits(cache):
     return compile_model
 
 
+def test_an_entry_of_another_opennpu_version_is_not_found(core):
+    assert "OPENNPU_CACHE_IDENTITY" in core.get_property("NPU", "CACHING_PROPERTIES")
+    assert core.get_property("NPU", "OPENNPU_CACHE_IDENTITY").startswith(f"OpenNPU {opennpu.__version__} ")
+
+
 def test_a_second_process_finds_the_entry(cache):
     assert [python(CACHED_COMPILE, cache, 1).stdout.strip() for _ in range(2)] == ["False", "True"]
 

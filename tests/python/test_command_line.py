@@ -2,7 +2,6 @@
 
 import os
 import pty
-import shutil
 import signal
 import subprocess
 import sys
@@ -61,14 +60,6 @@ def test_exec_passes_arguments_status_and_signals_through():
         assert child.wait(30) == 7
     assert "cannot be run" in cli("exec", "--", "no-such-program", status=127).stderr
     assert "no profile" in cli("exec", "--virtual", "nowhere", "--", "true", status=2).stderr
-
-
-@pytest.mark.parametrize("plugin", ["opennpu", "intel"])
-def test_exec_explains_another_openvino_release(tmp_path, plugin):
-    other = shutil.copy(CLI.parents[1] / "lib/libopennpu_redirect.so", tmp_path / "libopenvino.so.2530")
-    code = "import ctypes, sys; ctypes.CDLL(sys.argv[1])" + WHO_IS_NPU
-    done = python(code, other, under=[CLI, "exec", "--virtual", "lunar-lake", "--plugin", plugin, "--"], status=1)
-    assert "libopenvino.so.2530, and OpenNPU was built for OpenVINO 2026.4.1" in done.stderr
 
 
 @pytest.mark.parametrize("plugin", ["opennpu", "intel"])

@@ -8,7 +8,9 @@ import re
 import pytest
 
 import opennpu
-from support import BUILD, CLI, COMPILER_TYPES, ROOT, run
+from support import CLI, COMPILER_TYPES, PROGRAMS, RELEASE, ROOT, run
+
+SINCE_2026_5 = tuple(map(int, RELEASE.split("."))) >= (2026, 5)
 
 REPORT = json.loads(opennpu.core(virtual="lunar-lake").get_property("NPU", "OPENNPU_PROPERTY_REPORT"))
 KEYS = [*REPORT, "NETWORK_NAME", "PRIVATE_KNOB", "NO_SUCH_KEY", "CACHING_WITH_MMAP", "NPU_DPU_GROUPS"]
@@ -39,6 +41,7 @@ VALUES = {
     "INFERENCE_PRECISION_HINT": ["i8", "f16"],
     "LOG_LEVEL": ["LOG_NONE", "LOG_ERROR"],
     "MODEL_PRIORITY": ["HIGH", "LOW", "DEFAULT"],
+    "NPU_ALLOW_BYTECODE": ["NO"],
     "NPU_BACKEND_COMPILATION_PARAMS": ["a=1 b=2"],
     "NPU_BATCH_COMPILER_MODE_SETTINGS": ["c=3"],
     "NPU_BATCH_MODE": ["AUTO", "COMPILER", "PLUGIN"],
@@ -64,13 +67,13 @@ VALUES = {
     "NUM_STREAMS": ["AUTO", "2", "0"],
     "PERFORMANCE_HINT": ["THROUGHPUT", "LATENCY", "CUMULATIVE_THROUGHPUT"],
     "PERFORMANCE_HINT_NUM_REQUESTS": ["0", "4"],
-    "PERF_COUNT": ["YES", "NO"],
+    "PERF_COUNT": ["YES", "NO", *(["ON", "OFF"] if SINCE_2026_5 else [])],
     "PRIVATE_KNOB": ["two words", "1"],
     "WORKLOAD_TYPE": ["EFFICIENT", "default"],
 }
 REFUSED_BY_BOTH = [
     {"NPU_TILES": "many"},
-    {"PERF_COUNT": "ON"},
+    {"PERF_COUNT": "maybe"},
     {"INFERENCE_PRECISION_HINT": "f32"},
     {"NPU_COMPILER_TYPE": "MLIR"},
     {"COMPILATION_NUM_THREADS": "0"},
@@ -136,27 +139,126 @@ EXPLANATIONS = {
     "Imported request count": lambda d: (
         value_differs(d, "OPTIMAL_NUMBER_OF_INFER_REQUESTS") and (d.step["call"], d.ours["value"]) == ("import", "4")
     ),
-    "Private options on import": lambda d: d.step["call"] == "import" and intel_says(d, "'PRIVATE_KNOB'"),
+    "Private options on import": lambda d: d.step["call"] == "import" and intel_says(d, "PRIVATE_KNOB"),
     "Export after import": lambda d: intel_says(d, "Model export is not allowed anymore"),
     "Cache key": lambda d: value_differs(d, "CACHING_PROPERTIES"),
     "Mapped cache": lambda d: value_differs(d, "INTERNAL_SUPPORTED_PROPERTIES"),
+    "Batch mode": lambda d: (
+        flags_differ_by(d, NPU_BATCH_MODE=("PLUGIN", "COMPILER"))
+        or (on_model(d, "NPU_BATCH_MODE") and d.ours.get("value") == "PLUGIN" and intel_reads(d, "COMPILER"))
+    ),
+    "Unused arguments": lambda d: d.step["call"] in ("get", "list") and bool(d.step.get("with")) and intel_says(d, " "),
+    "Another platform on 3720": lambda d: (
+        d.machine in ("meteor-lake", "arrow-lake")
+        and (intel_says(d, "Could not find a valid NPU device") or "needs platform 4000" in d.ours.get("error", ""))
+    ),
     "Allocated memory": lambda d: value_differs(d, "NPU_DEVICE_ALLOC_MEM_SIZE"),
 }
 
 
+ON_MODEL = ("compile", "import", "set_on_model")
+DEVICE_FIGURES = ("NPU_MAX_TILES", "NPU_STEPPING")
+
+
+def on_device(difference, *keys):
+    return difference.key in keys and difference.step["call"] in ("list", "get")
+
+
+def on_model(difference, *keys):
+    return difference.key in keys and difference.step["call"] in ON_MODEL
+
+
+def intel_reads(difference, value):
+    return difference.intel.get("value") == value
+
+
+def flags_differ_by(difference, **pairs):
+    """Whether the compiler got the same but for these pairs of values, and for the figures that only we add."""
+    if difference.step["call"] != "flags" or {**difference.ours, "options": 0} != {**difference.intel, "options": 0}:
+        return False
+    ours, intel = difference.ours["options"], difference.intel["options"]
+    keys = {*ours, *intel} - (set(DEVICE_FIGURES) - set(intel) if SINCE_2026_5 else set())
+    return {key: (ours.get(key), intel.get(key)) for key in keys if ours.get(key) != intel.get(key)} == pairs
+
+
+# What Intel changed in 2026.5. We answer as before.
+CHANGES = {
+    "Dropped device keys": lambda d: (
+        on_device(d, "EXECUTION_DEVICES", "OPTIMAL_NUMBER_OF_INFER_REQUESTS") and only_ours_has(d, d.key)
+    ),
+    "Readable internal keys": lambda d: (
+        on_device(d, "CACHING_WITH_MMAP", "LOADED_FROM_CACHE") and absent(d.ours) and "listed" not in d.intel
+    ),
+    "Default device": lambda d: on_device(d, "DEVICE_ID") and value_differs(d, d.key) and intel_reads(d, "0"),
+    "Default compiler": lambda d: (
+        on_device(d, "NPU_COMPILER_TYPE") and d.ours.get("value") == "DRIVER" and intel_reads(d, "PREFER_PLUGIN")
+    ),
+    "Model pointer": lambda d: d.key == "MODEL_PTR" and d.intel.get("type") == "empty" and "error" not in d.ours,
+    "Arguments of a read": lambda d: on_device(d, *d.step.get("with", {})) and d.key not in DEVICE_FIGURES,
+    "Device figures": lambda d: (
+        flags_differ_by(d)
+        or (on_device(d, *DEVICE_FIGURES) and "error" not in d.intel)
+        or (d.step["call"] == "set" and "NPU_STEPPING is not available" in d.ours.get("error", ""))
+        or intel_says(d, "Option 'NPU_STEPPING' is not supported")
+    ),
+    "Timed inferences": lambda d: d.step.get("profiling") == "INFER" and flags_differ_by(d, PERF_COUNT=("YES", "NO")),
+    "Idle pruning": lambda d: (
+        on_device(d, "NPU_DISABLE_IDLE_MEMORY_PRUNING") and value_differs(d, d.key) and intel_reads(d, "YES")
+    ),
+    "Offline models": lambda d: (
+        d.machine in ("no device", "nothing")
+        and (
+            only_ours_has(d, "MODEL_PRIORITY")
+            or intel_says(d, "key: MODEL_PRIORITY")
+            or (on_model(d, "OPTIMAL_NUMBER_OF_INFER_REQUESTS") and intel_reads(d, "0"))
+        )
+    ),
+    "Execution devices": lambda d: on_model(d, "EXECUTION_DEVICES") and d.ours["value"] == "NPU",
+    "Defaults on a model": lambda d: (
+        (on_model(d, "CACHE_MODE", "COMPILATION_NUM_THREADS", "NPU_COMPILE_LOG_LEVEL") and only_ours_has(d, d.key))
+        or (
+            on_model(d, "EXECUTION_MODE_HINT", "INFERENCE_PRECISION_HINT", "NPU_BATCH_MODE")
+            and set(d.intel) == {"type", "value"}
+            and (absent(d.ours) or d.ours["value"] == d.intel["value"])
+        )
+        or (on_model(d, "NUM_STREAMS") and absent(d.ours) and intel_reads(d, "AUTO"))
+    ),
+    "Listed private keys": lambda d: (
+        on_model(d, *REPORT) and not REPORT[d.key]["public"] and d.intel == {**d.ours, "listed": "read-only"}
+    ),
+}
+# The differences that Intel's 2026.5 no longer has.
+ENDED = {
+    "Unused arguments",
+    "Another platform on 3720",
+    "Unreadable keys",
+    "Stale availability",
+    "Imported compiler type",
+    "Imported request count",
+}
+if SINCE_2026_5:
+    EXPECTED = {name: matches for name, matches in {**EXPLANATIONS, **CHANGES}.items() if name not in ENDED}
+else:
+    EXPECTED = EXPLANATIONS
+
+
 def explain(difference):
-    return next((name for name, matches in EXPLANATIONS.items() if matches(difference)), None)
+    return next((name for name, matches in EXPECTED.items() if matches(difference)), None)
 
 
 def outcomes(plugin, profile, steps, tmp_path):
+    """The outcome of each step, with what the compiler was given in it."""
     trace = tmp_path / f"{plugin}.jsonl"
     trace.write_text("")
-    words = [CLI, "exec", "--virtual", profile, "--plugin", plugin, "--", BUILD / "bin/opennpu_probe"]
+    words = [CLI, "exec", "--virtual", profile, "--plugin", plugin, "--", PROGRAMS / "opennpu_probe", trace]
     done = run(
         *words, input=json.dumps([{"keys": KEYS, **step} for step in steps]), env={"OPENNPU_VIRTUAL_TRACE": trace}
     )
-    compiles = [event for event in map(json.loads, trace.read_text().splitlines()) if event["event"] == "compile"]
-    return json.loads(done.stdout.splitlines()[-1]), compiles
+    compiles = [
+        [event for event in map(json.loads, lines.splitlines()) if event["event"] == "compile"]
+        for lines in trace.read_text().split("step\n")[1:]
+    ]
+    return zip(json.loads(done.stdout.splitlines()[-1]), compiles, strict=True)
 
 
 def alike(ours, intel):
@@ -167,20 +269,19 @@ def alike(ours, intel):
 def differences(name, steps, tmp_path):
     profile = tmp_path / "machine.json"
     profile.write_text(json.dumps({**MACHINES[name], "execute": False}))
-    ours, our_compiles = outcomes("opennpu", profile, steps, tmp_path)
-    intel, intel_compiles = outcomes("intel", profile, steps, tmp_path)
+    ours, intel = (outcomes(plugin, profile, steps, tmp_path) for plugin in ("opennpu", "intel"))
     found = []
-    for step, our, their in zip(steps, ours, intel, strict=True):
+    for step, (our, our_compiles), (their, their_compiles) in zip(steps, ours, intel, strict=True):
         if "SUPPORTED_PROPERTIES" in our and "SUPPORTED_PROPERTIES" in their:
             keys = sorted({*our, *their})
             pairs = [(key, our.get(key, {"error": ""}), their.get(key, {"error": ""})) for key in keys]
         else:
             pairs = [(step.get("key", ""), our, their)]
         found += [Difference(name, step, *pair) for pair in pairs if not alike(*pair[1:])]
-    assert len(our_compiles) == len(intel_compiles), [each for each in found if not each.key]
-    for our, their in zip(our_compiles, intel_compiles, strict=True):
-        if our != their:
-            found.append(Difference(name, {"call": "flags"}, "", our, their))
+        if "error" not in their:  # From 2026.5 on, it refuses an unknown key only after it has compiled.
+            flags = zip(our_compiles, their_compiles, strict=True)
+            made = {"call": "flags", "profiling": their.get("NPU_PROFILING_TYPE", {}).get("value")}
+            found += [Difference(name, made, "", *pair) for pair in flags if pair[0] != pair[1]]
     return found
 
 
@@ -189,6 +290,8 @@ def survey():
     for chosen in [{}, *({"NPU_COMPILER_TYPE": name} for name in COMPILER_TYPES)]:
         steps += [{"call": "list", "with": chosen}, {"call": "compile", "with": chosen}]
         steps += [{"call": "compile", "with": {**chosen, "NPU_PLATFORM": "NPU4000"}, "batch": 3}, {"call": "import"}]
+    for chosen in [{"NPU_BATCH_MODE": "PLUGIN"}, {"PERF_COUNT": "YES", "NPU_PROFILING_TYPE": "INFER"}]:
+        steps.append({"call": "compile", "with": chosen, "batch": 2})
     for key, texts in VALUES.items():
         steps += [{"call": "get", "key": key, "with": {key: text}} for text in texts]
         steps += [{"call": "compile", "with": {key: texts[0]}}, {"call": "import", "with": {key: texts[0]}}]
@@ -196,6 +299,7 @@ def survey():
     steps += [
         {"call": "get", "key": "COMPATIBILITY_CHECK", "with": {"RUNTIME_REQUIREMENTS": text}} for text in REQUIREMENTS
     ]
+    steps.append({"call": "list"})
     return steps + [{"call": "set", "with": bad} for bad in REFUSED_BY_BOTH + TAKEN_BY_INTEL_ALONE]
 
 
@@ -240,4 +344,5 @@ def test_each_documented_difference_is_real(tmp_path):
         if name not in opennpu.profiles()[1:]
         for each in differences(name, survey(), tmp_path)
     }
-    assert set(re.findall(r"^\| \*\*(.+?)\*\* \|", page, re.MULTILINE)) == set(EXPLANATIONS) == seen
+    assert set(re.findall(r"^\| \*\*(.+?)\*\* \|", page, re.MULTILINE)) == {*EXPLANATIONS, *CHANGES}
+    assert seen == set(EXPECTED)

@@ -29,7 +29,7 @@ def folder(tmp_path):
 def run_line(line, folder):
     if line.startswith("make "):  # These build the project, so CI runs them itself.
         assert line.partition("#")[0].strip() in (ROOT / ".ci/run").read_text()
-    elif line != "pip install .":  # That one is in test_package.py.
+    elif line != "pip install .":  # That one is in tests/releases.
         command = f'PATH="{Path(sys.executable).parent}:$PATH"\n{line}'
         status = None if "if there is no NPU" in line else int("# exits with 1" in line)
         assert run("bash", "-c", command, cwd=folder, status=status).returncode in (0, 1)

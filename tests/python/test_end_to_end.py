@@ -7,7 +7,7 @@ import pytest
 
 import models
 import opennpu
-from support import CLI, ROOT, cli, cli_json, on_cpu, python, run
+from support import BUILD, CLI, ROOT, cli, cli_json, on_cpu, python, run
 
 ROUND_TRIP = """
 import sys, models, openvino
@@ -59,6 +59,18 @@ def test_both_plugins_and_each_others_blobs_under_the_real_loader(real_loader, t
         assert all(name in libraries for name in ["libze_loader.so", "libze_validation_layer.so", plugin])
     assert cli_json("doctor", env=environment, status=None)["layers"][-1]["healthy"]
     assert cli_json("profiles", "capture", env=environment)["tiles"] == 6
+
+
+@pytest.mark.parametrize("profile", ["lunar-lake", "meteor-lake@1.2.0"])
+def test_the_driver_conforms_under_the_real_loader(real_loader, profile):
+    environment = {
+        "LD_LIBRARY_PATH": real_loader,
+        "ZE_ENABLE_ALT_DRIVERS": CLI.parents[1] / "lib/libopennpu_virtual.so",
+        "ZE_ENABLE_VALIDATION_LAYER": 1,
+        "ZE_ENABLE_PARAMETER_VALIDATION": 1,
+        "OPENNPU_VIRTUAL": profile,
+    }
+    assert "PASSED" in run(BUILD / "bin/opennpu_conformance", real_loader / "libze_loader.so.1", env=environment).stdout
 
 
 def test_intels_plugin_with_our_library_in_place_of_the_loader(tmp_path):

@@ -1,42 +1,7 @@
-"""What a user installs: a wheel, a git URL, and a CMake package."""
-
-import os
-import sys
-import venv
-
-import pytest
+"""The CMake package of a source build. tests/releases has the wheel and the git URL."""
 
 import models
-from support import BUILD, PACKAGE, ROOT, run, unavailable
-
-USE_IT = "import opennpu; assert opennpu.core(virtual='lunar-lake').get_property('NPU', 'NPU_MAX_TILES') == 6"
-slow = pytest.mark.skipif(not os.environ.get("CI"), reason="it builds the project again; set CI=1 to run it")
-
-
-@slow
-def test_a_wheel_from_a_git_url_works_in_a_new_environment(saved, tmp_path):
-    if not (ROOT / ".git").exists():
-        unavailable("this is not a git checkout")
-    unoptimized = "-Ccmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0"  # To keep CI short.
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "wheel",
-        "--no-deps",
-        unoptimized,
-        "-w",
-        tmp_path,
-        f"git+{ROOT.as_uri()}",
-        timeout=1200,
-    )
-    venv.create(tmp_path / "new", with_pip=True)
-    programs = tmp_path / "new/bin"
-    run(programs / "pip", "install", *tmp_path.glob("opennpu-*-py3-none-*.whl"))
-    run(programs / "python", "-c", USE_IT, cwd="/")
-    assert "matches the CPU" in run(programs / "opennpu", "run", saved(models.dense()), "--compare-cpu", cwd="/").stdout
-    run(programs / "pip", "uninstall", "--yes", "openvino")
-    assert "OpenVINO is missing" in run(programs / "opennpu", "doctor", status=2).stderr
+from support import BUILD, PACKAGE, ROOT, run
 
 
 def test_the_cpp_example_builds_against_the_package_and_makes_the_round_trip(saved, tmp_path):

@@ -108,6 +108,28 @@ def test_a_refusal_says_why(machine, base, changes, given, expected):
         opennpu.core(virtual=machine(base, **changes)).compile_model(models.add_one(), "NPU", given)
 
 
+def test_what_intels_2026_5_newly_takes_is_taken_on_every_release(core):
+    for text, value in [("ON", True), ("off", False)]:
+        core.set_property("NPU", {"PERF_COUNT": text})
+        assert core.get_property("NPU", "PERF_COUNT") is value
+    core.set_property("NPU", {"MODEL_PTR": models.add_one()})
+    compiled = opennpu.core(virtual="meteor-lake").compile_model(models.add_one(), "NPU", {"NPU_PLATFORM": "4000"})
+    assert "npu=4000" in compiled.get_property("RUNTIME_REQUIREMENTS")
+
+
+def test_a_read_fails_only_on_an_argument_that_its_answer_rests_on(core):
+    given = {"NO_SUCH_KEY": 1, "NPU_TILES": "many", "PERFORMANCE_HINT": "THROUGHPUT"}
+    assert core.get_property("NPU", "OPTIMAL_NUMBER_OF_INFER_REQUESTS", given) == 8
+    for key, more in [
+        ("NPU_TILES", {}),
+        ("OPENNPU_PROPERTY_REPORT", {}),
+        ("FULL_DEVICE_NAME", {"OPENNPU_VIRTUAL": "nowhere"}),
+        ("NPU_COMPILER_VERSION", {"NPU_COMPILER_TYPE": "MLIR"}),
+    ]:
+        with pytest.raises(RuntimeError, match=r"was refused|no profile"):
+            core.get_property("NPU", key, {**given, **more})
+
+
 def test_availability_follows_the_compiler_and_hidden_values_return(machine, trace):
     core = opennpu.core(virtual=machine(plugin_compiler=KNOB))
     core.set_property("NPU", {"PRIVATE_KNOB": " two  words "})

@@ -10,7 +10,7 @@ import pytest
 
 import models
 import opennpu
-from support import assert_same_outputs, exported, on_cpu, page_aligned, random_inputs
+from support import RELEASE, assert_same_outputs, exported, on_cpu, page_aligned, random_inputs
 
 WAYS = ["ours-PLUGIN", "ours-DRIVER", "ours-PLUGIN-ours", "ours-DRIVER-ours"]
 WAYS_WITH_INTEL = [*WAYS, "intel-PLUGIN", "intel-DRIVER", "ours-PLUGIN-intel", "intel-DRIVER-ours"]
@@ -247,9 +247,13 @@ def test_a_batch_whose_items_depend_on_each_other_is_left_to_the_compiler(load, 
     assert_like_cpu(load(model), model)
 
 
-def test_bounded_dynamic_shapes(load):
-    model = models.dense([1, ov.Dimension(1, 9), 16])
-    request, reference = load(model).create_infer_request(), on_cpu(model)
+def test_bounded_dynamic_shapes(load, request):
+    model, remedy = models.dense([1, ov.Dimension(1, 9), 16]), {}
+    if request.node.callspec.id == "intel-PLUGIN" and RELEASE >= "2026.5":  # It asks for a host-executed blob.
+        with pytest.raises(RuntimeError, match="pass NPU_COMPILATION_MODE=DefaultHW"):
+            load(model)
+        remedy = {"NPU_COMPILATION_MODE": "DefaultHW"}
+    request, reference = load(model, **remedy).create_infer_request(), on_cpu(model)
     for length in [4, 9, 1]:
         inputs = random_inputs(models.dense([1, length, 16]), length)
         assert_same_outputs(request.infer(inputs), reference(inputs))

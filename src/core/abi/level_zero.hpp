@@ -201,7 +201,7 @@ struct SystemMemoryDesc : Chained<0x20037> {
 };
 
 struct AllocationProperties : Chained<0x17> {
-    enum Kind : std::uint32_t { Foreign = 0, Host = 1, Imported = 4 };
+    enum Kind : std::uint32_t { Foreign = 0, Host = 1 };
     Kind kind = Foreign;
     std::uint64_t id = 0;
     std::uint64_t page_size = 0;
@@ -253,6 +253,7 @@ Result zeDriverGetProperties(Driver* driver, DriverProperties* properties);
 Result zeDriverGetExtensionProperties(Driver* driver, std::uint32_t* count, Extension* extensions);
 Result zeDriverGetExtensionFunctionAddress(Driver* driver, const char* name, void** table);
 
+Result zeDriverGetLastErrorDescription(Driver* driver, const char** text);
 Result zeDeviceGet(Driver* driver, std::uint32_t* count, Device** devices);
 Result zeDeviceGetSubDevices(Device* device, std::uint32_t* count, Device** devices);
 Result zeDeviceGetProperties(Device* device, DeviceProperties* properties);

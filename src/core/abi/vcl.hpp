@@ -15,6 +15,8 @@ enum class Result : std::uint32_t {
 };
 
 inline constexpr const char* kLibraryName = "libopenvino_intel_npu_compiler_loader.so";
+/// Its name until OpenVINO 2026.1.
+inline constexpr const char* kOldLibraryName = "libopenvino_intel_npu_compiler.so";
 
 struct Compiler;
 struct Executable;
@@ -60,6 +62,12 @@ struct Allocator {
     void (*deallocate)(Allocator* self, std::uint8_t* memory);
 };
 
+/// The allocator of the first `vclAllocatedExecutableCreate`, which has no state.
+struct PlainAllocator {
+    std::uint8_t* (*allocate)(std::uint64_t size);
+    void (*deallocate)(std::uint8_t* memory);
+};
+
 struct ProfilingInput {
     const std::uint8_t* blob;
     std::uint64_t blob_size;
@@ -87,6 +95,14 @@ Result vclGetCompilerSupportedOptions(Compiler* compiler, char* options, std::ui
 Result vclGetCompilerIsOptionSupported(Compiler* compiler, const char* option, const char* value);
 Result vclLogHandleGetString(LogHandle* log, std::size_t* size, char* text);
 
+Result vclAllocatedExecutableCreate(Compiler* compiler, Job job, const PlainAllocator* allocator, std::uint8_t** blob,
+                                    std::uint64_t* size);
+Result vclAllocatedExecutableCreate2(Compiler* compiler, Job job, Allocator* allocator, std::uint8_t** blob,
+                                     std::uint64_t* size);
+Result vclAllocatedExecutableCreate3(Compiler* compiler, Job job, Allocator* allocator, std::uint8_t** blob,
+                                     std::uint64_t* size, std::uint8_t** descriptor, std::uint64_t* descriptor_size);
+Result vclAllocatedExecutableCreateWSOneShot2(Compiler* compiler, Job job, Allocator* allocator,
+                                              Executable** executable);
 Result vclAllocatedExecutableCreate4(Compiler* compiler, Job job, Allocator* allocator, std::uint8_t** blob,
                                      std::uint64_t* size, Executable** executable);
 Result vclExecutableCreate(Compiler* compiler, Job job, Executable** executable);

@@ -2,8 +2,10 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <random>
@@ -133,6 +135,25 @@ std::string read_text_file(const fs::path& path, std::string_view kind, std::siz
         raw.erase(0, kByteOrderMark.size());
     }
     return raw;
+}
+
+std::vector<fs::path> entries_of(const fs::path& folder, std::string_view prefix) {
+    std::vector<fs::path> found;
+    std::error_code failure;
+    for (fs::directory_iterator entry(folder, failure); !failure && entry != fs::directory_iterator();
+         entry.increment(failure)) {
+        if (entry->path().filename().string().starts_with(prefix)) {
+            found.push_back(entry->path());
+        }
+    }
+    std::sort(found.begin(), found.end());
+    return found;
+}
+
+std::uint64_t largest_file_size() {
+    rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    return limit.rlim_cur;
 }
 
 void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace opennpu {
 
@@ -14,6 +15,12 @@ std::ifstream open_file(const std::filesystem::path& path, std::string_view kind
 /// Reads a text file as UTF-8 without a byte-order mark, whether it was saved as UTF-8 or as UTF-16.
 /// Pipes are read too. Refuses more than `limit` bytes.
 std::string read_text_file(const std::filesystem::path& path, std::string_view kind, std::size_t limit);
+
+/// What a folder holds under names that start with `prefix`, in order of name. Nothing if it cannot be read.
+std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder, std::string_view prefix);
+
+/// The limit of `ulimit -f`, which also holds for files in memory. To pass it raises a signal that kills the process.
+std::uint64_t largest_file_size();
 
 /// Writes a file whole or not at all, even if `write` throws or the process is killed.
 void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <optional>
 
-#include "core/base/error.hpp"
+#include "core/base/forks.hpp"
 
 namespace opennpu {
 
@@ -35,7 +35,7 @@ public:
 
 private:
     std::atomic<bool> settled_ = false;
-    std::mutex mutex_;
+    ForkSafe<> mutex_;
     std::optional<T> value_;
     std::optional<Error> error_;
 };

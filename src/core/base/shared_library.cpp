@@ -17,10 +17,24 @@ namespace {
 
 const char kAnchor = 0;
 
+const std::filesystem::path& settle_library_folder(const char* given) {
+    // Never destroyed: other threads may still ask while the process exits.
+    static const auto* const folder = [&] {
+        if (given != nullptr) {
+            return new std::filesystem::path(given);
+        }
+        const auto own = std::filesystem::weakly_canonical(file_holding(&kAnchor)).parent_path();
+        const auto below = own.filename() == "families" ? own.parent_path() : own;
+        return new std::filesystem::path(own.filename() == "bin" ? own.parent_path() / "lib" : below);
+    }();
+    return *folder;
+}
+
 }  // namespace
 
-SharedLibrary::SharedLibrary(std::string name)
-    : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)) {
+SharedLibrary::SharedLibrary(std::string name, Scope scope)
+    : name_(std::move(name)),
+      handle_(dlopen(name_.c_str(), RTLD_NOW | (scope == Scope::Global ? RTLD_GLOBAL : RTLD_LOCAL) | RTLD_NODELETE)) {
     if (handle_ == nullptr) {
         // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps this text per thread.
         throw Error(fmt::format("The library {} cannot be loaded.", quote(name_)), printable(dlerror()) + ".");
@@ -88,13 +102,18 @@ std::filesystem::path file_holding(const void* address) {
                                 : std::filesystem::absolute(search.name);
 }
 
-const std::filesystem::path& library_folder() {
-    // Never destroyed: other threads may still ask while the process exits.
-    static const auto* const folder = [] {
-        const auto own = std::filesystem::weakly_canonical(file_holding(&kAnchor)).parent_path();
-        return new std::filesystem::path(own.filename() == "bin" ? own.parent_path() / "lib" : own);
-    }();
-    return *folder;
+std::vector<std::filesystem::path> loaded_libraries() {
+    std::vector<std::filesystem::path> files;
+    const auto add = [](dl_phdr_info* file, std::size_t /*size*/, void* list) {
+        static_cast<decltype(files)*>(list)->emplace_back(file->dlpi_name);
+        return 0;
+    };
+    dl_iterate_phdr(add, &files);
+    return files;
 }
+
+const std::filesystem::path& library_folder() { return settle_library_folder(nullptr); }
+
+void use_library_folder(const char* folder) { settle_library_folder(folder); }
 
 }  // namespace opennpu

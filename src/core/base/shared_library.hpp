@@ -2,14 +2,18 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace opennpu {
 
 /// A library opened at run time. It is never unloaded, since drivers leave threads and exit handlers behind.
 class SharedLibrary {
 public:
+    /// Every library that is opened later sees the symbols of a `Global` one.
+    enum class Scope { Local, Global };
+
     /// Throws `Error`, with the dynamic loader's reason as its detail.
-    explicit SharedLibrary(std::string name);
+    explicit SharedLibrary(std::string name, Scope scope = Scope::Local);
 
     const std::string& name() const { return name_; }
 
@@ -38,7 +42,12 @@ private:
 /// The file of the loaded library or program that holds `address`.
 std::filesystem::path file_holding(const void* address);
 
+/// The files of all libraries in this process.
+std::vector<std::filesystem::path> loaded_libraries();
+
 /// The folder of OpenNPU's libraries, found from the location of the calling binary.
 const std::filesystem::path& library_folder();
+/// For a binary that may have no location of its own. It has no effect after the first `library_folder`.
+void use_library_folder(const char* folder);
 
 }  // namespace opennpu

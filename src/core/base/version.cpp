@@ -28,8 +28,4 @@ std::string Version::text() const { return fmt::format("{}.{}.{}", major, minor,
 
 const char* opennpu_version() { return OPENNPU_VERSION; }
 
-Version openvino_version() { return {OPENNPU_OPENVINO_VERSION}; }
-
-const char* openvino_soname() { return OPENNPU_OPENVINO_SONAME; }
-
 }  // namespace opennpu

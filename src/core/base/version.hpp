@@ -21,6 +21,11 @@ struct Version {
 
     /// Reads exactly `parts` numbers joined by dots.
     static std::optional<Version> parse(std::string_view text, std::size_t parts);
+    /// From a build number of OpenVINO's, such as "2026.5.1-23908-...". Zero if it is none.
+    static Version of_build(std::string_view build) {
+        return parse(build.substr(0, build.find('-')), 3).value_or(Version());
+    }
+
     std::string short_text() const;
     std::string text() const;
 
@@ -28,10 +33,7 @@ struct Version {
     auto operator<=>(const Version&) const = default;  // NOLINT: Clang 14 finds fault with what it generates.
 };
 
-/// This build of OpenNPU, and the OpenVINO release that it was built for.
+/// This build of OpenNPU.
 const char* opennpu_version();
-Version openvino_version();
-/// "libopenvino.so.2641".
-const char* openvino_soname();
 
 }  // namespace opennpu

@@ -1,31 +1,17 @@
 #include "core/base/worker_pool.hpp"
 
-#include <pthread.h>
-
-#include <atomic>
 #include <condition_variable>
 #include <list>
 #include <mutex>
 #include <system_error>
 #include <thread>
 
-#include "core/base/error.hpp"
+#include "core/base/forks.hpp"
 
 namespace opennpu {
 
-namespace {
-
-/// How many forks lie behind this process. Cheaper to read than its id.
-std::uint32_t fork_count() {
-    static std::atomic<std::uint32_t> count = 0;
-    [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++count; });
-    return count;
-}
-
-}  // namespace
-
 struct WorkerPool::State {
-    const std::uint32_t forks = fork_count();
+    const Birthplace birthplace;
     std::mutex mutex;
     std::condition_variable changed;
     std::list<std::function<void()>> tasks;
@@ -60,22 +46,17 @@ WorkerPool::WorkerPool(std::size_t most_threads) : state_(std::make_shared<State
 }
 
 WorkerPool::~WorkerPool() {
-    if (state_->forks == fork_count()) {
+    if (state_->birthplace.is_inherited()) {
+        abandon(std::move(state_));
+    } else {
         const std::scoped_lock lock(state_->mutex);
         state_->closed = true;
         state_->changed.notify_all();
     }
 }
 
-void WorkerPool::require_not_forked() const {
-    if (state_->forks != fork_count()) {
-        throw Error("A compiled model cannot be used in a forked process.", "its threads stayed in the parent.",
-                    "start the process with spawn, or fork before the first use of OpenVINO.");
-    }
-}
-
 void WorkerPool::run(std::function<void()> task) {
-    require_not_forked();
+    state_->birthplace.require_here();
     const auto state = state_;  // The task may destroy the pool before this call returns.
     std::unique_lock lock(state->mutex);
     if (state->tasks.size() >= state->idle && state->threads_to_start > 0) {

@@ -16,10 +16,8 @@ public:
     WorkerPool(const WorkerPool&) = delete;
     WorkerPool& operator=(const WorkerPool&) = delete;
 
-    /// Thread-safe. The task must not throw.
+    /// Thread-safe. The task must not throw. Throws `Error` in a forked child, which has none of the threads.
     void run(std::function<void()> task);
-    /// Throws `Error` in a forked child, which has none of the threads. `run` does this too.
-    void require_not_forked() const;
 
 private:
     struct State;

@@ -54,6 +54,11 @@ struct ModelSummary {
     std::vector<Port> inputs;
     std::vector<Port> outputs;
 
+    bool has_option(std::string_view key, std::string_view value) const {
+        const auto found = options.find(key);
+        return found != options.end() && found->second == value;
+    }
+
     static ModelSummary read(ByteReader& reader);
     void write(ByteWriter& writer) const;
     bool operator==(const ModelSummary&) const = default;

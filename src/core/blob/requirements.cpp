@@ -217,8 +217,8 @@ std::string descriptor_in(std::string_view requirements) {
     return std::string(descriptor);
 }
 
-std::string requirements_text(std::string_view descriptor, std::int64_t batch) {
-    std::string text = fmt::format("meta={};ov={}", kWrittenMetadata.short_text(), openvino_version().text());
+std::string requirements_text(std::string_view descriptor, std::int64_t batch, Version openvino) {
+    std::string text = fmt::format("meta={};ov={}", kWrittenMetadata.short_text(), openvino.text());
     text += batch > 0 ? fmt::format(";batch={}", batch) : "";  // The grammar has no word for a dynamic batch.
     return descriptor.empty() ? text : fmt::format("{};desc=[{}]", text, descriptor);
 }

@@ -32,6 +32,6 @@ struct Descriptor {
 std::string descriptor_in(std::string_view requirements);
 
 /// `batch` is that of `Metadata`.
-std::string requirements_text(std::string_view descriptor, std::int64_t batch);
+std::string requirements_text(std::string_view descriptor, std::int64_t batch, Version openvino);
 
 }  // namespace opennpu

@@ -54,6 +54,8 @@ ze::Result init_drivers(const Api& api, const ze::InitDriversDesc& desc, std::ve
 }
 
 DriverError::DriverError(ze::Result result, std::string_view action, const std::string& log)
-    : Error(explain_failure(result, action, Error::from_text(printable_lines(trim(log))))), result_(result) {}
+    : Error(explain_failure(result, action, Error::from_text(printable_lines(trim(log))))),
+      result_(result),
+      log_(log) {}
 
 }  // namespace opennpu

@@ -6,6 +6,7 @@
 
 #include "core/abi/npu_extensions.hpp"
 #include "core/base/error.hpp"
+#include "core/base/forks.hpp"
 #include "core/base/shared_library.hpp"
 
 namespace opennpu {
@@ -17,9 +18,11 @@ public:
     DriverError(ze::Result result, std::string_view action, const std::string& log = {});
 
     ze::Result result() const { return result_; }
+    const std::string& log() const { return log_; }
 
 private:
     ze::Result result_;
+    std::string log_;
 };
 
 /// "ZE_RESULT_ERROR_DEVICE_LOST, code 0x70000001". Clients such as ONNX Runtime parse this form.
@@ -67,6 +70,7 @@ struct Api {
     OPENNPU_REQUIRED(zeDriverGetProperties);
     OPENNPU_REQUIRED(zeDriverGetExtensionProperties);
     OPENNPU_REQUIRED(zeDriverGetExtensionFunctionAddress);
+    OPENNPU_OPTIONAL(zeDriverGetLastErrorDescription);
     OPENNPU_REQUIRED(zeDeviceGet);
     OPENNPU_REQUIRED(zeDeviceGetProperties);
     OPENNPU_REQUIRED(zeDeviceGetCommandQueueGroupProperties);
@@ -101,8 +105,23 @@ struct Api {
 /// `zeInitDrivers`, which `api` must have, with its count and its list.
 ze::Result init_drivers(const Api& api, const ze::InitDriversDesc& desc, std::vector<ze::Driver*>& drivers);
 
+/// A forked child shares the device's file with its parent, so what it destroyed there would be the parent's.
+template <class T>
+struct DestroyInOwnProcess {
+    DestroyInOwnProcess(ze::Result (*function)(T*)) : destroy(function) {}  // NOLINT(google-explicit-constructor)
+
+    void operator()(T* handle) const {
+        if (!birthplace.is_inherited()) {
+            destroy(handle);
+        }
+    }
+
+    ze::Result (*destroy)(T*);
+    Birthplace birthplace;
+};
+
 /// Owns a handle, and destroys it with the driver's function.
 template <class T>
-using Owned = std::unique_ptr<T, ze::Result (*)(T*)>;
+using Owned = std::unique_ptr<T, DestroyInOwnProcess<T>>;
 
 }  // namespace opennpu

@@ -64,9 +64,12 @@ bool Job::wait(std::uint64_t timeout_ns) {
     if (outcome == ze::Result::NotReady) {
         return false;
     }
-    const ze::Result reset = context_.api().zeFenceReset(fence_.get());
-    context_.check(outcome, "finish an inference");
-    context_.check(reset, "reset a fence");
+    if (outcome != ze::Result::Success) {
+        const std::string reason = context_.device().last_error();
+        context_.api().zeFenceReset(fence_.get());
+        context_.fail(outcome, "finish an inference", reason);
+    }
+    context_.check(context_.api().zeFenceReset(fence_.get()), "reset a fence");
     return true;
 }
 

@@ -24,6 +24,7 @@ void Context::fail(ze::Result result, std::string_view action, const std::string
 }
 
 void* Context::allocate(std::size_t size, bool host_only_writes) {
+    birthplace_.require_here();
     ze::HostMemoryDesc desc;
     desc.flags = host_only_writes ? ze::HostMemoryDesc::kWriteCombined : 0;
     size = round_up(std::max<std::size_t>(size, 1), kPageSize);
@@ -31,7 +32,7 @@ void* Context::allocate(std::size_t size, bool host_only_writes) {
     const std::scoped_lock lock(memory_mutex_);
     if (const auto result = api().zeMemAllocHost(handle(), &desc, size, kPageSize, &memory);
         result != ze::Result::Success) {
-        fail(result, "allocate " + human_size(size), {});
+        fail(result, "allocate " + human_size(size), device_->last_error());
     }
     const auto* start = static_cast<const std::uint8_t*>(memory);
     allocations_[start] = {size, ++last_serial_};
@@ -43,6 +44,9 @@ void* Context::allocate(std::size_t size, bool host_only_writes) {
 }
 
 void Context::free(void* memory) noexcept {
+    if (birthplace_.is_inherited()) {
+        return;
+    }
     const std::scoped_lock lock(memory_mutex_);
     allocations_.erase(static_cast<const std::uint8_t*>(memory));
     ++free_count_;
@@ -95,6 +99,9 @@ std::shared_ptr<void> Context::import(Bytes range, const std::shared_ptr<void>& 
 }
 
 void Context::end_import(const std::uint8_t* start, std::uint64_t serial) noexcept {
+    if (birthplace_.is_inherited()) {
+        return;
+    }
     const std::scoped_lock lock(memory_mutex_);
     if (const auto found = imports_.find(start); found != imports_.end() && found->second.serial == serial) {
         imports_.erase(found);
@@ -124,6 +131,9 @@ std::shared_ptr<void> Context::disable_idle_pruning() {
         ++pruning_holds_;
     }
     return {this, [self = shared_from_this()](void* /*token*/) {
+                if (self->birthplace_.is_inherited()) {
+                    return;
+                }
                 const std::scoped_lock lock(self->settings_mutex_);
                 if (--self->pruning_holds_ == 0) {
                     self->set_idle_pruning(true);

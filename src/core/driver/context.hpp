@@ -33,11 +33,13 @@ public:
     /// Throws `DriverError` for a failure, and remembers a lost device: a lost context never works again.
     void check(ze::Result result, std::string_view action) const {
         if (result != ze::Result::Success) {
-            fail(result, action, {});
+            fail(result, action, device_->last_error());
         }
     }
     [[noreturn]] void fail(ze::Result result, std::string_view action, const std::string& log) const;
-    bool is_lost() const { return lost_; }
+    /// One that a forked child has inherited is lost too.
+    bool is_lost() const { return lost_ || birthplace_.is_inherited(); }
+    const Birthplace& birthplace() const { return birthplace_; }
 
     /// Page-aligned memory that the device can reach. Memory that the host only writes is cheaper for it to read.
     void* allocate(std::size_t size, bool host_only_writes);
@@ -75,6 +77,7 @@ private:
     void end_import(const std::uint8_t* start, std::uint64_t serial) noexcept;
     ze::Result set_idle_pruning(bool enabled) const;
 
+    const Birthplace birthplace_;
     std::shared_ptr<const Device> device_;
     Owned<ze::Context> handle_;
     const bool can_import_;

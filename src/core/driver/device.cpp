@@ -169,6 +169,13 @@ std::string Device::build_log() const {
     return log;
 }
 
+std::string Device::last_error() const {
+    const char* text = nullptr;
+    const bool known = api_.zeDriverGetLastErrorDescription != nullptr &&
+                       api_.zeDriverGetLastErrorDescription(driver_, &text) == ze::Result::Success;
+    return known && text != nullptr ? text : "";
+}
+
 Judgement Device::judge(const std::string& descriptor) const {
     using Answer = ze::RequirementsVerdict;
     if (descriptor.empty() || api_version_ < Version{1, 16} || api_.zeDeviceValidateRuntimeRequirements == nullptr) {

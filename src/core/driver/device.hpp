@@ -46,6 +46,9 @@ public:
     /// The driver's account of this thread's last failure with a graph.
     std::string build_log() const;
 
+    /// The same for any call. Empty if the driver keeps none.
+    std::string last_error() const;
+
     /// The driver's verdict on a descriptor, or ours where it has none. The reasons are always ours.
     Judgement judge(const std::string& descriptor) const;
 

@@ -9,8 +9,11 @@
 
 #include "core/abi/level_zero.hpp"
 #include "core/abi/vcl.hpp"
+#include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/compat/platforms.hpp"
+#include "core/releases/families.hpp"
+#include "core/releases/installation.hpp"
 
 namespace opennpu {
 namespace {
@@ -18,20 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kDriverReleases = "from the releases of github.com/intel/linux-npu-driver";
-
-/// In order of name. Nothing if the folder cannot be read.
-std::vector<fs::path> entries_of(const fs::path& folder, std::string_view prefix) {
-    std::vector<fs::path> found;
-    std::error_code failure;
-    for (fs::directory_iterator entry(folder, failure); !failure && entry != fs::directory_iterator();
-         entry.increment(failure)) {
-        if (entry->path().filename().string().starts_with(prefix)) {
-            found.push_back(entry->path());
-        }
-    }
-    std::sort(found.begin(), found.end());
-    return found;
-}
 
 std::uint32_t hexadecimal_in(const fs::path& file) {
     std::string text;
@@ -177,18 +166,23 @@ public:
     }
 
     Layer openvino() const {
-        const Version ours = openvino_version();
-        const std::string fix = fmt::format("use OpenVINO {0}: `pip install openvino=={0}`.", ours.text());
         for (const fs::path& folder : folders_) {
-            if (is_present(folder / openvino_soname())) {
-                return {"OpenVINO", true, fmt::format("{} in {}", ours.text(), real_file(folder).string())};
-            }
-            if (const auto others = entries_of(folder, "libopenvino.so."); !others.empty()) {
+            const fs::path file = openvino_in(folder);
+            if (const auto release = release_in_name(file)) {
+                // Another system has an OpenNPU of its own.
+                const auto serves = [&](const Family& family) {
+                    return family.serves(*release) && (family.is_built || root_ != "/");
+                };
+                if (std::any_of(families().begin(), families().end(), serves)) {
+                    return {"OpenVINO", true, fmt::format("{} in {}", release->text(), real_file(folder).string())};
+                }
                 return {"OpenVINO", false,
-                        fmt::format("{} is not the release that OpenNPU was built for.", others[0].string()), fix};
+                        fmt::format("{} is {}, and OpenNPU was built for {}.", file.string(), release->text(),
+                                    served_releases()),
+                        served_release_advice()};
             }
         }
-        return {"OpenVINO", false, "it was not found.", fix};
+        return {"OpenVINO", false, "it was not found.", served_release_advice()};
     }
 
 private:
@@ -212,13 +206,15 @@ private:
 
 SystemTree SystemTree::of_this_process(const fs::path& openvino_folder) {
     SystemTree system;
+    if (!openvino_folder.empty()) {
+        system.library_folders.push_back(openvino_folder);
+    }
     const std::string search_path = environment("LD_LIBRARY_PATH").value_or("");
     for (const std::string_view folder : split(search_path, ':')) {
         if (!folder.empty()) {
             system.library_folders.emplace_back(folder);
         }
     }
-    system.library_folders.push_back(openvino_folder);
     return system;
 }
 

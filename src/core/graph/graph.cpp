@@ -66,7 +66,7 @@ void Graph::initialize(const std::shared_ptr<Queue>& queue) {
             job.submit();
             job.wait(ze::kWaitForever);
         } catch (const DriverError& error) {
-            throw DriverError(error.result(), kAction);
+            throw DriverError(error.result(), kAction, error.log());
         }
     }
 }

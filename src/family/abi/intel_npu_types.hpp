@@ -5,6 +5,8 @@
 #include <ostream>
 #include <string_view>
 
+#include "family/abi/release.hpp"
+
 namespace ov::intel_npu {
 
 // NOLINTBEGIN(readability-identifier-naming)

@@ -1,8 +1,8 @@
 // The classes through which ov::Core drives a device plugin. No OpenVINO package ships their headers.
 //
 // Names form the symbols that libopenvino exports, and the order of virtual functions forms the vtables, so neither
-// may change. OpenVINO does not promise this interface: plugin/load_guard.cpp refuses any release but the one we were
-// built for, and tests/cpp/abi_test.cpp measures the real objects.
+// may change. OpenVINO does not promise this interface: family/plugin/load_guard.cpp refuses any family but the one
+// we were built for, and tests/cpp/abi_test.cpp measures the real objects.
 #pragma once
 
 #include <array>
@@ -19,6 +19,8 @@
 #include <openvino/runtime/profiling_info.hpp>
 #include <openvino/runtime/tensor.hpp>
 #include <vector>
+
+#include "family/abi/release.hpp"
 
 // NOLINTBEGIN: the shapes of these classes are OpenVINO's.
 #pragma GCC visibility push(default)
@@ -43,7 +45,7 @@ struct SoPtr {
 Tensor make_tensor(const SoPtr<ITensor>& implementation);
 SoPtr<ITensor> get_tensor_impl(const Tensor& tensor);
 
-/// Members that only libopenvino touches, with room for a later release to grow into.
+/// Members that only libopenvino touches: the most that any release has, and room to grow into.
 template <std::size_t Size>
 struct alignas(8) OpaqueMembers {
     static constexpr std::size_t kSpare = 256;
@@ -101,7 +103,7 @@ protected:
     virtual void start_async_thread_unsafe();
 
 private:
-    OpaqueMembers<232> members_;
+    OpaqueMembers<248> members_;
 };
 
 class IPlugin : public std::enable_shared_from_this<IPlugin> {
@@ -110,7 +112,11 @@ public:
     using RemoteContext = SoPtr<IRemoteContext>;
 
     virtual Compiled compile_model(const std::shared_ptr<const Model>& model, const AnyMap& properties) const = 0;
+#if OPENNPU_SINCE(2026, 1)
     virtual Compiled compile_model(const std::filesystem::path& file, const AnyMap& properties) const;
+#else
+    virtual Compiled compile_model(const std::string& file, const AnyMap& properties) const;
+#endif
     virtual Compiled compile_model(const std::shared_ptr<const Model>& model, const AnyMap& properties,
                                    const RemoteContext& context) const = 0;
     virtual void set_property(const AnyMap& properties) = 0;
@@ -123,7 +129,9 @@ public:
     virtual Compiled import_model(const Tensor& blob, const RemoteContext& context, const AnyMap& properties) const = 0;
     virtual SupportedOpsMap query_model(const std::shared_ptr<const Model>& model, const AnyMap& properties) const = 0;
     virtual ~IPlugin() = default;
+#if OPENNPU_SINCE(2026, 1)
     virtual bool is_property_supported(const std::string& key, const AnyMap& arguments) const;
+#endif
 
     /// Keeps the two pointers in `version`.
     void set_version(const Version& version);
@@ -165,9 +173,9 @@ private:
 };
 
 static_assert(sizeof(SoPtr<ITensor>) == 32 && sizeof(IInferRequest) == 8);
-static_assert(sizeof(IPlugin) == 104 + OpaqueMembers<0>::kSpare);
+static_assert(sizeof(IPlugin) == 72 + sizeof(std::string) + OpaqueMembers<0>::kSpare);
 static_assert(sizeof(ICompiledModel) == 168 + OpaqueMembers<0>::kSpare);
-static_assert(sizeof(IAsyncInferRequest) == 240 + OpaqueMembers<0>::kSpare);
+static_assert(sizeof(IAsyncInferRequest) == 256 + OpaqueMembers<0>::kSpare);
 static_assert(sizeof(IVariableState) == 88 + OpaqueMembers<0>::kSpare);
 
 }  // namespace ov
@@ -182,12 +190,13 @@ struct Vtable {
 };
 
 /// What the declarations above assume of libopenvino.
-inline constexpr std::array<Vtable, 5> kVtables{{
-    {"_ZTVN2ov7IPluginE", 15},
+inline constexpr std::array<Vtable, 6> kVtables{{
+    {"_ZTVN2ov7IPluginE", OPENNPU_SINCE(2026, 1) ? 15 : 14},
     {"_ZTVN2ov14ICompiledModelE", 11},
     {"_ZTVN2ov13IInferRequestE", 13},
     {"_ZTVN2ov14IVariableStateE", 6},
     {"_ZTVN2ov18IAsyncInferRequestE", 20},
+    {"_ZTVN2ov4NodeE", OPENNPU_SINCE(2026, 5) ? 25 : 23},  // Declared in the public headers, and we derive from it.
 }};
 
 }  // namespace opennpu

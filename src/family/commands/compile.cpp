@@ -3,8 +3,9 @@
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/compat/profile.hpp"
+#include "family/commands/commands.hpp"
 #include "family/running/config_file.hpp"
-#include "front/cli/commands.hpp"
+#include "family/running/model_editing.hpp"
 #include "front/terminal/terminal.hpp"
 
 namespace opennpu::cli {

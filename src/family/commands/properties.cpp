@@ -4,9 +4,9 @@
 #include <openvino/op/relu.hpp>
 
 #include "core/base/text.hpp"
+#include "family/commands/commands.hpp"
 #include "family/config/option.hpp"
 #include "family/running/config_file.hpp"
-#include "front/cli/commands.hpp"
 #include "front/terminal/terminal.hpp"
 
 namespace opennpu::cli {
@@ -46,7 +46,7 @@ private:
         ov::AnyMap trial = accepted;
         trial[entry.key] = entry.value;
         try {
-            core_.get_property("NPU", "EXECUTION_DEVICES", trial);
+            core_.get_property("NPU", entry.key, trial);  // A read refuses a value for its own key.
             accepted = std::move(trial);
         } catch (const std::exception& error) {
             add_problem(entry.key, error);

@@ -40,7 +40,7 @@ protected:
 
 private:
     std::optional<std::set<std::string, std::less<>>> listed_;
-    mutable std::mutex answers_mutex_;
+    mutable ForkSafe<> answers_mutex_;
     mutable std::map<std::string, bool, std::less<>> answers_;
 };
 

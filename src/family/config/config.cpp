@@ -44,6 +44,9 @@ void require_safe_in_flags(const Setting& setting) {
 void parse_into(Setting& setting, const ov::Any& given) {
     const Option* option = setting.option;
     if (option != nullptr && option->type->parse == nullptr) {
+        if (given.is<std::string>() && given.as<std::string>().empty()) {  // What it reads as before OpenVINO 2026.2.
+            return;
+        }
         if (!given.empty() && given.type_info() != *option->type->id) {
             refuse_setting(setting, "it has the wrong type.", fmt::format("use {}.", option->describe_values()));
         }

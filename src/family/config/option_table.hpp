@@ -188,6 +188,9 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
      .type = &kTypeOf<std::shared_ptr<const ov::Model>>,
      .computed_default = [](const DeviceTraits*) { return ov::Any(std::shared_ptr<const ov::Model>()); },
      .access = Access::ReadOnly, .on_model = OnModel::Always, .discarded = true},
+    {.key = "NPU_ALLOW_BYTECODE",
+     .summary = "It has no effect: OpenNPU imports no host-executed blob either way.",
+     .type = &kTypeOf<bool>, .default_text = "YES", .is_public = false},
     {.key = "NPU_BYPASS_UMD_CACHING",
      .summary = "Keeps the driver from using its own cache of compiled models.",
      .type = &kTypeOf<bool>, .default_text = "NO", .on_model = OnModel::IfSet},
@@ -196,7 +199,8 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
      .type = &kTypeOf<ov::log::Level>, .follows = "LOG_LEVEL", .is_public = false, .on_model = OnModel::IfSet,
      .environment = "OV_NPU_COMPILE_LOG_LEVEL"},
     {.key = "NPU_COMPILER_TYPE",
-     .summary = "Which compiler to use. The default is DRIVER on 3720 and on unknown devices, else PREFER_PLUGIN.",
+     .summary = "Which compiler to use. The default is PREFER_PLUGIN, or DRIVER on 3720 and on unknown devices. "
+                "Another platform gets the plugin's unless DRIVER was set.",
      .type = &kTypeOf<ov::intel_npu::CompilerType>,
      .computed_default = [](const DeviceTraits* device) {
          const bool old = device != nullptr && (device->architecture == "3720" || device->architecture == "AUTO_DETECT");

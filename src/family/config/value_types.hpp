@@ -83,8 +83,14 @@ using Serializer = ov::intel_npu::ModelSerializerVersion;
 template <class T, std::size_t Count>
 using List = std::array<Spelling<T>, Count>;
 
-inline constexpr List<bool, 6> kBool{
-    {{"YES", true}, {"NO", false}, {"TRUE", true}, {"FALSE", false}, {"1", true}, {"0", false}}};
+inline constexpr List<bool, 8> kBool{{{"YES", true},
+                                      {"NO", false},
+                                      {"TRUE", true},
+                                      {"FALSE", false},
+                                      {"1", true},
+                                      {"0", false},
+                                      {"ON", true},
+                                      {"OFF", false}}};
 inline constexpr List<Performance, 4> kPerformance{{{"LATENCY", Performance::LATENCY},
                                                     {"THROUGHPUT", Performance::THROUGHPUT},
                                                     {"CUMULATIVE_THROUGHPUT", Performance::CUMULATIVE_THROUGHPUT},

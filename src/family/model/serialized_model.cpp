@@ -87,7 +87,7 @@ SharedBytes serialize_model(const std::shared_ptr<ov::Model>& model, Version com
     front.number<std::uint16_t>(compiler.major);
     front.number<std::uint16_t>(compiler.minor);
     front.number<std::uint32_t>(ModelParts::kCount);
-    front.text<std::uint64_t>(xml.view());
+    front.text<std::uint64_t>(std::move(xml).str());
     front.count<std::uint64_t>(buffer->contents().size());
     buffer->prepend(front.data());
     return {as_bytes(buffer->contents()), buffer};

@@ -109,7 +109,8 @@ const CompilerAdapter& Backend::compiler_for(const Config& config) const {
     const Setting* chosen = config.find(Key("NPU_COMPILER_TYPE"));
     const auto type =
         (chosen != nullptr ? chosen->value : config.value(Key("NPU_COMPILER_TYPE"), traits())).as<CompilerType>();
-    if (type == CompilerType::DRIVER) {
+    // The default gives way for another platform, which the driver's compiler cannot serve.
+    if (type == CompilerType::DRIVER && (chosen != nullptr || targets_device(config))) {
         return driver_compiler(config);
     }
     if (type == CompilerType::PLUGIN) {

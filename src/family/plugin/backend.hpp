@@ -46,7 +46,7 @@ private:
     mutable Lazy<std::unique_ptr<CompilerAdapter>> driver_compiler_;
     mutable Lazy<std::unique_ptr<CompilerAdapter>> plugin_compiler_;
 
-    mutable std::mutex context_mutex_;
+    mutable ForkSafe<> context_mutex_;
     mutable std::shared_ptr<Context> context_;
     mutable std::shared_ptr<void> pruning_hold_;
 };

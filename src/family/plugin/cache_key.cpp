@@ -23,8 +23,8 @@ std::string cache_identity(const Settings& settings) {
     const FilteredConfig filtered = settings.filtered();
     const Device* device = settings.backend->find_device();
     const MachineFacts facts = device != nullptr ? device->facts() : MachineFacts();
-    std::string identity =
-        fmt::format("OpenNPU {} {}", facts.payload_kind(), settings.backend->target(settings.config));
+    std::string identity = fmt::format("OpenNPU {} {} {}", opennpu_version(), facts.payload_kind(),
+                                       settings.backend->target(settings.config));
     if (filtered.has_compiler()) {
         const CompilerAdapter& compiler = settings.backend->compiler_for(settings.config);
         identity += fmt::format(" {} {}", compiler.type_name(), compiler.version().short_text());

@@ -12,7 +12,7 @@ namespace opennpu {
 /// CACHING_PROPERTIES. The core reads each of these into the name of an entry.
 std::vector<ov::PropertyName> cache_key_properties(const Settings& settings);
 
-/// The target, the compiler and the anonymous options.
+/// The target, the compiler, the anonymous options, and our version, since a later one may correct a compile.
 std::string cache_identity(const Settings& settings);
 
 /// The core builds its key without the call's own arguments, so an entry is compared with them when it is imported.

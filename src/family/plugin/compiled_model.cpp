@@ -4,6 +4,7 @@
 
 #include "core/blob/requirements.hpp"
 #include "family/config/option_table.hpp"
+#include "family/model/openvino_library.hpp"
 #include "family/model/ports.hpp"
 #include "family/plugin/export.hpp"
 #include "family/plugin/shared_cache.hpp"
@@ -30,7 +31,8 @@ std::shared_ptr<Executable> executable_of(const ModelParcel& parcel) {
 ModelFacts facts_of(const ModelParcel& parcel) {
     const std::string& descriptor = parcel.artifact.descriptor;
     return {.name = parcel.provenance.model.name,
-            .requirements = descriptor.empty() ? "" : requirements_text(descriptor, parcel.metadata.batch),
+            .requirements =
+                descriptor.empty() ? "" : requirements_text(descriptor, parcel.metadata.batch, openvino_version()),
             .compiler = parcel.metadata.compiler,
             .was_compiled = parcel.compiler != nullptr};
 }
@@ -47,8 +49,15 @@ CompiledModel::CompiledModel(const std::shared_ptr<const ov::IPlugin>& plugin, M
     provenance_ = std::move(parcel.provenance);
 }
 
+void CompiledModel::require_own_graph() const {
+    if (artifact_.graph) {
+        artifact_.graph->context()->birthplace().require_here();
+    }
+}
+
 std::shared_ptr<ov::IAsyncInferRequest> CompiledModel::create_infer_request() const {
     return at_boundary([&] {
+        require_own_graph();
         if (!executable_) {
             throw Error("This compiled model can be exported, but not run.",
                         fmt::format("it is for platform {}, and no such NPU is here.",
@@ -61,6 +70,9 @@ std::shared_ptr<ov::IAsyncInferRequest> CompiledModel::create_infer_request() co
 
 void CompiledModel::export_model(std::ostream& stream) const {
     at_boundary([&] {
+        if (artifact_.payload.bytes.empty()) {
+            require_own_graph();
+        }
         const Config config = properties_.config();
         export_blob(stream, artifact_.binary().bytes, {0, metadata_, provenance_}, config);
         if (const auto& cache = config.get<std::string>(Key("CACHE_DIR")); !cache.empty()) {
@@ -83,6 +95,7 @@ std::shared_ptr<const ov::Model> CompiledModel::get_runtime_model() const {
 
 void CompiledModel::set_property(const ov::AnyMap& properties) {
     at_boundary([&] {
+        require_own_graph();
         properties_.set(properties, [&](const Config& next) {
             if (executable_) {
                 executable_->reconfigure(next);
@@ -92,11 +105,12 @@ void CompiledModel::set_property(const ov::AnyMap& properties) {
 }
 
 ov::Any CompiledModel::get_property(const std::string& key) const {
-    return at_boundary([&] { return properties_.get(key); });
+    return at_boundary([&] { return for_python(properties_.get(key)); });
 }
 
 void CompiledModel::release_memory() {
     at_boundary([&] {
+        require_own_graph();
         if (executable_) {
             executable_->graph().evict();
         }

@@ -32,6 +32,9 @@ public:
     void release_memory() override;
 
 private:
+    /// Throws `Error` in a forked child.
+    void require_own_graph() const;
+
     Artifact artifact_;
     Metadata metadata_;
     Provenance provenance_;

@@ -35,7 +35,7 @@ private:
     std::vector<ov::PropertyName> listed() const;
     Error why_absent(const std::string& key) const;
 
-    mutable std::shared_mutex mutex_;
+    mutable ForkSafe<std::shared_mutex> mutex_;
     Settings settings_;
     const ModelFacts facts_;
 };

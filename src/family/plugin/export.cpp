@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/base/page_buffer.hpp"
 #include "family/config/option_table.hpp"
+#include "family/model/openvino_library.hpp"
 
 namespace opennpu {
 

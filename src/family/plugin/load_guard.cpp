@@ -13,10 +13,9 @@ namespace opennpu {
 namespace {
 
 [[noreturn]] void refuse_openvino(const std::string& why) {
-    const std::string ours = openvino_version().text();
-    throw Error(
-        fmt::format("OpenNPU {} was built for OpenVINO {}, and cannot be loaded here.", opennpu_version(), ours), why,
-        fmt::format("use OpenVINO {0} (`pip install openvino=={0}`), and only one copy of it.", ours));
+    throw Error(fmt::format("This plugin of OpenNPU {} was built for OpenVINO {}.{}, and cannot be loaded here.",
+                            opennpu_version(), OPENVINO_VERSION_MAJOR, OPENVINO_VERSION_MINOR),
+                why, "use a released OpenVINO, and link only one copy of it.");
 }
 
 std::size_t slots_of(const SharedLibrary& library, const char* vtable) {
@@ -28,13 +27,12 @@ std::size_t slots_of(const SharedLibrary& library, const char* vtable) {
 void require_matching_openvino(const void* caller) {
     const auto linked = openvino_library();
     const auto calling = file_holding(caller);
-    if (calling != linked) {  // Our run path has brought in a second one.
+    if (calling != linked) {  // The program has linked another, which every library sees first.
         refuse_openvino(
             fmt::format("the program uses {}, and the plugin {}.", quote(calling.string()), quote(linked.string())));
     }
-    const std::string_view build = ov::get_openvino_version().buildNumber;
-    if (build.substr(0, build.find('-')) != openvino_version().text()) {
-        refuse_openvino(fmt::format("the program uses OpenVINO {}.", printable(build)));
+    if (openvino_version().packed() != Version{OPENVINO_VERSION_MAJOR, OPENVINO_VERSION_MINOR}.packed()) {
+        refuse_openvino(fmt::format("the program uses OpenVINO {}.", openvino_version().text()));
     }
     const SharedLibrary library(linked);
     for (const Vtable& vtable : kVtables) {

@@ -1,4 +1,6 @@
 // What ov::Core loads as the device NPU.
+#include "core/protocol/plugin.hpp"
+
 #include "family/abi/openvino_plugin.hpp"
 #include "family/config/option_table.hpp"
 #include "family/plugin/compile.hpp"
@@ -30,9 +32,10 @@ public:
     }
 
     ov::Any get_property(const std::string& key, const ov::AnyMap& arguments) const override {
-        return at_boundary([&] { return properties_.get(key, arguments); });
+        return at_boundary([&] { return for_python(properties_.get(key, arguments)); });
     }
 
+#if OPENNPU_SINCE(2026, 1)
     bool is_property_supported(const std::string& key, const ov::AnyMap& arguments) const override {
         try {
             return properties_.is_listed(key, arguments);
@@ -40,6 +43,7 @@ public:
             return properties_.is_listed(key, {});
         }
     }
+#endif
 
     Compiled compile_model(const ModelPointer& model, const ov::AnyMap& properties) const override {
         return at_boundary([&] {
@@ -117,13 +121,10 @@ private:
 }  // namespace
 }  // namespace opennpu
 
-/// For the Python package, which lets callbacks finish before the interpreter does.
-extern "C" [[gnu::visibility("default")]] std::size_t opennpu_unfinished_tasks() noexcept {
-    return opennpu::Scheduler::unfinished_tasks();
-}
+std::size_t opennpu::protocol::opennpu_unfinished_tasks() noexcept { return Scheduler::unfinished_tasks(); }
 
-/// OpenVINO's C++ core is the only caller, and expects a refusal as an exception.
-extern "C" [[gnu::visibility("default")]] void create_plugin_engine(std::shared_ptr<ov::IPlugin>& plugin) {
-    opennpu::require_matching_openvino(__builtin_return_address(0));
-    plugin = std::make_shared<opennpu::Plugin>();
+void opennpu::protocol::opennpu_create_plugin(void* plugin, const void* caller, const char* library_folder) {
+    use_library_folder(library_folder);
+    require_matching_openvino(caller);
+    *static_cast<std::shared_ptr<ov::IPlugin>*>(plugin) = std::make_shared<Plugin>();
 }

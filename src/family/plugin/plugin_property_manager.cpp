@@ -13,6 +13,10 @@ namespace {
 
 bool selects_machine(std::string_view key) { return key == "OPENNPU_VIRTUAL" || key == "OPENNPU_COMPILER_LIBRARY"; }
 
+bool selects_compiler(std::string_view key) {
+    return selects_machine(key) || key == "NPU_COMPILER_TYPE" || key == "NPU_PLATFORM" || key == "DEVICE_ID";
+}
+
 /// Clients look for this mark in the refusal of a key that was passed to a compile or an import.
 Error marked_not_found(const Error& error) {
     return Error("[ NOT_FOUND ] " + error.summary(), error.detail(), error.hint());
@@ -21,9 +25,11 @@ Error marked_not_found(const Error& error) {
 std::optional<Error> why_not_settable(const std::string& key, const FilteredConfig& filtered,
                                       bool is_compile_or_import) {
     const Option* option = filtered.config().desc().find(key);
-    const bool is_read_only = option != nullptr
-                                  ? !is_compile_or_import && mutability_of(*option) == ov::PropertyMutability::RO
-                                  : find_metric(key) != nullptr;
+    const bool is_read_only =
+        option != nullptr ? !is_compile_or_import && mutability_of(*option) == ov::PropertyMutability::RO &&
+                                option->key != "MODEL_PTR"  // Listed as it always was, but Intel's plugin takes it.
+
+                          : find_metric(key) != nullptr;
     if (is_read_only) {
         return Error(fmt::format("{} cannot be set.", key), "it is read-only.",
                      option != nullptr ? "pass it to compile_model." : "leave it out.");
@@ -90,14 +96,39 @@ void PluginPropertyManager::set(const ov::AnyMap& changes) {
     current_.swap(next);
 }
 
-Settings PluginPropertyManager::for_read(const Settings& current, const ov::AnyMap& arguments,
-                                         bool only_machine) const {
-    if (!only_machine) {
-        return changed(current, arguments, Origin::Call, /*is_compile_or_import=*/false);
-    }
+Settings PluginPropertyManager::on_machine_of(const Settings& current, const ov::AnyMap& arguments) const {
     ov::AnyMap kept = arguments;
     std::erase_if(kept, [](const auto& argument) { return !selects_machine(argument.first); });
-    return for_read(current, kept, /*only_machine=*/false);
+    return changed(current, kept, Origin::Call, /*is_compile_or_import=*/false);
+}
+
+Settings PluginPropertyManager::for_read(const Settings& current, const std::string& key,
+                                         const ov::AnyMap& arguments) const {
+    const auto with = [&](const Settings& base, const ov::AnyMap& changes) {
+        return changed(base, changes, Origin::Call, /*is_compile_or_import=*/false);
+    };
+    try {
+        return with(current, arguments);
+    } catch (const Error&) {
+        if (key == "OPENNPU_PROPERTY_REPORT") {  // It reports on every argument.
+            throw;
+        }
+    }
+    // Programs pass a whole config to a read, so only an argument that the answer rests on can fail it.
+    ov::AnyMap needed;
+    ov::AnyMap others;
+    for (const auto& argument : arguments) {
+        (argument.first == key || selects_compiler(argument.first) ? needed : others).insert(argument);
+    }
+    Settings settings = with(current, needed);
+    for (const auto& argument : others) {
+        try {
+            settings = with(settings, {argument});
+        } catch (const Error& error) {
+            settings.config.log().warning(fmt::format("a read of {} ignores an argument. {}", key, error.what()));
+        }
+    }
+    return settings;
 }
 
 ov::Any PluginPropertyManager::get(const std::string& key, const ov::AnyMap& arguments) const {
@@ -107,7 +138,7 @@ ov::Any PluginPropertyManager::get(const std::string& key, const ov::AnyMap& arg
     const bool own_arguments = metric != nullptr && metric->takes_arguments;
     std::optional<Settings> overlaid;
     if (own_arguments ? arguments.size() > arguments.count("RUNTIME_REQUIREMENTS") : !arguments.empty()) {
-        overlaid = for_read(*current, arguments, own_arguments);
+        overlaid = own_arguments ? on_machine_of(*current, arguments) : for_read(*current, key, arguments);
     }
     const Settings& settings = overlaid ? *overlaid : *current;
     if (metric != nullptr) {
@@ -127,7 +158,7 @@ ov::Any PluginPropertyManager::get(const std::string& key, const ov::AnyMap& arg
 }
 
 bool PluginPropertyManager::is_listed(const std::string& key, const ov::AnyMap& arguments) const {
-    const Settings settings = for_read(*snapshot(), arguments, /*only_machine=*/false);
+    const Settings settings = for_read(*snapshot(), key, arguments);
     if (const Metric* metric = find_metric(key)) {
         return metric->is_listed({settings, arguments});
     }
@@ -147,7 +178,7 @@ Settings PluginPropertyManager::for_import(const ov::AnyMap& arguments) const {
         return option != nullptr &&
                (option->mode == Mode::CompileTime || (option->mode == Mode::Both && plugin_has_no_use));
     };
-    const auto backend = for_read(*current, arguments, /*only_machine=*/true).backend;
+    const auto backend = on_machine_of(*current, arguments).backend;
     ov::AnyMap kept = arguments;
     std::erase_if(kept, [&](const auto& argument) {
         return is_for_compiler(current->config.desc().find(argument.first), *backend);

@@ -25,14 +25,16 @@ private:
     std::shared_ptr<const Settings> snapshot() const;
     /// Throws `Error` unless each change names a key that can be set now.
     Settings changed(const Settings& old, const ov::AnyMap& changes, Origin origin, bool is_compile_or_import) const;
-    Settings for_read(const Settings& current, const ov::AnyMap& arguments, bool only_machine) const;
+    /// With those of the arguments alone that select a machine.
+    Settings on_machine_of(const Settings& current, const ov::AnyMap& arguments) const;
+    Settings for_read(const Settings& current, const std::string& key, const ov::AnyMap& arguments) const;
     std::shared_ptr<Backend> backend_for(const Config& config) const;
 
-    std::mutex write_mutex_;
-    mutable std::shared_mutex snapshot_mutex_;
+    ForkSafe<> write_mutex_;
+    mutable ForkSafe<std::shared_mutex> snapshot_mutex_;
     std::shared_ptr<const Settings> current_;
 
-    mutable std::mutex backends_mutex_;
+    mutable ForkSafe<> backends_mutex_;
     /// A machine lives for as long as a setting or a model uses it.
     mutable std::map<std::pair<std::string, std::string>, std::weak_ptr<Backend>> backends_;
 };

@@ -5,6 +5,7 @@
 #include <openvino/runtime/core.hpp>
 
 #include "core/base/log.hpp"
+#include "front/terminal/model_commands.hpp"
 
 namespace opennpu {
 
@@ -18,19 +19,6 @@ void reshape_model(ov::Model& model, std::string_view shapes);
 
 /// With 1, only a dynamic batch changes, with a warning. The batch is N of an input's layout, or else its first axis.
 void set_model_batch(ov::Model& model, std::int64_t batch, const Log& log);
-
-/// A value for all inputs, one for all outputs, and "name:value,..." for single ports, which wins.
-struct PortValues {
-    std::string inputs;
-    std::string outputs;
-    std::string by_name;
-};
-
-struct Conversions {
-    PortValues tensor_types;
-    PortValues tensor_layouts;
-    PortValues model_layouts;
-};
 
 std::shared_ptr<ov::Model> with_conversions(const std::shared_ptr<ov::Model>& model, const Conversions& conversions);
 

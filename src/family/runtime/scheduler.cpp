@@ -10,17 +10,24 @@ namespace opennpu {
 namespace {
 
 thread_local const Scheduler* calling_back = nullptr;
-std::atomic<std::size_t> tasks_of_all_workers = 0;
+struct TaskCount : std::atomic<std::size_t> {};
+
+TaskCount& tasks_of_all_workers() { return of_this_process<TaskCount>(); }
 
 }  // namespace
 
-std::size_t Scheduler::unfinished_tasks() { return tasks_of_all_workers; }
+std::size_t Scheduler::unfinished_tasks() { return tasks_of_all_workers(); }
 
 Scheduler::Scheduler(std::shared_ptr<Executable> executable)
     : inference_(std::make_unique<Inference>(std::move(executable))),
       sequential_(inference_->executable().is_sequential()),
       workers_(inference_->executable().workers()),
       callback_workers_(inference_->executable().callback_workers()) {}
+
+Scheduler::Lock Scheduler::lock_here() {
+    at_boundary([&] { birthplace_.require_here(); });
+    return Lock(mutex_);
+}
 
 bool Scheduler::is_in_own_callback() const { return calling_back == this; }
 
@@ -53,14 +60,13 @@ void Scheduler::require_idle(Lock& lock) {
 }
 
 void Scheduler::begin(Lock& lock) {
-    workers_->require_not_forked();
     require_idle(lock);
     inference_->check();
     ++started_;
 }
 
 void Scheduler::run() {
-    Lock lock(mutex_);
+    Lock lock = lock_here();
     begin(lock);
     if (sequential_) {  // It must not overtake those that wait for the worker.
         hand_to_worker(/*submit=*/true, /*calls_back=*/false);
@@ -74,7 +80,7 @@ void Scheduler::run() {
 }
 
 void Scheduler::start() {
-    Lock lock(mutex_);
+    Lock lock = lock_here();
     begin(lock);
     if (callback_ || sequential_) {
         hand_to_worker(/*submit=*/true, /*calls_back=*/true);
@@ -87,7 +93,7 @@ void Scheduler::hand_to_worker(bool submit, bool calls_back) {
     workers_->run([this, submit, calls_back] { work(submit, calls_back); });
     phase_ = Phase::Driven;
     self_for_worker_ = shared_from_this();
-    ++tasks_of_all_workers;
+    ++tasks_of_all_workers();
 }
 
 void Scheduler::work(bool submit, bool calls_back) {
@@ -96,7 +102,7 @@ void Scheduler::work(bool submit, bool calls_back) {
     self = std::move(self_for_worker_);
     drive(lock, submit, /*complete=*/true, std::nullopt);
     if (!callback_ || !calls_back) {
-        --tasks_of_all_workers;
+        --tasks_of_all_workers();
         return;
     }
     ++callbacks_owed_;
@@ -123,7 +129,7 @@ void Scheduler::call_back(std::shared_ptr<const Callback> callback, std::excepti
         error_ = ticket == started_ ? error : error_;
         unsettled_ = unsettled_ == ticket ? 0 : unsettled_;
         --callbacks_owed_;
-        --tasks_of_all_workers;
+        --tasks_of_all_workers();
         changed_.notify_all();
     };
     calling_back = this;
@@ -139,7 +145,7 @@ void Scheduler::call_back(std::shared_ptr<const Callback> callback, std::excepti
 }
 
 bool Scheduler::wait(const Deadline& deadline) {
-    Lock lock(mutex_);
+    Lock lock = lock_here();
     const std::uint64_t ticket = started_;
     const auto is_over = [&] {
         const bool inferred = phase_ == Phase::Idle || started_ != ticket;
@@ -165,7 +171,7 @@ bool Scheduler::wait(const Deadline& deadline) {
 
 void Scheduler::set_callback(Callback callback) {
     auto replacement = callback ? std::make_shared<const Callback>(std::move(callback)) : nullptr;
-    const std::scoped_lock lock(mutex_);
+    const Lock lock = lock_here();
     callback_.swap(replacement);
     if (callback_ && phase_ == Phase::Submitted) {
         hand_to_worker(/*submit=*/false, /*calls_back=*/true);
@@ -173,6 +179,10 @@ void Scheduler::set_callback(Callback callback) {
 }
 
 void Scheduler::close() {
+    if (birthplace_.is_inherited()) {
+        abandon(shared_from_this());
+        return;
+    }
     set_callback(nullptr);
     Lock lock(mutex_);
     while (phase_ != Phase::Idle || callbacks_owed_ > (is_in_own_callback() ? 1 : 0)) {

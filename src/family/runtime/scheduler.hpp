@@ -6,7 +6,7 @@
 
 namespace opennpu {
 
-/// Decides which thread drives a request's inference. Thread-safe.
+/// Decides which thread drives a request's inference. Thread-safe. A forked child is refused.
 ///
 /// The device works by itself, so a thread of ours is needed only to call a callback or to keep an order. Otherwise
 /// the caller of `start` submits, and whoever next asks for the result collects it.
@@ -21,7 +21,7 @@ public:
     void start();
     template <class Use>
     decltype(auto) when_idle(Use use) {
-        std::unique_lock lock(mutex_);
+        Lock lock = lock_here();
         require_idle(lock);
         return use(*inference_);
     }
@@ -46,6 +46,8 @@ private:
     };
     using Lock = std::unique_lock<std::mutex>;
 
+    /// Throws in a forked child, where the lock may be held for ever.
+    Lock lock_here();
     void require_idle(Lock& lock);
     void begin(Lock& lock);
     /// Does the halves that are asked for without the lock, and leaves the phase that results.
@@ -55,6 +57,7 @@ private:
     void call_back(std::shared_ptr<const Callback> callback, std::exception_ptr error, std::uint64_t ticket);
     bool is_in_own_callback() const;
 
+    const Birthplace birthplace_;
     std::unique_ptr<Inference> inference_;
     const bool sequential_;
     const std::shared_ptr<WorkerPool> workers_;

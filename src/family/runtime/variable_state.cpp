@@ -4,6 +4,7 @@
 
 #include "core/base/text.hpp"
 #include "family/model/ports.hpp"
+#include "family/runtime/boundary.hpp"
 
 namespace opennpu {
 
@@ -22,6 +23,7 @@ VariableState::VariableState(const StateArgument& argument, std::shared_ptr<Cont
 }
 
 std::unique_lock<std::mutex> VariableState::lock_while_idle() const {
+    at_boundary([&] { context_->birthplace().require_here(); });
     std::unique_lock lock(mutex_);
     if (in_use_) {
         ov::Busy::create("Infer Request is busy");

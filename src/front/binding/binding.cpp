@@ -5,10 +5,12 @@
 #include "core/base/error.hpp"
 #include "core/compat/built_in_profiles.hpp"
 #include "core/compat/judgement_json.hpp"
-#include "family/running/core_setup.hpp"
+#include "core/releases/family_library.hpp"
+#include "core/releases/installation.hpp"
 #include "front/inspecting/check.hpp"
 #include "front/inspecting/inspect.hpp"
 #include "front/inspecting/local_machine.hpp"
+#include "front/inspecting/plugin_lists.hpp"
 
 namespace opennpu {
 namespace {
@@ -32,6 +34,9 @@ Json answer(const std::vector<std::string>& words) {
     }
     if (call == "profile_names") {
         return words.at(1) == "releases" ? built_in_profile_names() : current_profile_names();
+    }
+    if (call == "family") {
+        return family_of(require_openvino()).name;
     }
     if (call == "intel_plugins_xml") {
         return intel_plugins_xml(words.at(1)).string();

@@ -4,47 +4,19 @@
 #include <filesystem>
 #include <optional>
 
-#include "family/running/core_setup.hpp"
-#include "family/running/model_editing.hpp"
+#include "front/terminal/model_commands.hpp"
 
 namespace opennpu::cli {
 
-enum Status : int { Yes = 0, No = 1, CouldNot = 2 };
-
 using Paths = std::vector<std::filesystem::path>;
 
-struct RunFlags {
-    std::filesystem::path file;
-    std::optional<std::string> profile;
-    PluginChoice plugin = PluginChoice::OpenNpu;
-    std::string shapes;
-    std::vector<std::string> inputs;
-    std::uint64_t seed = 0;
-    std::filesystem::path config;
-    std::filesystem::path save_folder;
-    bool compare = false;
-    std::filesystem::path reference;
-    double tolerance = 1e-3;
-    bool json = false;
-};
-Status run(const RunFlags& flags);
+/// Loads the environment's OpenVINO, and runs one of the commands that need it.
+int run_with_openvino(const char* command, const std::string& packed_flags);
 
-struct CompileFlags {
-    std::filesystem::path model;
-    std::string device = "NPU";
-    std::filesystem::path output;
-    std::filesystem::path config;
-    Conversions conversions;
-    std::string shapes;
-    std::int64_t batch = 1;
-    bool profile_layers = false;
-    std::string log_level;
-    bool raw = false;
-    std::vector<std::string> platforms;
-    std::vector<std::string> profiles;
-    bool json = false;
-};
-Status compile(const CompileFlags& flags);
+template <class Flags>
+int with_openvino(const Flags& flags) {
+    return run_with_openvino(Flags::kCommand, wire::pack(flags));
+}
 
 struct InspectFlags {
     std::filesystem::path blob;
@@ -69,15 +41,6 @@ struct CacheFlags {
     bool json = false;
 };
 Status cache(const CacheFlags& flags);
-
-struct PropertiesFlags {
-    std::string key;
-    std::optional<std::string> profile;
-    std::filesystem::path config;
-    bool all = false;
-    bool json = false;
-};
-Status properties(const PropertiesFlags& flags);
 
 struct ProfilesFlags {
     std::string action = "list";

@@ -3,8 +3,8 @@
 #include "core/base/text.hpp"
 #include "core/driver/device.hpp"
 #include "core/driver/diagnosis.hpp"
+#include "core/releases/installation.hpp"
 #include "core/sources/system_sources.hpp"
-#include "family/model/openvino_library.hpp"
 #include "front/cli/commands.hpp"
 #include "front/terminal/terminal.hpp"
 
@@ -29,7 +29,7 @@ Layer live_device() {
 Status doctor(const DoctorFlags& flags) {
     const bool is_here = flags.root.empty();
     std::vector<Layer> layers =
-        diagnose(is_here ? SystemTree::of_this_process(openvino_library().parent_path()) : SystemTree{flags.root});
+        diagnose(is_here ? SystemTree::of_this_process(find_openvino().parent_path()) : SystemTree{flags.root});
     if (is_here) {
         layers.push_back(live_device());
     }

@@ -4,7 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "core/base/error.hpp"
-#include "core/base/version.hpp"
+#include "core/releases/families.hpp"
 #include "front/cli/commands.hpp"
 #include "front/terminal/terminal.hpp"
 
@@ -58,7 +58,8 @@ struct Command {
 };
 
 void add_run(CLI::App& root, std::function<int()>& chosen) {
-    Command<RunFlags> command(root, chosen, run, "run", "Compile a model or import a blob, infer once, and report",
+    Command<RunFlags> command(root, chosen, with_openvino<RunFlags>, "run",
+                              "Compile a model or import a blob, infer once, and report",
                               "  opennpu run model.onnx --shape 1x128 --compare-cpu\n"
                               "  opennpu run model.blob --virtual lunar-lake -i ids=ids.npy --save outputs");
     RunFlags& flags = *command.flags;
@@ -77,7 +78,7 @@ void add_run(CLI::App& root, std::function<int()>& chosen) {
 }
 
 void add_compile(CLI::App& root, std::function<int()>& chosen) {
-    Command<CompileFlags> command(root, chosen, compile, "compile",
+    Command<CompileFlags> command(root, chosen, with_openvino<CompileFlags>, "compile",
                                   "Write a blob. It takes compile_tool's flags, with one dash or two",
                                   "  opennpu compile -m model.onnx -d NPU -shape [1,128] -c npu.conf -o model.blob\n"
                                   "  opennpu compile -m model.onnx --platform 4000,5010 -o blobs/model.blob\n"
@@ -138,7 +139,7 @@ void add_blob_commands(CLI::App& root, std::function<int()>& chosen) {
 }
 
 void add_machine_commands(CLI::App& root, std::function<int()>& chosen) {
-    Command<PropertiesFlags> listing(root, chosen, properties, "properties",
+    Command<PropertiesFlags> listing(root, chosen, with_openvino<PropertiesFlags>, "properties",
                                      "Show values and sources, and why a key is unavailable",
                                      "  opennpu properties NPU_TURBO --virtual lunar-lake@1.13.0\n"
                                      "  opennpu properties -c npu.conf --virtual meteor-lake");
@@ -207,8 +208,7 @@ Words with_usual_dashes(const Words& words) {
 
 int dispatch(Words words) {
     CLI::App root("An open NPU plugin for OpenVINO, with a virtual NPU.", "opennpu");
-    root.set_version_flag("--version",
-                          fmt::format("opennpu {} for OpenVINO {}", opennpu_version(), openvino_version().text()));
+    root.set_version_flag("--version", fmt::format("opennpu {} for OpenVINO {}", opennpu_version(), served_releases()));
     root.footer("Exit status: 0 yes, 1 no, 2 could not do it. `opennpu COMMAND --help` has examples.");
     root.require_subcommand(0, 1);
     const std::string name = words.empty() ? "" : words[0];
@@ -241,11 +241,12 @@ int dispatch(Words words) {
 
 int main(int count, char** arguments) {
     using namespace opennpu;  // NOLINT(google-build-using-namespace)
+    int status = cli::CouldNot;
     try {
-        return cli::dispatch({arguments + 1, arguments + count});
+        status = cli::dispatch({arguments + 1, arguments + count});
     } catch (const std::exception& error) {
         cli::print_note(message_of(error));
-        // Scripts written for compile_tool know only 0 and 1.
-        return count > 1 && std::string_view(arguments[1]) == "compile" ? cli::No : cli::CouldNot;
     }
+    // Scripts written for compile_tool know only 0 and 1.
+    return status == cli::CouldNot && count > 1 && std::string_view(arguments[1]) == "compile" ? cli::No : status;
 }

@@ -2,6 +2,8 @@
 
 #include "core/base/error.hpp"
 #include "core/blob/requirements.hpp"
+#include "core/releases/families.hpp"
+#include "core/releases/installation.hpp"
 #include "front/inspecting/blob_file.hpp"
 
 namespace opennpu {
@@ -45,6 +47,17 @@ Json needs_json(const Descriptor& needs) {
             {"unknown_keys", needs.unknown_keys}};
 }
 
+Json requirements_json(const BlobFile::Contents& contents) {
+    if (contents.descriptor.empty()) {
+        return {};
+    }
+    // A bare payload does not say who wrote it. No verdict depends on that, but the text must name a release.
+    const Metadata metadata =
+        contents.container ? contents.container->metadata
+                           : Metadata{.openvino = release_in_name(find_openvino()).value_or(families().back().release)};
+    return requirements_text(contents.descriptor, metadata.batch, metadata.openvino);
+}
+
 const char* checksum_state(const BlobFile& file, const BlobFile::Contents& contents, bool verify) {
     if (!verify) {
         const bool has_one =
@@ -67,26 +80,23 @@ Json inspect_blob(const std::filesystem::path& path, bool verify) {
     const auto needs = parsed_descriptor(contents.descriptor);
     const Provenance* origin = container && container->provenance ? &*container->provenance : nullptr;
     const char* kind = container ? "blob" : "raw payload";
-    return {
-        {"file", path.string()},
-        {"size", file.size()},
-        {"kind", file.is_cache_entry() ? "cache entry" : kind},
-        {"payload_format", std::array{"unknown", "elf", "virtual"}.at(static_cast<std::size_t>(contents.payload))},
-        {"payload_size", contents.payload_size},
-        {"virtual", contents.payload == PayloadKind::Virtual || (needs && needs->is_virtual)},
-        {"descriptor", text_or_null(contents.descriptor)},
-        {"requirements", contents.descriptor.empty()
-                             ? Json()
-                             : Json(requirements_text(contents.descriptor, container ? container->metadata.batch : 0))},
-        {"needs", needs ? needs_json(*needs) : Json()},
-        {"metadata", container ? metadata_json(container->metadata) : Json()},
-        {"writer", origin != nullptr ? Json(origin->writer) : Json()},
-        {"compiler_type", origin != nullptr ? text_or_null(origin->compiler_type) : Json()},
-        {"checksum", checksum_state(file, contents, verify)},
-        {"model_name", text_or_null(contents.model.name)},
-        {"options", contents.model.options},
-        {"inputs", ports_json(contents.model.inputs)},
-        {"outputs", ports_json(contents.model.outputs)}};
+    return {{"file", path.string()},
+            {"size", file.size()},
+            {"kind", file.is_cache_entry() ? "cache entry" : kind},
+            {"payload_format", std::array{"unknown", "elf", "virtual"}.at(static_cast<std::size_t>(contents.payload))},
+            {"payload_size", contents.payload_size},
+            {"virtual", contents.payload == PayloadKind::Virtual || (needs && needs->is_virtual)},
+            {"descriptor", text_or_null(contents.descriptor)},
+            {"requirements", requirements_json(contents)},
+            {"needs", needs ? needs_json(*needs) : Json()},
+            {"metadata", container ? metadata_json(container->metadata) : Json()},
+            {"writer", origin != nullptr ? Json(origin->writer) : Json()},
+            {"compiler_type", origin != nullptr ? text_or_null(origin->compiler_type) : Json()},
+            {"checksum", checksum_state(file, contents, verify)},
+            {"model_name", text_or_null(contents.model.name)},
+            {"options", contents.model.options},
+            {"inputs", ports_json(contents.model.inputs)},
+            {"outputs", ports_json(contents.model.outputs)}};
 }
 
 }  // namespace opennpu

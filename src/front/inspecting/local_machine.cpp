@@ -4,14 +4,14 @@
 #include "core/base/text.hpp"
 #include "core/compat/built_in_profiles.hpp"
 #include "core/driver/context.hpp"
+#include "core/releases/installation.hpp"
 #include "core/sources/choice.hpp"
-#include "family/model/openvino_library.hpp"
 
 namespace opennpu {
 namespace {
 
 std::shared_ptr<const Device> open_local_device(const std::string& virtual_profile) {
-    const auto source = choose_sources(virtual_profile, {}, openvino_library().parent_path()).driver;
+    const auto source = choose_sources(virtual_profile, {}, find_openvino().parent_path()).driver;
     source->require_valid();
     try {
         return std::make_shared<const Device>(source);

@@ -3,7 +3,6 @@
 // It lives apart from the program, with a C library of its own, and so uses nothing that needs libstdc++.
 #include <dlfcn.h>
 #include <link.h>
-#include <unistd.h>
 
 #include <array>
 #include <climits>
@@ -20,17 +19,17 @@ struct Redirection {
     const char* to;
 };
 
-constexpr std::array<Redirection, 3> kRedirections{{
+constexpr std::array<Redirection, 4> kRedirections{{
     {"plugin", "libopenvino_intel_npu_plugin.so", "libopennpu_plugin.so"},
     {"loader", "libze_loader.so.1", "libopennpu_virtual.so"},
     {"compiler", "libopenvino_intel_npu_compiler_loader.so", "libopennpu_virtual.so"},
+    {"compiler", "libopenvino_intel_npu_compiler.so", "libopennpu_virtual.so"},  // Its name until OpenVINO 2026.1.
 }};
 
 using Path = std::array<char, PATH_MAX>;
 
 // The loader holds its lock during every call here.
 std::array<Path, kRedirections.size()> targets;
-Path other_openvino;
 
 std::string_view file_name(const char* path) {
     std::string_view name = path;
@@ -58,28 +57,11 @@ unsigned la_version(unsigned version) {
     return version;
 }
 
-unsigned la_objopen(link_map* map, Lmid_t /*lmid*/, uintptr_t* /*cookie*/) {
-    const std::string_view name = file_name(map->l_name);
-    if (name.starts_with("libopenvino.so.") && name != OPENNPU_OPENVINO_SONAME) {
-        static_cast<void>(std::snprintf(other_openvino.data(), PATH_MAX, "%s", map->l_name));
-    }
-    return 0;  // Calls between libraries are not watched, and so not slowed.
-}
-
 char* la_objsearch(const char* name, uintptr_t* /*cookie*/, unsigned flag) {
     for (std::size_t index = 0; flag == LA_SER_ORIG && index < kRedirections.size(); ++index) {
-        if (targets[index][0] == '\0' || file_name(name) != kRedirections[index].from) {
-            continue;
+        if (targets[index][0] != '\0' && file_name(name) == kRedirections[index].from) {
+            return targets[index].data();
         }
-        if (other_openvino[0] != '\0') {
-            dprintf(
-                STDERR_FILENO,
-                "opennpu exec: this program has no NPU.\nDetail: it uses %s, and OpenNPU was built for OpenVINO %s.\n"
-                "Hint: run it with that release: `pip install openvino==%s`.\n",
-                other_openvino.data(), OPENNPU_OPENVINO_RELEASE, OPENNPU_OPENVINO_RELEASE);
-            return nullptr;
-        }
-        return targets[index].data();
     }
     return const_cast<char*>(name);
 }

@@ -2,13 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <openvino/op/util/multi_subgraph_base.hpp>
-
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
 #include "core/compat/platforms.hpp"
-#include "virtual/engine/arguments.hpp"
-#include "virtual/engine/engine_access.hpp"
+#include "virtual/engine/shared_model.hpp"
 
 namespace opennpu::virtual_npu {
 namespace {
@@ -35,48 +32,66 @@ std::optional<std::uint32_t> positive_option(const OptionTexts& options, std::st
     return *value;
 }
 
-/// The operation, in `node` or in its bodies, that the profile refuses.
-const ov::Node* refused_in(const ov::Node& node, const Faults& faults) {
+/// The operation itself, or the one in its bodies, that the profile refuses.
+const protocol::Operation* refused_in(const protocol::Operation& operation, const Faults& faults) {
     for (const std::string& type : faults.refused_operations) {
-        if (equal_ignoring_case(type, node.get_type_name())) {
-            return &node;
+        if (equal_ignoring_case(type, operation.type)) {
+            return &operation;
         }
     }
-    if (const auto* outer = ov::as_type<const ov::op::util::MultiSubGraphOp>(&node)) {
-        for (const auto& body : outer->get_functions()) {
-            for (const auto& inner : body->get_ops()) {
-                if (const ov::Node* refused = refused_in(*inner, faults)) {
-                    return refused;
-                }
-            }
+    for (const protocol::Operation& inner : operation.inner) {
+        if (const protocol::Operation* refused = refused_in(inner, faults)) {
+            return refused;
         }
     }
     return nullptr;
 }
 
-void require_operations(const ov::Model& model, const Faults& faults) {
-    for (const auto& node : faults.refused_operations.empty() ? ov::NodeVector() : model.get_ordered_ops()) {
-        if (const ov::Node* refused = refused_in(*node, faults)) {
-            throw Error(fmt::format("The operation {} of type {} is not supported.",
-                                    quote(refused->get_friendly_name()), refused->get_type_name()),
-                        {}, "run that part on the CPU, with HETERO:NPU,CPU.");
+void require_operations(const SharedModel& model, const Faults& faults) {
+    if (faults.refused_operations.empty()) {
+        return;
+    }
+    for (const protocol::Operation& operation : model.engine().call(protocol::ListOperations{model.ranges()})) {
+        if (const protocol::Operation* refused = refused_in(operation, faults)) {
+            throw Error(
+                fmt::format("The operation {} of type {} is not supported.", quote(refused->name), refused->type), {},
+                "run that part on the CPU, with HETERO:NPU,CPU.");
         }
     }
 }
 
 /// A real compiler converts to the precisions in the flags. We do not, so they must be the model's own.
-template <class Ports>
-void require_precisions(const ParsedFlags& flags, const char* flag, const Ports& ports) {
+void require_precisions(const ParsedFlags& flags, const char* flag, std::span<const Port> ports) {
     const auto found = flags.ports.find(flag);
     std::string_view rest = found == flags.ports.end() ? std::string_view() : found->second;
-    for (const auto& port : ports) {
-        const ElementType* type = find_element_type(port.get_element_type().get_type_name());
-        const std::size_t at = type == nullptr ? std::string_view::npos : rest.find(fmt::format(":{}", type->flag));
+    for (const Port& port : ports) {
+        const std::size_t at = rest.find(fmt::format(":{}", port.element().flag));
         if (at == std::string_view::npos) {
             throw Error(fmt::format("The flag {} does not match the model.", flag));
         }
         rest.remove_prefix(at + 1);
     }
+}
+
+/// Intel's plugin would take the payload for bytecode, and fail on it with no word of why.
+void require_device_code(const OptionTexts& options) {
+    if (const auto mode = options.find("NPU_COMPILATION_MODE");
+        mode != options.end() && mode->second.starts_with("HostCompile")) {
+        throw Error(fmt::format("NPU_COMPILATION_MODE={} was refused.", quote(mode->second)),
+                    "the virtual compiler writes no host-executed blobs. Intel's plugin asks for one by itself when a "
+                    "dimension other than the batch is dynamic.",
+                    "pass NPU_COMPILATION_MODE=DefaultHW or NPU_COMPILER_TYPE=DRIVER, or use fixed shapes.");
+    }
+}
+
+ModelSummary checked_arguments(const ModelParts& parts, const ParsedFlags& flags, const Faults& faults) {
+    const SharedModel model(parts);
+    require_operations(model, faults);
+    protocol::Analysis analysis = model.engine().call(protocol::Analyse{model.ranges()});
+    require_precisions(flags, "--inputs_precisions", std::span(analysis.arguments.inputs).first(analysis.own_inputs));
+    require_precisions(flags, "--outputs_precisions",
+                       std::span(analysis.arguments.outputs).first(analysis.own_outputs));
+    return std::move(analysis.arguments);
 }
 
 }  // namespace
@@ -138,6 +153,7 @@ Descriptor Compiler::descriptor_for(const OptionTexts& options) const {
 VirtualPayload Compiler::compile(Bytes serialized, std::string_view flags, const Allocate& allocate) const {
     const Faults& faults = machine_->profile.faults;
     ParsedFlags parsed = checked_flags(flags);
+    require_device_code(parsed.options);
     VirtualPayload payload{.descriptor = descriptor_for(parsed.options).text()};
     if (machine_->traces()) {
         machine_->trace("compile", {{"compiler", home_ == Home::InDriver ? "DRIVER" : "PLUGIN"},
@@ -148,15 +164,7 @@ VirtualPayload Compiler::compile(Bytes serialized, std::string_view flags, const
         throw Refusal(ze::Result::BuildFailure, faults.compile_error);
     }
     const ModelParts parts = ModelParts::of(serialized);
-    {
-        const EngineAccess engine;
-        const auto model = engine.read(parts, nullptr);
-        require_operations(*model, faults);
-        require_precisions(parsed, "--inputs_precisions", model->inputs());
-        require_precisions(parsed, "--outputs_precisions", model->outputs());
-        lower_states(*model);
-        payload.model = arguments_of(*model);
-    }
+    payload.model = checked_arguments(parts, parsed, faults);
     payload.model.options = std::move(parsed.options);
 
     const std::string head = payload.head(parts.xml, parts.weights);
@@ -170,12 +178,11 @@ VirtualPayload Compiler::compile(Bytes serialized, std::string_view flags, const
 
 std::string Compiler::supported_layers(Bytes serialized, std::string_view flags) const {
     checked_flags(flags);
-    const EngineAccess engine;
-    const auto model = engine.read(ModelParts::of(serialized), nullptr);
+    const SharedModel model(ModelParts::of(serialized));
     std::string layers;
-    for (const auto& node : model->get_ordered_ops()) {
-        if (refused_in(*node, machine_->profile.faults) == nullptr) {
-            layers += fmt::format("<{}>", node->get_friendly_name());
+    for (const protocol::Operation& operation : model.engine().call(protocol::ListOperations{model.ranges()})) {
+        if (refused_in(operation, machine_->profile.faults) == nullptr) {
+            layers += fmt::format("<{}>", operation.name);
         }
     }
     return layers;

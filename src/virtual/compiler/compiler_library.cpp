@@ -36,6 +36,9 @@ Result vcl_call(Body body) noexcept {
             return Result::Success;
         case ze::Result::OutOfHostMemory:
             return Result::OutOfMemory;
+        case ze::Result::DeviceLost:  // VCL has no code for it, so the log says it.
+            npu::guarded([] { npu::last_error().insert(0, "ZE_RESULT_ERROR_DEVICE_LOST. "); });
+            return Result::Unknown;
         case ze::Result::UnsupportedFeature:
             return Result::UnsupportedFeature;
         default:
@@ -61,6 +64,25 @@ Bytes model_of(const Job& job) { return {&deref(job.model), job.model_size}; }
 std::string_view flags_of(const Job& job) {
     const std::string_view flags(job.flags, job.flags != nullptr ? job.flags_size : 0);
     return flags.substr(0, flags.find('\0'));
+}
+
+std::uint8_t* allocate_with(Allocator& allocator, std::size_t size) { return allocator.allocate(&allocator, size); }
+
+std::uint8_t* allocate_with(const PlainAllocator& allocator, std::size_t size) { return allocator.allocate(size); }
+
+template <class CallersAllocator>
+std::uint8_t* give_memory(CallersAllocator& allocator, std::size_t needed, std::uint8_t** memory, std::uint64_t* size) {
+    deref(size) = needed;
+    deref(memory) = allocate_with(allocator, needed);
+    return *memory != nullptr ? *memory : throw std::bad_alloc();
+}
+
+/// Returns the descriptor.
+template <class CallersAllocator>
+std::string compile_into(Compiler* compiler, const Job& job, CallersAllocator& allocator, std::uint8_t** blob,
+                         std::uint64_t* size) {
+    const auto allocate = [&](std::size_t needed) { return give_memory(allocator, needed, blob, size); };
+    return deref(compiler).compile(model_of(job), flags_of(job), allocate).descriptor;
 }
 
 template <class T>
@@ -107,15 +129,38 @@ Result vclLogHandleGetString(LogHandle* /*log*/, std::size_t* size, char* text) 
     return vcl_call([&] { npu::answer_text(npu::last_error(), size, text); });
 }
 
+// Each release of Intel's plugin calls one of these, and demands that some of the others exist.
+Result vclAllocatedExecutableCreate(Compiler* compiler, Job job, const PlainAllocator* allocator, std::uint8_t** blob,
+                                    std::uint64_t* size) {
+    return vcl_call([&] { compile_into(compiler, job, deref(allocator), blob, size); });
+}
+
+Result vclAllocatedExecutableCreate2(Compiler* compiler, Job job, Allocator* allocator, std::uint8_t** blob,
+                                     std::uint64_t* size) {
+    return vcl_call([&] { compile_into(compiler, job, deref(allocator), blob, size); });
+}
+
+Result vclAllocatedExecutableCreate3(Compiler* compiler, Job job, Allocator* allocator, std::uint8_t** blob,
+                                     std::uint64_t* size, std::uint8_t** descriptor, std::uint64_t* descriptor_size) {
+    return vcl_call([&] {
+        const std::string text = compile_into(compiler, job, deref(allocator), blob, size);
+        std::copy_n(text.c_str(), text.size() + 1,
+                    give_memory(*allocator, text.size() + 1, descriptor, descriptor_size));
+    });
+}
+
 Result vclAllocatedExecutableCreate4(Compiler* compiler, Job job, Allocator* allocator, std::uint8_t** blob,
                                      std::uint64_t* size, Executable** executable) {
-    return vcl_call([&] {
-        const auto allocate = [&](std::size_t needed) {
-            deref(size) = needed;
-            deref(blob) = deref(allocator).allocate(allocator, needed);
-            return *blob != nullptr ? *blob : throw std::bad_alloc();
-        };
-        deref(executable) = new Executable{deref(compiler).compile(model_of(job), flags_of(job), allocate).descriptor};
+    return vcl_call(
+        [&] { deref(executable) = new Executable{compile_into(compiler, job, deref(allocator), blob, size)}; });
+}
+
+Result vclAllocatedExecutableCreateWSOneShot2(Compiler* /*compiler*/, Job /*job*/, Allocator* /*allocator*/,
+                                              Executable** /*executable*/) {
+    return vcl_call([] {
+        throw npu::Refusal(ze::Result::UnsupportedFeature,
+                           Error("The virtual compiler writes no weightless blobs.", {},
+                                 "leave out ENABLE_WEIGHTLESS, and CACHE_MODE=OPTIMIZE_SIZE."));
     });
 }
 

@@ -1,154 +1,59 @@
 #include "virtual/engine/program.hpp"
 
-#include <fmt/format.h>
-
-#include "core/base/error.hpp"
-#include "core/base/text.hpp"
-#include "family/model/ports.hpp"
-#include "virtual/engine/arguments.hpp"
-#include "virtual/engine/engine_access.hpp"
-
 namespace opennpu::virtual_npu {
-namespace {
 
-ov::Shape read_shape(const std::uint8_t* buffer, const ov::Shape& largest) {
-    ov::Shape shape(largest.size());
-    for (std::size_t axis = shape.size(); axis-- > 0; buffer += sizeof(std::uint32_t)) {
-        std::memcpy(&shape[axis], buffer, sizeof(std::uint32_t));
-        if (shape[axis] > largest[axis]) {
-            throw Error(fmt::format("A size of {} passes its bound of {}.", shape[axis], largest[axis]));
-        }
-    }
-    return shape;
-}
+Program::Program(const VirtualPayload& payload, Bytes bytes)
+    : model_({bytes.subspan(payload.xml_offset, payload.xml_size),
+              bytes.subspan(payload.weights_offset(), payload.weights_size)}),
+      input_count_(payload.model.inputs.size()),
+      number_(model_.engine().call(protocol::Load{model_.ranges(), payload.model})) {}
 
-void write_shape(const ov::Shape& shape, std::uint8_t* buffer) {
-    for (std::size_t axis = shape.size(); axis-- > 0; buffer += sizeof(std::uint32_t)) {
-        std::memcpy(buffer, &shape[axis], sizeof(std::uint32_t));
-    }
-}
-
-std::vector<ze::LayerProfile> layer_times(const ov::InferRequest& request) {
-    std::vector<ze::LayerProfile> layers;
-    std::uint64_t elapsed = 0;
-    for (const ov::ProfilingInfo& measured : request.get_profiling_info()) {
-        ze::LayerProfile& layer = layers.emplace_back();
-        to_field(layer.name, measured.node_name);
-        to_field(layer.type, measured.node_type);
-        const bool ran = measured.status == ov::ProfilingInfo::Status::EXECUTED;
-        layer.status = ran ? ze::LayerProfile::Executed : ze::LayerProfile::OptimizedOut;
-        layer.id = static_cast<std::uint32_t>(layers.size() - 1);
-        layer.start_ns = elapsed;
-        layer.duration_ns = layer.software_ns = std::chrono::nanoseconds(measured.real_time).count();
-        elapsed += layer.duration_ns;
-    }
-    return layers;
-}
-
-void destroy_unless_exiting(Program* program) {
+Program::~Program() {
     try {
-        const EngineAccess engine;
-        delete program;
-    } catch (const std::exception&) {
-        // The CPU plugin may be half destroyed, and the system is about to take the memory back.
-        static std::atomic<Program*> left_behind;
-        left_behind = program;
+        model_.engine().call(protocol::Unload{number_});
+    } catch (const std::exception&) {  // An engine that has died holds nothing.
     }
 }
 
-}  // namespace
-
-Program::Program(ov::CompiledModel compiled, const ModelSummary& arguments, bool many_streams)
-    : compiled_(std::move(compiled)),
-      inputs_(links(arguments.inputs, compiled_.inputs().size(), 0)),
-      outputs_(links(arguments.outputs, compiled_.outputs().size(), arguments.inputs.size())),
-      many_streams_(many_streams) {}
-
-std::vector<Program::Link> Program::links(const std::vector<Port>& arguments, std::size_t ports, std::size_t first) {
-    std::vector<Link> links;
-    std::size_t next_shape = first + ports;
-    for (std::size_t index = 0; index < ports; ++index) {
-        const Port& port = arguments.at(index);
-        links.push_back({element_type_of(port), largest_shape_of(port), largest_byte_size(port), first + index,
-                         is_dynamic(port) ? std::optional(next_shape++) : std::nullopt});
+Program::Staging Program::idle_staging() {
+    Staging staging;
+    if (const std::scoped_lock lock(mutex_); !idle_stagings_.empty()) {
+        staging = std::move(idle_stagings_.back());
+        idle_stagings_.pop_back();
     }
-    if (next_shape != first + arguments.size()) {
-        throw Error("The payload's arguments do not match its model.");
-    }
-    return links;
+    return staging;
 }
 
-ov::InferRequest Program::idle_request() {
+std::vector<ze::LayerProfile> Program::run(std::span<const MutableBytes> arguments, bool profile) {
+    Engine& engine = model_.engine();
+    Staging staging = idle_staging();
+    staging.resize(arguments.size());
+    protocol::Run request{.program = number_, .profile = profile};
+    std::vector<std::size_t> staged_outputs;
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+        const MutableBytes argument = arguments[index];
+        auto range = engine.share(argument);
+        if (!range) {
+            if (!staging[index]) {
+                staging[index] = std::make_unique<SharedBuffer>(argument.size());
+            }
+            const MutableBytes copy = staging[index]->pages().first(argument.size());
+            if (index < input_count_) {
+                std::copy(argument.begin(), argument.end(), copy.begin());
+            } else {
+                staged_outputs.push_back(index);
+            }
+            range = engine.share(copy);
+        }
+        request.arguments.push_back(range.value());
+    }
+    auto layers = engine.call(request);
+    for (const std::size_t index : staged_outputs) {
+        std::copy_n(staging[index]->pages().begin(), arguments[index].size(), arguments[index].begin());
+    }
     const std::scoped_lock lock(mutex_);
-    if (idle_.empty()) {
-        return compiled_.create_infer_request();
-    }
-    ov::InferRequest request = std::move(idle_.back());
-    idle_.pop_back();
-    return request;
-}
-
-std::vector<ze::LayerProfile> Program::run(std::span<std::uint8_t* const> buffers, bool profile) {
-    ov::InferRequest request = idle_request();
-    for (std::size_t index = 0; index < inputs_.size(); ++index) {
-        const Link& link = inputs_[index];
-        const ov::Shape shape = link.shape ? read_shape(buffers[*link.shape], link.largest_shape) : link.largest_shape;
-        request.set_input_tensor(index, ov::Tensor(link.type, shape, buffers[link.data]));
-    }
-    if (many_streams_) {  // Only the CPU plugin's own threads spread over its streams.
-        request.start_async();
-        request.wait();
-    } else {
-        request.infer();
-    }
-    write_outputs(request, buffers);
-    auto layers = profile ? layer_times(request) : std::vector<ze::LayerProfile>();
-    const std::scoped_lock lock(mutex_);
-    idle_.push_back(std::move(request));
+    idle_stagings_.push_back(std::move(staging));
     return layers;
-}
-
-void Program::write_outputs(ov::InferRequest& request, std::span<std::uint8_t* const> buffers) const {
-    std::vector<ov::Tensor> results;
-    for (std::size_t index = 0; index < outputs_.size(); ++index) {
-        const ov::Tensor result = request.get_output_tensor(index);
-        const bool is_input = std::find(buffers.begin(), buffers.end(), result.data()) != buffers.end();
-        results.push_back(is_input ? ov::Tensor(result.get_element_type(), result.get_shape()) : result);
-        if (is_input) {  // Another output may be about to overwrite it.
-            result.copy_to(results.back());
-        }
-    }
-    for (std::size_t index = 0; index < outputs_.size(); ++index) {
-        const Link& link = outputs_[index];
-        const ov::Tensor& result = results[index];
-        if (result.get_byte_size() > link.largest_size || result.get_shape().size() != link.largest_shape.size()) {
-            throw Error(fmt::format("Output {} has outgrown its bound.", index));
-        }
-        std::copy_n(static_cast<const std::uint8_t*>(result.data()), result.get_byte_size(), buffers[link.data]);
-        if (link.shape) {
-            write_shape(result.get_shape(), buffers[*link.shape]);
-        }
-    }
-}
-
-bool has_option(const VirtualPayload& payload, std::string_view key, std::string_view value) {
-    const auto found = payload.model.options.find(key);
-    return found != payload.model.options.end() && found->second == value;
-}
-
-std::shared_ptr<Program> load_program(const VirtualPayload& payload, const SharedBytes& bytes) {
-    const EngineAccess engine;
-    const auto model = engine.read({bytes.bytes.subspan(payload.xml_offset, payload.xml_size),
-                                    bytes.bytes.subspan(payload.weights_offset(), payload.weights_size)},
-                                   bytes.owner);
-    lower_states(*model);
-    const bool throughput = has_option(payload, "PERFORMANCE_HINT", "THROUGHPUT");
-    // f32 whatever the processor, so that results do not depend on the machine that a test happens to get.
-    const ov::AnyMap options{ov::hint::inference_precision(ov::element::f32),
-                             ov::hint::performance_mode(throughput ? ov::hint::PerformanceMode::THROUGHPUT
-                                                                   : ov::hint::PerformanceMode::LATENCY),
-                             ov::enable_profiling(has_option(payload, "PERF_COUNT", "YES"))};
-    return {new Program(engine.compile(model, options), payload.model, throughput), destroy_unless_exiting};
 }
 
 }  // namespace opennpu::virtual_npu

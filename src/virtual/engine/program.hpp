@@ -1,47 +1,33 @@
 #pragma once
 
-#include <mutex>
-#include <openvino/runtime/compiled_model.hpp>
-
-#include "core/abi/npu_extensions.hpp"
 #include "core/blob/virtual_payload.hpp"
+#include "virtual/engine/shared_model.hpp"
 
 namespace opennpu::virtual_npu {
 
-/// A payload's model, compiled for the CPU. Create, run and destroy it under an `EngineAccess`.
+/// A payload that an engine has loaded. It is lost with that engine. Thread-safe.
 class Program {
 public:
-    Program(ov::CompiledModel compiled, const ModelSummary& arguments, bool many_streams);
+    /// `bytes` must outlive it.
+    Program(const VirtualPayload& payload, Bytes bytes);
+    ~Program();
+    Program(const Program&) = delete;
+    Program& operator=(const Program&) = delete;
 
-    /// Thread-safe. There is a buffer for each argument, inputs first; an output may share its input's buffer.
-    /// Returns the time of each layer, if the model was compiled to measure it and `profile` is set.
-    std::vector<ze::LayerProfile> run(std::span<std::uint8_t* const> buffers, bool profile);
+    /// Takes the memory of each argument, inputs first. Answers as `protocol::Run` does.
+    std::vector<ze::LayerProfile> run(std::span<const MutableBytes> arguments, bool profile);
 
 private:
-    /// A port of the CPU's model, and the positions of its arguments.
-    struct Link {
-        ov::element::Type type;
-        ov::Shape largest_shape;
-        std::size_t largest_size;
-        std::size_t data;
-        std::optional<std::size_t> shape;
-    };
+    /// The engine cannot see memory that was imported, so that is copied through here. One for each argument.
+    using Staging = std::vector<std::unique_ptr<SharedBuffer>>;
 
-    static std::vector<Link> links(const std::vector<Port>& arguments, std::size_t ports, std::size_t first);
-    void write_outputs(ov::InferRequest& request, std::span<std::uint8_t* const> buffers) const;
-    ov::InferRequest idle_request();
+    Staging idle_staging();
 
-    ov::CompiledModel compiled_;
-    std::vector<Link> inputs_;
-    std::vector<Link> outputs_;
-    bool many_streams_;
+    SharedModel model_;
+    std::size_t input_count_;
+    std::uint64_t number_;
     std::mutex mutex_;
-    std::vector<ov::InferRequest> idle_;
+    std::vector<Staging> idle_stagings_;
 };
-
-/// `bytes` must stay valid for as long as the result does. The result may be destroyed on any thread, at any time.
-std::shared_ptr<Program> load_program(const VirtualPayload& payload, const SharedBytes& bytes);
-
-bool has_option(const VirtualPayload& payload, std::string_view key, std::string_view value);
 
 }  // namespace opennpu::virtual_npu

@@ -1,10 +1,33 @@
 #include "virtual/level_zero/completion.hpp"
 
+#include "virtual/level_zero/queue.hpp"
+
+namespace opennpu::virtual_npu {
+
+void Fence::fail(ze::Result result, std::string reason) {
+    {
+        const std::scoped_lock lock(reason_mutex_);
+        reason_ = std::move(reason);
+    }
+    signal(result);
+}
+
+ze::Result Fence::wait_for_success(std::uint64_t timeout_ns) {
+    const ze::Result result = wait(timeout_ns);
+    if (result != ze::Result::Success && result != ze::Result::NotReady) {
+        const std::scoped_lock lock(reason_mutex_);
+        throw Refusal(result, Error::from_text(reason_));
+    }
+    return result;
+}
+
+}  // namespace opennpu::virtual_npu
+
 namespace opennpu::ze {
 
 Result zeFenceCreate(Queue* queue, const FenceDesc* desc, Fence** fence) {
     return guarded([&] {
-        deref(queue);
+        as<npu::Queue>(queue);
         const bool signalled = (deref(desc).flags & FenceDesc::kStartSignalled) != 0;
         deref(fence) = npu::create<npu::Fence>();
         as<npu::Fence>(*fence).signal(signalled ? Result::Success : Result::NotReady);
@@ -14,7 +37,7 @@ Result zeFenceCreate(Queue* queue, const FenceDesc* desc, Fence** fence) {
 Result zeFenceDestroy(Fence* fence) { return npu::destroy<npu::Fence>(fence); }
 
 Result zeFenceHostSynchronize(Fence* fence, std::uint64_t timeout_ns) {
-    return guarded([&] { return as<npu::Fence>(fence).wait(timeout_ns); });
+    return guarded([&] { return as<npu::Fence>(fence).wait_for_success(timeout_ns); });
 }
 
 Result zeFenceQueryStatus(Fence* fence) { return zeFenceHostSynchronize(fence, 0); }

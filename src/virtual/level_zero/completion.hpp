@@ -43,7 +43,17 @@ private:
     std::condition_variable changed_;
 };
 
-struct Fence : Object<ze::Fence>, Completion {};
+class Fence : public Object<ze::Fence>, public Completion {
+public:
+    void fail(ze::Result result, std::string reason);
+    /// As `wait`, but work that failed throws a `Refusal` with its reason.
+    ze::Result wait_for_success(std::uint64_t timeout_ns);
+
+private:
+    std::mutex reason_mutex_;
+    std::string reason_;
+};
+
 struct Event : Object<ze::Event>, Completion {};
 struct EventPool : Object<ze::EventPool> {};
 

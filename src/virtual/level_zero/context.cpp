@@ -4,20 +4,18 @@
 
 #include "core/abi/npu_extensions.hpp"
 #include "core/base/json.hpp"
+#include "core/base/page_buffer.hpp"
 
 namespace opennpu::virtual_npu {
 
-void* Context::allocate(std::size_t size, bool written_by_device) {
-    constexpr std::uint8_t kPoison = 0xff;  // NaN in every floating-point type.
+void* Context::allocate(std::size_t size) {
     if (size == 0) {
         throw Refusal(ze::Result::UnsupportedSize, "An allocation cannot be empty.");
     }
     auto allocation = std::make_shared<Allocation>();
     allocation->claim.emplace(machine, size);
     allocation->bytes = allocation->buffer.emplace(size).pages();
-    // So that an output read before its wait is plainly wrong.
-    std::memset(allocation->bytes.data(), written_by_device && machine->profile.execute ? kPoison : 0, size);
-    return add(std::move(allocation));
+    return add(allocation);
 }
 
 void* Context::import(MutableBytes memory) {
@@ -30,39 +28,42 @@ void* Context::import(MutableBytes memory) {
     if (machine->traces()) {
         machine->trace("import_memory", {{"size", memory.size()}});
     }
-    return add(std::move(allocation));
+    return add(allocation);
 }
 
-void* Context::add(std::shared_ptr<Allocation> allocation) {
+void* Context::add(const std::shared_ptr<Allocation>& allocation) {
     const MutableBytes bytes = allocation->bytes;
-    const std::scoped_lock lock(mutex_);
+    std::vector<std::shared_ptr<const Allocation>> stale;
+    const std::scoped_lock lock(fork_mutex());
     allocation->id = ++last_id_;
-    auto next = allocations_.lower_bound(bytes.data());
-    const bool overlaps =
-        (next != allocations_.end() && next->first < bytes.data() + bytes.size()) ||
-        (next != allocations_.begin() && std::prev(next)->first + std::prev(next)->second->bytes.size() > bytes.data());
-    if (overlaps && !allocation->buffer) {
-        throw Refusal(ze::Result::InvalidArgument, "That memory is already the driver's.");
+    auto overlap = allocations_.lower_bound(bytes.data());
+    if (overlap != allocations_.begin() && std::to_address(std::prev(overlap)->second->bytes.end()) > bytes.data()) {
+        --overlap;
     }
-    if (overlaps) {  // The system gave us these addresses, so whoever imported them has freed them since.
-        std::erase_if(allocations_, [&](const auto& entry) {
-            return entry.first < bytes.data() + bytes.size() && entry.first + entry.second->bytes.size() > bytes.data();
-        });
+    while (overlap != allocations_.end() && overlap->first < std::to_address(bytes.end())) {
+        if (!allocation->buffer) {
+            throw Refusal(ze::Result::InvalidArgument, "That memory is already the driver's.");
+        }
+        // The system gave us these addresses, so whoever imported them has freed them since.
+        stale.push_back(overlap->second);
+        overlap = allocations_.erase(overlap);
     }
-    allocations_.emplace(bytes.data(), std::move(allocation));
+    allocations_.emplace(bytes.data(), allocation);
     return bytes.data();
 }
 
 void Context::free(void* memory) {
-    const std::scoped_lock lock(mutex_);
-    if (allocations_.erase(static_cast<const std::uint8_t*>(memory)) == 0) {
+    std::unique_lock lock(fork_mutex());
+    const auto freed = allocations_.extract(static_cast<const std::uint8_t*>(memory));
+    lock.unlock();
+    if (!freed) {
         throw Refusal(ze::Result::InvalidArgument, "That address starts no allocation.");
     }
 }
 
 std::shared_ptr<const Allocation> Context::find(const void* address) const {
     const auto* byte = static_cast<const std::uint8_t*>(address);
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(fork_mutex());
     const auto next = allocations_.upper_bound(byte);
     if (next == allocations_.begin()) {
         return nullptr;
@@ -78,6 +79,13 @@ std::shared_ptr<const Allocation> Context::require_reachable(const void* address
         throw Refusal(ze::Result::InvalidArgument, fmt::format("{} bytes at {} are not driver memory.", size, address));
     }
     return allocation;
+}
+
+void Context::begin_inference() {
+    if (machine->loses_device_now()) {
+        lost_ = true;
+    }
+    require_alive();
 }
 
 void Context::require_alive() const {
@@ -104,10 +112,12 @@ Result zeMemAllocHost(Context* context, const HostMemoryDesc* desc, std::size_t 
         npu::for_each_chained<SystemMemoryDesc>(deref(desc).next, [&](const SystemMemoryDesc& system) {
             *memory = owner.import({static_cast<std::uint8_t*>(system.memory), system.size});
         });
-        if (*memory == nullptr && alignment <= kPageSize) {
-            *memory = owner.allocate(size, (desc->flags & HostMemoryDesc::kWriteCombined) == 0);
+        if (*memory == nullptr && alignment > kPageSize) {
+            throw npu::Refusal(Result::UnsupportedAlignment, "Memory is aligned to pages, and no further.");
         }
-        return *memory == nullptr ? Result::UnsupportedAlignment : Result::Success;
+        if (*memory == nullptr) {
+            *memory = owner.allocate(size);
+        }
     });
 }
 
@@ -122,7 +132,9 @@ Result zeMemGetAllocProperties(Context* context, const void* memory, AllocationP
         deref(properties).id = allocation ? allocation->id : 0;
         properties->kind = AllocationProperties::Foreign;
         if (allocation) {
-            properties->kind = allocation->buffer ? AllocationProperties::Host : AllocationProperties::Imported;
+            // For an import too, as in Intel's driver. Its plugin until 2026.3 fails on the kind that 1.18 has for
+            // that.
+            properties->kind = AllocationProperties::Host;
             properties->page_size = kPageSize;
         }
     });

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <optional>
 
-#include "core/base/page_buffer.hpp"
+#include "core/process/shared_buffer.hpp"
 #include "virtual/machine/machine.hpp"
 
 namespace opennpu::virtual_npu {
@@ -12,7 +11,7 @@ namespace opennpu::virtual_npu {
 /// Memory that the device can reach: the driver's own, or a caller's that was imported.
 struct Allocation {
     std::optional<MemoryClaim> claim;
-    std::optional<PageBuffer> buffer;
+    std::optional<SharedBuffer> buffer;
     MutableBytes bytes;
     std::uint64_t id = 0;
 };
@@ -20,9 +19,13 @@ struct Allocation {
 /// Thread-safe.
 class Context : public Object<ze::Context> {
 public:
+    /// Intel's plugin has one context for all its cores, so a child's new core is given the parent's.
+    static constexpr bool kSurvivesFork = true;
+
     explicit Context(Machine& owner) : machine(share(owner)) {}
 
-    void* allocate(std::size_t size, bool written_by_device);
+    /// All zero.
+    void* allocate(std::size_t size);
     void* import(MutableBytes memory);
     void free(void* memory);
 
@@ -31,16 +34,16 @@ public:
     /// Throws `Refusal` unless the device can reach the whole range.
     std::shared_ptr<const Allocation> require_reachable(const void* address, std::size_t size) const;
 
-    /// A lost device stays lost for this context. A new context finds it working again.
-    void lose() { lost_ = true; }
+    /// Counts an inference, at which the profile may lose the device. It stays lost for this context alone.
+    void begin_inference();
     void require_alive() const;
 
     const std::shared_ptr<Machine> machine;
 
 private:
-    void* add(std::shared_ptr<Allocation> allocation);
+    void* add(const std::shared_ptr<Allocation>& allocation);
 
-    mutable std::mutex mutex_;
+    /// Both under `fork_mutex`. No allocation may be destroyed under it.
     std::map<const std::uint8_t*, std::shared_ptr<const Allocation>> allocations_;
     std::uint64_t last_id_ = 0;
     std::atomic<bool> lost_ = false;

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
-#include "virtual/level_zero/queue.hpp"
+#include "virtual/level_zero/graph.hpp"
 
 namespace opennpu::ze {
 
@@ -49,7 +49,7 @@ Result zeDeviceGetProperties(Device* device, DeviceProperties* properties) {
         out.threads_per_unit = out.subslices_per_tile = 1;
         out.operations_per_cycle = out.units_per_subslice = profile.operations_per_cycle;
         out.tiles = profile.tiles;
-        const std::uint64_t hertz = npu::timer_hertz(profile);
+        const std::uint64_t hertz = machine.timer_hertz();
         out.timer_resolution =
             out.structure_type == DeviceProperties::kTypeWithTimerInHertz ? hertz : 1'000'000'000 / hertz;
         out.timestamp_bits = 64;

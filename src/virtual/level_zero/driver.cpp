@@ -125,4 +125,11 @@ Result zeDriverGetExtensionFunctionAddress(Driver* driver, const char* name, voi
     });
 }
 
+Result zeDriverGetLastErrorDescription(Driver* driver, const char** text) {
+    return guarded([&] {
+        as<npu::Driver>(driver);
+        deref(text) = npu::last_error().c_str();
+    });
+}
+
 }  // namespace opennpu::ze

@@ -1,9 +1,9 @@
 #include "virtual/level_zero/graph.hpp"
 
 #include "core/base/json.hpp"
+#include "core/base/page_buffer.hpp"
 #include "core/blob/payload.hpp"
 #include "virtual/compiler/compiler.hpp"
-#include "virtual/engine/engine_access.hpp"
 #include "virtual/engine/program.hpp"
 
 namespace opennpu::virtual_npu {
@@ -43,9 +43,9 @@ Graph::Graph(Context& owner, const ze::GraphDesc& desc)
 
 void Graph::compile(const ze::GraphDesc& desc) {
     const auto allocate = [&](std::size_t size) {
-        const auto buffer = std::make_shared<PageBuffer>(size);
-        bytes_ = {buffer->bytes(), buffer};
-        return buffer->bytes().data();
+        const auto buffer = std::make_shared<SharedBuffer>(size);
+        bytes_ = {buffer->pages().first(size), buffer};
+        return buffer->pages().data();
     };
     payload_ = Compiler(context->machine, Compiler::Home::InDriver)
                    .compile({desc.data, desc.size}, desc.build_flags != nullptr ? desc.build_flags : "", allocate);
@@ -69,10 +69,15 @@ void Graph::take_payload(const ze::GraphDesc& desc) {
     if (persistent && !is_page_aligned(given)) {
         throw Refusal(ze::Result::UnsupportedAlignment, "A persistent payload must be whole pages.");
     }
-    bytes_ = persistent ? SharedBytes{given} : PageBuffer::padded_copy(given);
+    bytes_ = {given};
+    if (!persistent) {
+        const auto copy = std::make_shared<SharedBuffer>(given.size());
+        copy->write(0, given);
+        bytes_ = {copy->pages(), copy};
+    }
 }
 
-bool Graph::profiles() const { return has_option(payload_, "PERF_COUNT", "YES"); }
+bool Graph::profiles() const { return payload_.model.has_option("PERF_COUNT", "YES"); }
 
 const Port& Graph::argument(std::size_t index) const {
     const ModelSummary& model = payload_.model;
@@ -100,19 +105,34 @@ std::shared_ptr<Program> Graph::loaded_program() {
         context->machine->trace("load_weights", {});
     }
     if (!program_ && context->machine->profile.execute) {
-        program_ = load_program(payload_, bytes_);
+        program_ = std::make_shared<Program>(payload_, bytes_.bytes);
     }
     return program_;
 }
 
-void Graph::initialize() {
-    context->require_alive();
-    loaded_program();
-    initialized_ = true;
+void Graph::keep_failure(std::exception_ptr failure) {
+    const std::scoped_lock lock(mutex_);
+    failure_ = std::move(failure);
+    runnable_ = false;
 }
 
-void Graph::require_initialized() const {
-    if (!initialized_) {  // Also how a caller that ignored a failed initialization learns of it.
+void Graph::initialize() {
+    context->require_alive();
+    try {
+        loaded_program();
+    } catch (const std::exception&) {  // Intel's plugin takes no notice, and learns of it when it submits.
+        keep_failure(std::current_exception());
+        throw;
+    }
+    runnable_ = true;
+}
+
+void Graph::require_runnable() const {
+    if (!runnable_) {
+        const std::scoped_lock lock(mutex_);
+        if (failure_) {
+            std::rethrow_exception(failure_);
+        }
         throw Refusal(ze::Result::Uninitialized, "The graph has not been initialized.");
     }
 }
@@ -125,12 +145,26 @@ void Graph::evict() {
 }
 
 std::vector<ze::LayerProfile> Graph::run(std::span<std::uint8_t* const> buffers, bool profile) {
-    const EngineAccess engine;
-    auto layers = loaded_program()->run(buffers, profile);
+    std::vector<MutableBytes> arguments;
+    arguments.reserve(buffers.size());
+    for (std::uint8_t* const buffer : buffers) {
+        arguments.emplace_back(buffer, sizes_[arguments.size()]);
+    }
+    std::vector<ze::LayerProfile> layers;
+    try {
+        layers = loaded_program()->run(arguments, profile);
+    } catch (const Refusal& refusal) {
+        if (refusal.code() == ze::Result::DeviceLost) {
+            keep_failure(std::current_exception());
+        }
+        throw;
+    }
     if (const std::size_t first_output = payload_.model.inputs.size();
-        context->machine->profile.faults.corrupt_output && first_output < buffers.size()) {
+        context->machine->profile.faults.corrupt_output && first_output < arguments.size()) {
         constexpr std::uint8_t kNoise = 0x15;
-        std::for_each_n(buffers[first_output], sizes_[first_output], [](std::uint8_t& byte) { byte ^= kNoise; });
+        for (std::uint8_t& byte : arguments[first_output]) {
+            byte ^= kNoise;
+        }
     }
     return layers;
 }

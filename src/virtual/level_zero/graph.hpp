@@ -31,7 +31,8 @@ public:
     std::vector<std::uint8_t*> argument_values() const;
 
     void initialize();
-    void require_initialized() const;
+    /// Throws `Refusal` unless it was initialized, and its engine has not been found dead since.
+    void require_runnable() const;
     /// Frees the weights. The next inference loads them again.
     void evict();
 
@@ -43,15 +44,18 @@ private:
     void compile(const ze::GraphDesc& desc);
     void take_payload(const ze::GraphDesc& desc);
     std::shared_ptr<Program> loaded_program();
+    void keep_failure(std::exception_ptr failure);
 
     VirtualPayload payload_;
     SharedBytes bytes_;
     bool was_compiled_;
     std::vector<std::size_t> sizes_;
-    std::atomic<bool> initialized_ = false;
+    std::atomic<bool> runnable_ = false;
 
     mutable std::mutex mutex_;
     std::vector<std::uint8_t*> values_;
+    /// Why it is not runnable, if something was tried.
+    std::exception_ptr failure_;
     std::optional<MemoryClaim> weights_;
     std::shared_ptr<Program> program_;
 };

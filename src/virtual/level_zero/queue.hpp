@@ -17,19 +17,16 @@ public:
     const std::shared_ptr<Context> context;
 
 private:
-    struct Submission;
-
     bool complete_without_work(std::span<ze::CommandList* const> lists, Fence* fence) const;
-    void count_pending(int change);
+    void count_pending(int change, ze::Result outcome = ze::Result::Success);
 
     const std::uint64_t id_;
     WorkerPool workers_;
     std::mutex mutex_;
     int pending_ = 0;
+    /// The first since the queue was last idle.
+    ze::Result failure_ = ze::Result::Success;
     Completion idle_;
 };
-
-/// Ticks of the device's timer in a second.
-std::uint64_t timer_hertz(const Profile& profile);
 
 }  // namespace opennpu::virtual_npu

@@ -1,7 +1,7 @@
 // What a caller needs in order to take this library for the Level Zero loader itself.
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
-#include "virtual/machine/entry_point.hpp"
+#include "virtual/calls/entry_point.hpp"
 
 namespace opennpu::ze {
 

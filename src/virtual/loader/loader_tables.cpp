@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/base/version.hpp"
-#include "virtual/machine/handle.hpp"
+#include "virtual/calls/handle.hpp"
 
 namespace opennpu::virtual_npu {
 namespace {
@@ -45,6 +45,7 @@ std::vector<Slot> slots() {
         {Table::Driver, 2, zeDriverGetProperties},
         {Table::Driver, 4, zeDriverGetExtensionProperties},
         {Table::Driver, 5, zeDriverGetExtensionFunctionAddress, 1},
+        {Table::Driver, 6, zeDriverGetLastErrorDescription, 6},
         {Table::Device, 0, zeDeviceGet},
         {Table::Device, 1, zeDeviceGetSubDevices},
         {Table::Device, 2, zeDeviceGetProperties},

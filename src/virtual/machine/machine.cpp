@@ -5,22 +5,25 @@
 #include <unistd.h>
 
 #include <mutex>
-#include <openvino/opsets/opset.hpp>
 
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
+#include "core/compat/platforms.hpp"
+#include "virtual/engine/engine.hpp"
 
 namespace opennpu::virtual_npu {
 namespace {
 
+std::atomic<Machine*> chosen_default = nullptr;
+
 /// The first call decides, since a caller such as Intel's plugin keeps its driver for the life of the process.
 Machine& default_machine(const char* wanted) {
-    static auto* const mutex = new std::mutex;
-    static Machine* machine = nullptr;
-    const std::scoped_lock lock(*mutex);
+    static ForkSafe<> choosing;
+    const std::scoped_lock lock(choosing);
+    Machine* machine = chosen_default;
     if (machine == nullptr) {
         const std::string usual = environment(virtual_abi::kProfileVariable).value_or("lunar-lake");
-        machine = create<Machine>(load_profile(wanted != nullptr ? wanted : usual));
+        chosen_default = machine = create<Machine>(load_profile(wanted != nullptr ? wanted : usual));
     } else if (wanted != nullptr && load_profile(wanted) != machine->profile) {
         throw Error(fmt::format("The profile {} cannot be used.", quote(wanted)),
                     fmt::format("Intel's plugin keeps one driver for each process, and this one has {}.",
@@ -33,13 +36,13 @@ Machine& default_machine(const char* wanted) {
 /// A mistyped fault would otherwise never happen, and a test of it would pass.
 void require_operation_type(const std::string& name) {
     std::vector<std::string> types;
-    for (const auto& opset : ov::get_available_opsets()) {
-        for (const ov::NodeTypeInfo& type : opset.second().get_types_info()) {
-            if (equal_ignoring_case(type.name, name)) {
-                return;
-            }
-            types.emplace_back(type.name);
-        }
+    try {
+        types = Engine::running()->call(protocol::ListTypes());
+    } catch (const Error&) {  // The device needs no engine. A compile does, and will say why there is none.
+        return;
+    }
+    if (std::any_of(types.begin(), types.end(), [&](const auto& type) { return equal_ignoring_case(type, name); })) {
+        return;
     }
     const auto meant = nearest(name, types);
     throw Error(
@@ -70,6 +73,8 @@ Machine::~Machine() {
 
 Machine& Machine::process_default() { return default_machine(nullptr); }
 
+bool Machine::is_process_default() const { return this == chosen_default; }
+
 MachineFacts Machine::facts() const {
     MachineFacts facts = profile.facts();
     facts.runs = MachineFacts::Runs::VirtualBlobs;
@@ -83,6 +88,10 @@ void Machine::require(const char* extension, Version since, const char* call) co
                       fmt::format("{} needs {} {}, and this driver has {}.", call, extension, since.short_text(),
                                   offered ? offered.short_text() : "none"));
     }
+}
+
+std::uint64_t Machine::timer_hertz() const {
+    return architecture_of(profile.pci_id) == "3720" ? 38'400'000 : 19'200'000;
 }
 
 std::uint64_t Machine::memory_total() const {

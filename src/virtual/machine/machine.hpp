@@ -5,7 +5,7 @@
 
 #include "core/abi/virtual_npu.hpp"
 #include "core/compat/profile.hpp"
-#include "virtual/machine/handle.hpp"
+#include "virtual/calls/handle.hpp"
 
 namespace opennpu::virtual_npu {
 
@@ -13,6 +13,7 @@ class Machine;
 
 template <class Handle>
 struct PartOfMachine : Object<Handle> {
+    static constexpr bool kSurvivesFork = true;
     explicit PartOfMachine(Machine& owner) : machine(owner) {}
     Machine& machine;
 };
@@ -22,11 +23,16 @@ using Device = PartOfMachine<ze::Device>;
 /// One virtual machine: a profile, and what has happened on it. Thread-safe.
 class Machine : public Object<virtual_abi::Machine> {
 public:
+    static constexpr bool kSurvivesFork = true;
+
     explicit Machine(Profile described);
     ~Machine();
 
     /// For callers that cannot name a machine: the one chosen, or else that of OPENNPU_VIRTUAL, or else Lunar Lake.
     static Machine& process_default();
+
+    /// Whether it is that one. Its callers may well not ask for the reason behind a code.
+    bool is_process_default() const;
 
     /// What its driver demands of a payload.
     MachineFacts facts() const;
@@ -38,6 +44,9 @@ public:
     bool loses_device_now() {
         return profile.faults.device_lost_at != 0 && ++inferences_ == profile.faults.device_lost_at;
     }
+
+    /// Ticks of the device's timer in a second.
+    std::uint64_t timer_hertz() const;
 
     std::uint64_t memory_total() const;
     std::uint64_t memory_allocated() const { return allocated_; }

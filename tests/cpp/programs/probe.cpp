@@ -1,5 +1,7 @@
 // Makes the calls in a JSON list on standard input, and prints each outcome with its C++ type, which Python would hide.
-// It is an unmodified OpenVINO program: `opennpu exec` decides which plugin it gets.
+// It is an unmodified OpenVINO program: `opennpu exec` decides which plugin it gets. Given the file of the
+// virtual NPU's trace, it writes a line there before each call.
+#include <fstream>
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <openvino/runtime/core.hpp>
@@ -70,12 +72,15 @@ json perform(ov::Core& core, ov::CompiledModel& compiled, const json& step) {
 
 }  // namespace
 
-int main() try {
+int main(int count, char** arguments) try {
     ov::Core core;
     core.get_versions("NPU");
     ov::CompiledModel compiled;
     json outcomes = json::array();
     for (const json& step : json::parse(std::cin)) {
+        if (count > 1) {
+            std::ofstream(arguments[1], std::ios::app) << "step\n";
+        }
         try {
             outcomes.push_back(perform(core, compiled, step));
         } catch (const ov::Exception& error) {

@@ -1,4 +1,4 @@
-#include "virtual/engine/arguments.hpp"
+#include "family/engine/arguments.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@
 #include "core/base/text.hpp"
 #include "family/model/ports.hpp"
 
-namespace opennpu::virtual_npu {
+namespace opennpu::engine {
 namespace {
 
 struct StateNodes {
@@ -98,4 +98,4 @@ ModelSummary arguments_of(const ov::Model& lowered) {
             .outputs = with_shapes(describe_ports(lowered.outputs()))};
 }
 
-}  // namespace opennpu::virtual_npu
+}  // namespace opennpu::engine

@@ -2,7 +2,8 @@
 
 #include <memory>
 
-#include "virtual/machine/entry_point.hpp"
+#include "core/base/forks.hpp"
+#include "virtual/calls/entry_point.hpp"
 
 namespace opennpu::virtual_npu {
 
@@ -12,6 +13,9 @@ const ze::HandleHeader& handle_header();
 /// The object behind a handle. The handle owns it until it is destroyed; work in flight may hold it longer.
 template <class Handle>
 struct Object : Handle {
+    /// Whether a forked child may use one that it inherited. If not, it is refused there, and never destroyed.
+    static constexpr bool kSurvivesFork = false;
+
     Object() {
         if constexpr (std::is_base_of_v<ze::HandleHeader, Handle>) {
             static_cast<ze::HandleHeader&>(*this) = handle_header();
@@ -21,6 +25,7 @@ struct Object : Handle {
     Object& operator=(const Object&) = delete;
 
     std::shared_ptr<void> self;
+    const Birthplace birthplace;
 };
 
 template <class T, class... Arguments>
@@ -30,10 +35,18 @@ T* create(Arguments&&... arguments) {
     return object.get();
 }
 
+template <class T>
+bool stayed_in_parent(const T* object) {
+    return !T::kSurvivesFork && object != nullptr && object->birthplace.is_inherited();
+}
+
 template <class T, class Handle>
 T& as(Handle* handle) {
     if (handle == nullptr) {
         throw Refusal(ze::Result::NullHandle, "A required handle is null.");
+    }
+    if (stayed_in_parent(static_cast<T*>(handle))) {
+        throw Refusal(ze::Result::DeviceLost, Birthplace::inherited_error());
     }
     return *static_cast<T*>(handle);
 }
@@ -45,6 +58,9 @@ std::shared_ptr<T> share(T& object) {
 
 template <class T, class Handle>
 ze::Result destroy(Handle* handle) {
+    if (stayed_in_parent(static_cast<T*>(handle))) {
+        return ze::Result::Success;
+    }
     return guarded([&] { const auto last_owner = std::move(as<T>(handle).self); });
 }
 

@@ -5,7 +5,7 @@
 
 #include "core/blob/port.hpp"
 
-namespace opennpu::virtual_npu {
+namespace opennpu::engine {
 
 /// Turns each state into an input and an output, which follow the model's own in the order of their names.
 void lower_states(ov::Model& model);
@@ -13,4 +13,4 @@ void lower_states(ov::Model& model);
 /// The ports of a lowered model, then a shape for each dynamic one. Throws `Error` for a port that no NPU takes.
 ModelSummary arguments_of(const ov::Model& lowered);
 
-}  // namespace opennpu::virtual_npu
+}  // namespace opennpu::engine

@@ -1,4 +1,4 @@
-#include "virtual/machine/entry_point.hpp"
+#include "virtual/calls/entry_point.hpp"
 
 #include <pthread.h>
 

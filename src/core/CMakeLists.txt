@@ -1,0 +1,23 @@
+opennpu_module(core/abi INTERFACE)
+opennpu_module(core/base STATIC headers::fmt headers::json headers::xxhash Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(${target} PRIVATE FMT_HEADER_ONLY OPENNPU_VERSION="${PROJECT_VERSION}")
+if(STRINGS_SUFFIX)
+    target_compile_definitions(${target} PUBLIC _GLIBCXX_USE_CXX11_ABI=0)
+endif()
+opennpu_module(core/blob STATIC core/base)
+opennpu_module(core/compat STATIC core/abi core/blob)
+if(OPENNPU_BUILD_FUZZERS)
+    return()
+endif()
+
+opennpu_module(core/releases STATIC core/base)
+target_include_directories(${target} PRIVATE "${PROJECT_BINARY_DIR}/generated")
+opennpu_module(core/process STATIC core/base)
+opennpu_module(core/protocol INTERFACE core/abi core/blob core/process)
+opennpu_module(core/driver STATIC core/compat core/releases)
+opennpu_module(core/sources STATIC core/driver)
+opennpu_module(core/graph STATIC core/driver)
+
+# The front ends' own libraries, here because a family's commands use them too.
+opennpu_module(front/inspecting STATIC core/sources)
+opennpu_module(front/terminal STATIC front/inspecting)

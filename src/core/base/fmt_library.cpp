@@ -1,0 +1,12 @@
+// The one compiled copy of fmt. Each file that had its own took seconds longer to build, and a system's libfmt.so
+// could not be shipped with the plugin.
+#include <fmt/format.h>
+
+namespace opennpu {
+namespace {
+
+[[gnu::used]] std::string (*const kept_vformat)(fmt::string_view, fmt::format_args) = fmt::vformat;
+[[gnu::used]] void (*const kept_assert_fail)(const char*, int, const char*) = fmt::detail::assert_fail;
+
+}  // namespace
+}  // namespace opennpu

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <vector>
+
+#include "core/process/channel.hpp"
+
+namespace opennpu {
+
+/// A program of ours that serves this process. It holds none of this process's descriptors, and has a process group
+/// of its own, so that a terminal's signals miss it. Its `main` is built on `HostLink`. Thread-safe.
+class ChildProcess {
+public:
+    /// Where the child finds its end of the channel.
+    static constexpr int kChannelNumber = 3;
+
+    /// Throws `Error` if it cannot be started.
+    ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments);
+    ~ChildProcess();
+    ChildProcess(const ChildProcess&) = delete;
+    ChildProcess& operator=(const ChildProcess&) = delete;
+
+    const Channel& channel() const { return *channel_; }
+
+    struct Ending {
+        /// "was killed by SIGSEGV (Segmentation fault)".
+        std::string how;
+        /// 0 unless a signal ended it.
+        int signal = 0;
+        /// The last that it printed, if anything.
+        std::string last_words;
+    };
+    /// Hangs up, which ends it if it still runs, and collects its status. Later calls give the same answer.
+    const Ending& end();
+
+private:
+    std::string last_words() const;
+
+    const Birthplace birthplace_;
+    FileDescriptor console_;
+    std::optional<Channel> channel_;
+    pid_t pid_ = 0;
+    FileDescriptor handle_;
+    std::once_flag ended_;
+    Ending ending_;
+};
+
+}  // namespace opennpu

@@ -1,0 +1,129 @@
+// What the virtual NPU asks of its engine.
+//
+// The engine answers once on its first channel, to say whether it has started. Each later message there brings it
+// another channel, on which it serves one request at a time. So each calling thread has a channel to itself.
+#pragma once
+
+#include "core/abi/npu_extensions.hpp"
+#include "core/base/wire.hpp"
+#include "core/blob/port.hpp"
+#include "core/process/shared_block.hpp"
+
+namespace opennpu::protocol {
+
+inline constexpr const char* kEngineProgram = "opennpu-engine";
+
+/// The kinds of an answer. A refusal's body is its text.
+inline constexpr std::uint32_t kDone = 0;
+inline constexpr std::uint32_t kRefused = 1;
+
+enum class Kind : std::uint32_t { Ping, Map, ListTypes, ListOperations, Analyse, Load, Unload, Run };
+
+struct Nothing {};
+
+/// Bytes in a block that the engine has mapped.
+struct Range {
+    std::uint64_t block = 0;
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+};
+
+struct Model {
+    Range xml;
+    Range weights;
+};
+
+struct Ping {
+    static constexpr Kind kKind = Kind::Ping;
+    using Answer = Nothing;
+};
+
+/// The block's file is attached.
+struct Map {
+    static constexpr Kind kKind = Kind::Map;
+    using Answer = Nothing;
+
+    std::uint64_t block = 0;
+    SharedBlock::Ticket ticket;
+    /// Blocks that the driver has freed since.
+    std::vector<std::uint64_t> freed;
+
+    auto fields() { return std::tie(block, ticket, freed); }
+};
+
+/// The name of every type of operation that OpenVINO has.
+struct ListTypes {
+    static constexpr Kind kKind = Kind::ListTypes;
+    using Answer = std::vector<std::string>;
+};
+
+struct Operation {
+    std::string name;
+    std::string type;
+    /// Those in its bodies, as of a Loop or an If.
+    std::vector<Operation> inner;
+
+    auto fields() { return std::tie(name, type, inner); }
+};
+
+/// In an order in which they can run.
+struct ListOperations {
+    static constexpr Kind kKind = Kind::ListOperations;
+    using Answer = std::vector<Operation>;
+
+    Model model;
+};
+
+struct Analysis {
+    /// The model's own ports, then its states, then a shape for each dynamic port.
+    ModelSummary arguments;
+    std::uint64_t own_inputs = 0;
+    std::uint64_t own_outputs = 0;
+
+    auto fields() { return std::tie(arguments, own_inputs, own_outputs); }
+};
+
+/// Refuses a model that no NPU takes.
+struct Analyse {
+    static constexpr Kind kKind = Kind::Analyse;
+    using Answer = Analysis;
+
+    Model model;
+};
+
+/// The answer is the program's number. The model's bytes must stay as they are until it is unloaded.
+struct Load {
+    static constexpr Kind kKind = Kind::Load;
+    using Answer = std::uint64_t;
+
+    Model model;
+    /// From the analysis, with the compiler's options.
+    ModelSummary arguments;
+
+    auto fields() { return std::tie(model, arguments); }
+};
+
+struct Unload {
+    static constexpr Kind kKind = Kind::Unload;
+    using Answer = Nothing;
+
+    std::uint64_t program = 0;
+};
+
+/// The answer has the time of each layer, if the model was compiled to measure it and `profile` is set.
+struct Run {
+    static constexpr Kind kKind = Kind::Run;
+    using Answer = std::vector<ze::LayerProfile>;
+
+    std::uint64_t program = 0;
+    /// Inputs first. An output may share an input's memory.
+    std::vector<Range> arguments;
+    bool profile = false;
+
+    auto fields() { return std::tie(program, arguments, profile); }
+};
+
+/// What a family's engine library exports. It serves the channel with that descriptor until it closes.
+extern "C" [[gnu::visibility("default")]] void opennpu_serve_channel(int socket) noexcept;
+
+}  // namespace opennpu::protocol

@@ -1,0 +1,23 @@
+// Finding OpenVINO on this machine, without loading it.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "core/base/version.hpp"
+
+namespace opennpu {
+
+/// From a name such as libopenvino.so.2651 or libopenvino.so.2026.5.1. Nothing for any other file.
+std::optional<Version> release_in_name(const std::filesystem::path& library);
+
+/// The newest libopenvino in a folder. Empty if it has none.
+std::filesystem::path openvino_in(const std::filesystem::path& folder);
+
+/// The environment's own libopenvino: the newest in this process that can read an IR, or else the first on the disk,
+/// in the order of docs/releases.md. Empty if there is none.
+std::filesystem::path find_openvino();
+/// The same, but it throws `Error` if there is none.
+std::filesystem::path require_openvino();
+
+}  // namespace opennpu

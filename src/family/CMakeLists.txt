@@ -1,0 +1,25 @@
+# Read once for each FAMILY.
+set(FAMILY_SUFFIX -${FAMILY})
+if(NOT OPENNPU_NEW_STRINGS_${FAMILY})
+    set(STRINGS_SUFFIX -cxx03)
+endif()
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/families")
+# No loop here gains from more, and every family pays for it.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+opennpu_module(family/abi INTERFACE core/base)
+target_include_directories(${target} SYSTEM INTERFACE ${OPENNPU_INCLUDES_${FAMILY}})
+opennpu_module(family/model STATIC family/abi core/blob)
+opennpu_module(family/config STATIC family/abi core/abi)
+opennpu_module(family/compiler STATIC family/config family/model core/graph)
+opennpu_module(family/runtime STATIC family/config family/model core/graph)
+opennpu_module(family/running STATIC family/config family/model front/terminal)
+
+function(opennpu_family_library part)
+    opennpu_module(family/${part} MODULE ${ARGN})
+    opennpu_loadable(${target} opennpu_${part}-${FAMILY} "opennpu_*")
+    install(TARGETS ${target} LIBRARY DESTINATION lib/families)
+endfunction()
+opennpu_family_library(plugin family/compiler family/runtime core/protocol core/sources)
+opennpu_family_library(engine family/model core/protocol)
+opennpu_family_library(commands family/running)

@@ -1,0 +1,24 @@
+#include "family/commands/commands.hpp"
+
+#include "core/base/error.hpp"
+#include "front/terminal/terminal.hpp"
+
+namespace opennpu::cli {
+
+// NOLINTNEXTLINE(bugprone-exception-escape): only if the error itself cannot be printed.
+int opennpu_run_command(const char* command, const char* flags, std::size_t size) noexcept {
+    const std::string_view name = command;
+    const std::string_view packed(flags, size);
+    try {
+        if (name == RunFlags::kCommand) {
+            return run(wire::unpack<RunFlags>(packed));
+        }
+        return name == CompileFlags::kCommand ? compile(wire::unpack<CompileFlags>(packed))
+                                              : properties(wire::unpack<PropertiesFlags>(packed));
+    } catch (const std::exception& error) {
+        print_note(message_of(error));
+        return CouldNot;
+    }
+}
+
+}  // namespace opennpu::cli

@@ -1,0 +1,13 @@
+// Each returns its exit status, or throws.
+#pragma once
+
+#include "family/running/core_setup.hpp"
+#include "front/terminal/model_commands.hpp"
+
+namespace opennpu::cli {
+
+Status run(const RunFlags& flags);
+Status compile(const CompileFlags& flags);
+Status properties(const PropertiesFlags& flags);
+
+}  // namespace opennpu::cli

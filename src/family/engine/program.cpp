@@ -1,0 +1,132 @@
+#include "family/engine/program.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "family/engine/arguments.hpp"
+#include "family/model/ports.hpp"
+
+namespace opennpu::engine {
+namespace {
+
+ov::Shape read_shape(const std::uint8_t* buffer, const ov::Shape& largest) {
+    ov::Shape shape(largest.size());
+    for (std::size_t axis = shape.size(); axis-- > 0; buffer += sizeof(std::uint32_t)) {
+        std::memcpy(&shape[axis], buffer, sizeof(std::uint32_t));
+        if (shape[axis] > largest[axis]) {
+            throw Error(fmt::format("A size of {} passes its bound of {}.", shape[axis], largest[axis]));
+        }
+    }
+    return shape;
+}
+
+void write_shape(const ov::Shape& shape, std::uint8_t* buffer) {
+    for (std::size_t axis = shape.size(); axis-- > 0; buffer += sizeof(std::uint32_t)) {
+        std::memcpy(buffer, &shape[axis], sizeof(std::uint32_t));
+    }
+}
+
+std::vector<ze::LayerProfile> layer_times(const ov::InferRequest& request) {
+    std::vector<ze::LayerProfile> layers;
+    std::uint64_t elapsed = 0;
+    for (const ov::ProfilingInfo& measured : request.get_profiling_info()) {
+        ze::LayerProfile& layer = layers.emplace_back();
+        to_field(layer.name, measured.node_name);
+        to_field(layer.type, measured.node_type);
+        const bool ran = measured.status == ov::ProfilingInfo::Status::EXECUTED;
+        layer.status = ran ? ze::LayerProfile::Executed : ze::LayerProfile::OptimizedOut;
+        layer.id = static_cast<std::uint32_t>(layers.size() - 1);
+        layer.start_ns = elapsed;
+        layer.duration_ns = layer.software_ns = std::chrono::nanoseconds(measured.real_time).count();
+        elapsed += layer.duration_ns;
+    }
+    return layers;
+}
+
+ov::CompiledModel compile_for_cpu(ov::Core& core, const std::shared_ptr<ov::Model>& model, bool throughput,
+                                  bool profile) {
+    using ov::hint::PerformanceMode;
+    lower_states(*model);
+    // f32 whatever the processor, so that results do not depend on the machine that a test happens to get.
+    return core.compile_model(
+        model, "CPU", ov::hint::inference_precision(ov::element::f32), ov::enable_profiling(profile),
+        ov::hint::performance_mode(throughput ? PerformanceMode::THROUGHPUT : PerformanceMode::LATENCY));
+}
+
+}  // namespace
+
+Program::Program(ov::Core& core, const std::shared_ptr<ov::Model>& model, const ModelSummary& arguments)
+    : many_streams_(arguments.has_option("PERFORMANCE_HINT", "THROUGHPUT")),
+      compiled_(compile_for_cpu(core, model, many_streams_, arguments.has_option("PERF_COUNT", "YES"))),
+      inputs_(links(arguments.inputs, compiled_.inputs().size(), 0)),
+      outputs_(links(arguments.outputs, compiled_.outputs().size(), arguments.inputs.size())) {}
+
+std::vector<Program::Link> Program::links(const std::vector<Port>& arguments, std::size_t ports, std::size_t first) {
+    std::vector<Link> links;
+    std::size_t next_shape = first + ports;
+    for (std::size_t index = 0; index < ports; ++index) {
+        const Port& port = arguments.at(index);
+        links.push_back({element_type_of(port), largest_shape_of(port), largest_byte_size(port), first + index,
+                         is_dynamic(port) ? std::optional(next_shape++) : std::nullopt});
+    }
+    if (next_shape != first + arguments.size()) {
+        throw Error("The payload's arguments do not match its model.");
+    }
+    return links;
+}
+
+ov::InferRequest Program::idle_request() {
+    const std::scoped_lock lock(mutex_);
+    if (idle_.empty()) {
+        return compiled_.create_infer_request();
+    }
+    ov::InferRequest request = std::move(idle_.back());
+    idle_.pop_back();
+    return request;
+}
+
+std::vector<ze::LayerProfile> Program::run(std::span<std::uint8_t* const> buffers, bool profile) {
+    ov::InferRequest request = idle_request();
+    for (std::size_t index = 0; index < inputs_.size(); ++index) {
+        const Link& link = inputs_[index];
+        const ov::Shape shape = link.shape ? read_shape(buffers[*link.shape], link.largest_shape) : link.largest_shape;
+        request.set_input_tensor(index, ov::Tensor(link.type, shape, buffers[link.data]));
+    }
+    if (many_streams_) {  // Only the CPU plugin's own threads spread over its streams.
+        request.start_async();
+        request.wait();
+    } else {
+        request.infer();
+    }
+    write_outputs(request, buffers);
+    auto layers = profile ? layer_times(request) : std::vector<ze::LayerProfile>();
+    const std::scoped_lock lock(mutex_);
+    idle_.push_back(std::move(request));
+    return layers;
+}
+
+void Program::write_outputs(ov::InferRequest& request, std::span<std::uint8_t* const> buffers) const {
+    std::vector<ov::Tensor> results;
+    for (std::size_t index = 0; index < outputs_.size(); ++index) {
+        const ov::Tensor result = request.get_output_tensor(index);
+        const bool is_input = std::find(buffers.begin(), buffers.end(), result.data()) != buffers.end();
+        results.push_back(is_input ? ov::Tensor(result.get_element_type(), result.get_shape()) : result);
+        if (is_input) {  // Another output may be about to overwrite it.
+            result.copy_to(results.back());
+        }
+    }
+    for (std::size_t index = 0; index < outputs_.size(); ++index) {
+        const Link& link = outputs_[index];
+        const ov::Tensor& result = results[index];
+        if (result.get_byte_size() > link.largest_size || result.get_shape().size() != link.largest_shape.size()) {
+            throw Error(fmt::format("Output {} has outgrown its bound.", index));
+        }
+        std::copy_n(static_cast<const std::uint8_t*>(result.data()), result.get_byte_size(), buffers[link.data]);
+        if (link.shape) {
+            write_shape(result.get_shape(), buffers[*link.shape]);
+        }
+    }
+}
+
+}  // namespace opennpu::engine

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <mutex>
+#include <openvino/runtime/core.hpp>
+
+#include "core/abi/npu_extensions.hpp"
+#include "core/blob/port.hpp"
+
+namespace opennpu::engine {
+
+/// A payload's model, compiled for the CPU.
+class Program {
+public:
+    Program(ov::Core& core, const std::shared_ptr<ov::Model>& model, const ModelSummary& arguments);
+
+    /// Thread-safe. There is a buffer for each argument, inputs first; an output may share its input's buffer.
+    /// Returns the time of each layer, if the model was compiled to measure it and `profile` is set.
+    std::vector<ze::LayerProfile> run(std::span<std::uint8_t* const> buffers, bool profile);
+
+private:
+    /// A port of the CPU's model, and the positions of its arguments.
+    struct Link {
+        ov::element::Type type;
+        ov::Shape largest_shape;
+        std::size_t largest_size;
+        std::size_t data;
+        std::optional<std::size_t> shape;
+    };
+
+    static std::vector<Link> links(const std::vector<Port>& arguments, std::size_t ports, std::size_t first);
+    void write_outputs(ov::InferRequest& request, std::span<std::uint8_t* const> buffers) const;
+    ov::InferRequest idle_request();
+
+    bool many_streams_;
+    ov::CompiledModel compiled_;
+    std::vector<Link> inputs_;
+    std::vector<Link> outputs_;
+    std::mutex mutex_;
+    std::vector<ov::InferRequest> idle_;
+};
+
+}  // namespace opennpu::engine

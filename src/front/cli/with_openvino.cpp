@@ -1,0 +1,13 @@
+#include "core/releases/family_library.hpp"
+#include "core/releases/installation.hpp"
+#include "front/cli/commands.hpp"
+
+namespace opennpu::cli {
+
+int run_with_openvino(const char* command, const std::string& packed_flags) {
+    return open_with_openvino("commands", require_openvino())
+        .require<decltype(opennpu_run_command)>("opennpu_run_command")(command, packed_flags.data(),
+                                                                       packed_flags.size());
+}
+
+}  // namespace opennpu::cli

@@ -1,0 +1,15 @@
+opennpu_module(virtual/calls OBJECT core/abi core/base)
+opennpu_module(virtual/engine OBJECT virtual/calls core/protocol core/releases)
+opennpu_module(virtual/machine OBJECT virtual/engine core/compat)
+opennpu_module(virtual/compiler OBJECT virtual/machine)
+opennpu_module(virtual/level_zero OBJECT virtual/compiler)
+opennpu_module(virtual/loader SHARED virtual/calls virtual/engine virtual/machine virtual/compiler virtual/level_zero)
+opennpu_loadable(${target} opennpu_virtual "ze*; vcl*; opennpuVirtual*")
+
+# An empty library with the loader's soname. Once it is loaded, whoever opens the loader finds the virtual NPU.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(opennpu_virtual_loader MODULE "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+set_target_properties(opennpu_virtual_loader PROPERTIES INSTALL_RPATH $ORIGIN)
+target_link_options(opennpu_virtual_loader PRIVATE LINKER:--no-as-needed LINKER:-soname,libze_loader.so.1)
+target_link_libraries(opennpu_virtual_loader PRIVATE ${target})
+install(TARGETS ${target} opennpu_virtual_loader LIBRARY DESTINATION lib)

@@ -1,0 +1,14 @@
+# It links no OpenVINO and none of our driver wrappers. tests/python/test_end_to_end.py runs it under the real loader.
+add_executable(opennpu_conformance main.cpp devices.cpp memory.cpp graphs.cpp execution.cpp)
+opennpu_uses(opennpu_conformance PRIVATE core/abi core/base GTest::gmock)
+add_dependencies(opennpu_conformance opennpu_run_time)
+
+if(OPENNPU_SANITIZERS STREQUAL "thread")
+    return()
+endif()
+foreach(profile lunar-lake meteor-lake@1.2.0)
+    add_test(NAME conformance-${profile}
+             COMMAND opennpu_conformance $<TARGET_FILE:opennpu_virtual_loader> --gtest_brief=1)
+    set_tests_properties(conformance-${profile} PROPERTIES TIMEOUT 120
+                         ENVIRONMENT "OPENNPU_VIRTUAL=${profile};TBB_ENABLE_SANITIZERS=1")
+endforeach()
