@@ -12,7 +12,6 @@ namespace {
 
 constexpr std::string_view kBlockMagic = "OpenNPU.";
 constexpr std::string_view kTrailerSubject = "The blob's metadata";
-constexpr std::size_t kEndSize = sizeof(std::uint64_t) + kContainerMagic.size();
 // The block ends with its body's size, its version, its checksum and its magic.
 constexpr std::size_t kUncheckedSize = sizeof(std::uint64_t) + kBlockMagic.size();
 constexpr std::size_t kFooterSize = 2 * sizeof(std::uint32_t) + kUncheckedSize;
@@ -23,7 +22,7 @@ constexpr std::size_t kFooterSize = 2 * sizeof(std::uint32_t) + kUncheckedSize;
         throw Error(summary, "it is empty.", "export the model again; a stream must be at the blob's start.");
     }
     if (blob.starts_with("OVBLS") || blob.starts_with("OVWSH") || blob.starts_with(kContainerMagic)) {
-        throw Error("The blob's format is not supported.", "it comes from a later OpenVINO, or from NPUW.",
+        throw Error("The blob's format is not supported.", "it comes from a later OpenVINO.",
                     "compile the model again.");
     }
     if (payload_kind(blob) != PayloadKind::Unknown) {
@@ -57,10 +56,10 @@ Provenance take_provenance(std::string_view& trailer) {
 }  // namespace
 
 Container Container::read(const Source& blob) {
-    if (blob.size() < kEndSize || !blob.ends_with(kContainerMagic)) {
+    if (blob.size() < kContainerEndSize || !blob.ends_with(kContainerMagic)) {
         refuse_without_magic(blob);
     }
-    const std::uint64_t end = blob.size() - kEndSize;
+    const std::uint64_t end = blob.size() - kContainerEndSize;
     const std::string size_field = blob.read(end, sizeof(std::uint64_t));
     ByteReader size_reader(as_bytes(size_field), kTrailerSubject);
     Container container;

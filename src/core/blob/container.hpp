@@ -10,6 +10,7 @@
 namespace opennpu {
 
 inline constexpr std::string_view kContainerMagic = "OVNPU";
+inline constexpr std::size_t kContainerEndSize = sizeof(std::uint64_t) + kContainerMagic.size();
 inline constexpr std::uint64_t kLongestTrailer = std::uint64_t{16} << 20U;
 
 /// Our block, which Intel's reader takes for padding. A later version may only append fields.

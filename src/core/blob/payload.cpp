@@ -13,6 +13,12 @@ PayloadKind payload_kind(const Source& payload) {
     return payload.starts_with(kVirtualMagic) ? PayloadKind::Virtual : PayloadKind::Unknown;
 }
 
+bool starts_as_npu_payload(const Source& file) {
+    constexpr std::uint64_t kMachineField = 18;  // Zero for an NPU.
+    return file.starts_with(kVirtualMagic) || (file.starts_with(kElfMagic) && file.size() > kMachineField + 2 &&
+                                               file.read(kMachineField, 2) == std::string(2, '\0'));
+}
+
 std::string descriptor_of_payload(const Source& payload) {
     try {
         const PayloadKind kind = payload_kind(payload);

@@ -34,9 +34,13 @@ bool has_real_npu() {
     }
 }
 
+struct BlobFacts {
+    std::string descriptor;
+    bool is_raw;
+};
+
 /// The profile to run on; empty for real hardware.
-std::string choose_machine(const RunFlags& flags, const ConfigFile& config,
-                           const std::optional<BlobFile::Contents>& blob) {
+std::string choose_machine(const RunFlags& flags, const ConfigFile& config, const std::optional<BlobFacts>& blob) {
     const ov::AnyMap properties = config.properties();
     const auto configured = properties.find("OPENNPU_VIRTUAL");
     if (flags.profile || configured != properties.end()) {
@@ -221,7 +225,7 @@ ov::CompiledModel load(ov::Core& core, const RunFlags& flags, const std::shared_
     }
 }
 
-std::optional<BlobFile::Contents> blob_in(const RunFlags& flags) {
+std::optional<BlobFacts> blob_in(const RunFlags& flags) {
     std::error_code ignored;
     if (!std::filesystem::is_regular_file(flags.file, ignored)) {
         return std::nullopt;
@@ -237,11 +241,11 @@ std::optional<BlobFile::Contents> blob_in(const RunFlags& flags) {
         throw Error("--shape needs a model.", "this is a blob, whose shapes are fixed.",
                     "compile it again with -shape.");
     }
-    BlobFile::Contents contents = file.read();
-    if (!contents.container) {
+    const Blob first = file.read().front();
+    if (!first.container) {
         print_note("this is a raw payload, which an application imports with NPU_IMPORT_RAW_BLOB=YES.");
     }
-    return contents;
+    return BlobFacts{first.descriptor, !first.container};
 }
 
 }  // namespace
@@ -255,7 +259,7 @@ Status run(const RunFlags& flags) {
     ov::Core core = make_core(flags.plugin, profile);
 
     const auto load_start = Clock::now();
-    ov::CompiledModel compiled = load(core, flags, model, config, blob && !blob->container);
+    ov::CompiledModel compiled = load(core, flags, model, config, blob && blob->is_raw);
     Json report{{"file", flags.file.string()},
                 {"imported", blob.has_value()},
                 {"load_ms", milliseconds_since(load_start)},

@@ -26,9 +26,28 @@ void add_metadata_rows(std::vector<Row>& rows, const Json& metadata) {
     }
 }
 
+Row file_row(const Json& blob) {
+    return {"File", fmt::format("{} ({}, {})", plain(blob["file"]), plain(blob["kind"]), human_size(blob["size"]))};
+}
+
+Cell checksum_cell(const Json& blob) {
+    return {plain(blob["checksum"]), blob["checksum"] == "mismatch" ? Tone::Bad : Tone::Plain};
+}
+
+void print_bundle(const Json& bundle) {
+    print_table({file_row(bundle), {"Written by", plain(bundle["bundle"])}});
+    std::vector<Row> rows{heading({"MEMBER", "SIZE", "CHECKSUM", "REQUIREMENTS"})};
+    for (const Json& member : bundle["members"]) {
+        rows.push_back({plain(member["model_name"]), human_size(member["size"]), checksum_cell(member),
+                        plain(member["requirements"])});
+    }
+    print_line();
+    print_table(rows);
+}
+
 void print_inspection(const Json& blob) {
     std::vector<Row> rows{
-        {"File", fmt::format("{} ({}, {})", plain(blob["file"]), plain(blob["kind"]), human_size(blob["size"]))},
+        file_row(blob),
         {"Payload", blob["virtual"] == true ? "virtual: it runs on the virtual NPU, and on no hardware"
                                             : plain(blob["payload_format"])},
         {"Model", plain(blob["model_name"])}};
@@ -42,7 +61,7 @@ void print_inspection(const Json& blob) {
         add_metadata_rows(rows, blob["metadata"]);
     }
     rows.push_back({"Written by", plain(blob["writer"])});
-    rows.push_back({"Checksum", {plain(blob["checksum"]), blob["checksum"] == "mismatch" ? Tone::Bad : Tone::Plain}});
+    rows.push_back({"Checksum", checksum_cell(blob)});
     for (const auto& [label, key] : {std::pair("Input", "inputs"), std::pair("Output", "outputs")}) {
         for (const Json& port : blob[key]) {
             rows.push_back(
@@ -59,7 +78,11 @@ void print_inspection(const Json& blob) {
 
 Status inspect(const InspectFlags& flags) {
     const Json blob = inspect_blob(flags.blob, flags.verify);
-    flags.json ? print_json(blob) : print_inspection(blob);
+    if (flags.json) {
+        print_json(blob);
+    } else {
+        blob.contains("members") ? print_bundle(blob) : print_inspection(blob);
+    }
     return blob["checksum"] == "mismatch" ? No : Yes;
 }
 

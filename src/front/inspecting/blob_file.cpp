@@ -1,11 +1,15 @@
 #include "front/inspecting/blob_file.hpp"
 
+#include <fmt/format.h>
+
+#include <set>
+
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/page_buffer.hpp"
 #include "core/base/text.hpp"
-#include "core/blob/elf.hpp"
-#include "core/blob/virtual_payload.hpp"
+#include "core/blob/bundle.hpp"
+#include "core/blob/ep_context.hpp"
 
 namespace opennpu {
 namespace {
@@ -29,86 +33,77 @@ std::uint64_t cache_header_size(const Source& file) {
     return std::min(file.size(), round_up(line_end + 1, std::max(alignment, 1U)));
 }
 
-/// Returns the payload's own size, without padding.
-std::uint64_t read_from_payload(const Source& payload, BlobFile::Contents& contents) {
-    std::uint64_t size = payload.size();
-    std::string descriptor;
-    if (contents.payload == PayloadKind::Virtual) {
-        VirtualPayload head = VirtualPayload::read(payload);
-        size = head.size();
-        descriptor = std::move(head.descriptor);
-        contents.model = std::move(head.model);
-    } else if (contents.payload == PayloadKind::Elf) {
-        ElfFacts facts = ElfFacts::read(payload);
-        size = facts.size;
-        descriptor = std::move(facts.descriptor);
-        contents.model.name = std::move(facts.model_name);
-    }
-    if (contents.descriptor.empty()) {
-        contents.descriptor = std::move(descriptor);
-    }
-    return size;
-}
-
 }  // namespace
 
 BlobFile::BlobFile(const std::filesystem::path& path)
-    : stream_(open_file(path, "The blob")), blob_(stream_), size_(blob_.size()) {
+    : path_(path), stream_(open_file(path, "The blob")), blob_(stream_), size_(blob_.size()) {
     const std::uint64_t header = cache_header_size(blob_);
     blob_ = blob_.slice(header, size_ - header);
 }
 
+const char* BlobFile::bundle_kind() const {
+    if (is_npuw_blob(blob_)) {
+        return "NPUW";
+    }
+    if (is_hetero_blob(blob_)) {
+        return "HETERO";
+    }
+    if (blob_.ends_with(kContainerMagic)) {  // An encrypted one may start as anything.
+        return is_context_binary(blob_) ? "EPContext" : nullptr;
+    }
+    return is_context_binary(blob_) || !read_ep_contexts(blob_).empty() ? "EPContext" : nullptr;
+}
+
 bool BlobFile::looks_like_npu() const {
-    if (blob_.ends_with(kContainerMagic) || blob_.starts_with(kVirtualMagic)) {
+    if (blob_.ends_with(kContainerMagic) || starts_with_payload() || is_npuw_blob(blob_)) {
         return true;
     }
-    constexpr std::uint64_t kMachineField = 18;  // Zero for an NPU, and not for a program or a GPU kernel.
-    return blob_.starts_with(kElfMagic) && blob_.size() > kMachineField + 2 &&
-           blob_.read(kMachineField, 2) == std::string(2, '\0');
-}
-
-BlobFile::Contents BlobFile::read() const {
-    Contents contents;
-    const bool is_bare = !is_cache_entry() && !blob_.ends_with(kContainerMagic) && looks_like_npu();
-    if (!is_bare) {
-        contents.container = Container::read(blob_);
-        contents.descriptor = contents.container->metadata.descriptor;
-    }
-    const Source payload = is_bare ? blob_ : blob_.slice(0, contents.container->payload_size);
-    contents.payload_size = payload.size();
-    contents.payload =
-        !is_bare && contents.container->metadata.encrypted ? PayloadKind::Unknown : payload_kind(payload);
     try {
-        const std::uint64_t end = read_from_payload(payload, contents);
-        const std::string after =
-            is_bare ? payload.read(end, std::min<std::uint64_t>(payload.size() - end, 2 * kPageSize)) : "";
-        if (after.find_first_not_of('\0') != std::string::npos) {
-            throw Error("This is not a whole NPU blob.",
-                        "it has metadata but does not end with it: it was cut short, or added to.",
-                        "copy the file again.");
-        }
-    } catch (const Error&) {
-        // Our ELF reader may be the one at fault, so it condemns no blob whose metadata is sound.
-        if (is_bare || contents.payload == PayloadKind::Virtual) {
-            throw;
-        }
+        return bundle_kind() != nullptr && !sources().empty();
+    } catch (const Error&) {  // Any file may start as an ONNX model does.
+        return is_hetero_blob(blob_) || is_context_binary(blob_) || path_.extension() == ".onnx";
     }
-    if (!is_bare && contents.container->provenance) {
-        contents.model = contents.container->provenance->model;
-    }
-    return contents;
 }
 
-bool BlobFile::verify(const Contents& contents) const {
-    const Source payload = blob_.slice(0, contents.payload_size);
-    if (contents.container && contents.container->provenance) {
-        contents.container->require_checksum(payload.checksum());
-        return true;
+std::vector<Source> BlobFile::sources() const {
+    if (bundle_kind() == nullptr) {
+        return {blob_};
     }
-    if (contents.payload == PayloadKind::Virtual) {
-        VirtualPayload::read(payload).verify_body(payload);
+    const std::vector<EpContext> contexts = read_ep_contexts(blob_);
+    if (contexts.empty()) {
+        return members_of(blob_);
     }
-    return contents.payload == PayloadKind::Virtual;
+    std::vector<Source> members;
+    std::set<std::string> seen;
+    for (const EpContext& context : contexts) {
+        const auto* name = std::get_if<std::string>(&context);
+        if (name != nullptr && !seen.insert(*name).second) {
+            continue;
+        }
+        const Source bytes = name == nullptr
+                                 ? std::get<Source>(context)
+                                 : Source(others_.emplace_back(open_file(path_.parent_path() / *name, "The context")));
+        const std::vector<Source> found = members_of(bytes);
+        if (found.empty()) {
+            throw Error("A context of this model is not supported.", "it holds no NPU blob.",
+                        "copy its file again, or compile the model for NPU.");
+        }
+        members.insert(members.end(), found.begin(), found.end());
+    }
+    return members;
+}
+
+std::vector<Blob> BlobFile::read() const {
+    const bool may_be_bare = !is_cache_entry() && bundle_kind() == nullptr;
+    std::vector<Blob> blobs;
+    for (const Source& source : sources()) {
+        blobs.push_back(Blob::read(source, may_be_bare));
+    }
+    if (blobs.empty()) {
+        throw Error(fmt::format("This {} file is not supported.", bundle_kind()),
+                    "it holds no NPU blob: it is for other devices, or encrypted.", "compile the model for NPU.");
+    }
+    return blobs;
 }
 
 }  // namespace opennpu

@@ -2,13 +2,13 @@
 
 #include <filesystem>
 #include <fstream>
+#include <list>
 
-#include "core/blob/container.hpp"
-#include "core/blob/payload.hpp"
+#include "front/inspecting/blob.hpp"
 
 namespace opennpu {
 
-/// A file that may hold an exported blob, an entry of OpenVINO's cache, or a bare payload.
+/// A file that may hold an exported blob, an entry of OpenVINO's cache, a bare payload, or a bundle of blobs.
 class BlobFile {
 public:
     /// Throws `Error` only if the file cannot be opened.
@@ -16,30 +16,28 @@ public:
 
     std::uint64_t size() const { return size_; }
     bool is_cache_entry() const { return blob_.size() != size_; }
-    /// Whether it starts or ends as an NPU blob does, whatever lies between.
+    /// Whether it starts or ends as an NPU blob does, whatever lies between, or is a bundle with one.
     bool looks_like_npu() const;
+
+    bool starts_with_payload() const { return starts_as_npu_payload(blob_); }
 
     /// For an import.
     std::istream& stream_at_blob() { return stream_.seekg(static_cast<std::streamoff>(size_ - blob_.size())); }
 
-    struct Contents {
-        /// Nothing for a bare payload.
-        std::optional<Container> container;
-        PayloadKind payload = PayloadKind::Unknown;
-        std::uint64_t payload_size = 0;
-        /// From the metadata, or else from the payload. Empty if neither has one.
-        std::string descriptor;
-        /// From our block, or else as much as the payload tells.
-        ModelSummary model;
-    };
-
-    /// Reads the few parts that describe it. Throws `Error` if it is no blob, or a damaged one.
-    Contents read() const;
-    /// Reads it all. False if it has no checksum; throws `Error` if the checksum does not match.
-    bool verify(const Contents& contents) const;
+    /// "NPUW", "HETERO" or "EPContext" for a file of another program that holds blobs, and otherwise null.
+    /// Throws `Error` for a damaged ONNX model.
+    const char* bundle_kind() const;
+    /// The blob, or the members of a bundle: at least one. They are valid for as long as this is.
+    /// Throws `Error` if it is no blob, or a damaged one.
+    std::vector<Blob> read() const;
 
 private:
+    std::vector<Source> sources() const;
+
+    std::filesystem::path path_;
     std::ifstream stream_;
+    /// The files that an EPContext model names.
+    mutable std::list<std::ifstream> others_;
     Source blob_;
     std::uint64_t size_;
 };

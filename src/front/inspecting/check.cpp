@@ -15,12 +15,14 @@ void take_descriptor(Candidate& candidate, const std::string& descriptor) {
     if (descriptor.empty()) {
         candidate.fixed = Judgement::without_descriptor();
     } else {
-        candidate.needs = Descriptor::parse(descriptor);
+        candidate.needs.push_back(Descriptor::parse(descriptor));
     }
 }
 
 /// Among blobs that run: a real one before a virtual one, then more tiles, then a newer compiler.
-auto merit(const Descriptor& needs) { return std::tuple(!needs.is_virtual, needs.tiles, needs.compiler); }
+auto merit(const Candidate& candidate) {
+    return std::tuple(!candidate.is_virtual(), candidate.needs[0].tiles, candidate.needs[0].compiler);
+}
 
 template <class Iterator>
 std::vector<fs::path> files_under(const fs::path& folder) {
@@ -46,16 +48,20 @@ Candidate Candidate::from_file(const fs::path& path, bool verify) {
     const BlobFile file(path);
     Candidate candidate{.name = path.string(), .damaged = true};
     try {
-        const BlobFile::Contents contents = file.read();
-        if (verify) {
-            file.verify(contents);
+        candidate.is_understood = file.starts_with_payload();
+        const std::vector<Blob> blobs = file.read();
+        candidate.is_understood = file.bundle_kind() == nullptr;
+        for (const Blob& blob : verify ? std::span(blobs) : std::span<const Blob>()) {
+            blob.verify();
         }
         candidate.damaged = false;
-        candidate.raw = !contents.container;
-        if (contents.container) {
-            contents.container->metadata.require_runnable();
+        candidate.raw = !blobs[0].container;
+        for (const Blob& blob : blobs) {
+            if (blob.container) {
+                blob.container->metadata.require_runnable();
+            }
+            take_descriptor(candidate, blob.descriptor);
         }
-        take_descriptor(candidate, contents.descriptor);
     } catch (const Error& error) {
         candidate.fixed = Judgement::unreadable(error);
         candidate.damaged = candidate.damaged && !error.summary().ends_with("is not supported.");
@@ -77,7 +83,15 @@ Judgement Candidate::judge_on(const Profile& machine) const {
     if (!machine.driver) {
         return Judgement::unsupported({"device", "an NPU with a driver", "none", "install the NPU driver."});
     }
-    return fixed ? *fixed : judge(*needs, machine.facts());
+    Judgement judgement = fixed.value_or(Judgement());
+    for (auto member = needs.begin(); member != needs.end() && judgement.verdict == Verdict::Supported; ++member) {
+        judgement = judge(*member, machine.facts());
+    }
+    return judgement;
+}
+
+bool Candidate::is_virtual() const {
+    return std::any_of(needs.begin(), needs.end(), [](const Descriptor& each) { return each.is_virtual; });
 }
 
 std::vector<fs::path> find_blobs(const std::vector<fs::path>& paths) {
@@ -107,7 +121,7 @@ Selection::Selection(const std::vector<Candidate>& candidates, const std::vector
     : best(machines.size()) {
     for (const Candidate& candidate : candidates) {
         for (std::size_t index = 0; index < machines.size(); ++index) {
-            if (candidate.needs && (best[index] == nullptr || merit(*candidate.needs) > merit(*best[index]->needs)) &&
+            if (!candidate.fixed && (best[index] == nullptr || merit(candidate) > merit(*best[index])) &&
                 candidate.judge_on(machines[index]).verdict == Verdict::Supported) {
                 best[index] = &candidate;
             }
@@ -153,7 +167,8 @@ Json examine_cache(const fs::path& folder, const std::optional<Profile>& machine
                                  {{"device", "a machine to be judged on", "no NPU", "pass --profile."}}};
         const Judgement judgement = machine ? candidate.judge_on(*machine) : candidate.fixed.value_or(unjudged);
         // What OpenNPU merely does not support may be just what Intel's plugin wants to find.
-        const bool stale = candidate.damaged || (!candidate.fixed && judgement.verdict == Verdict::Unsupported);
+        const bool stale = candidate.is_understood &&
+                           (candidate.damaged || (!candidate.fixed && judgement.verdict == Verdict::Unsupported));
         std::error_code failure;
         const bool pruned = prune && stale && fs::remove(path, failure);
         if (failure) {

@@ -9,18 +9,21 @@ namespace opennpu {
 /// A blob or a requirements string, read once and then judged against any number of machines.
 struct Candidate {
     std::string name;
-    std::optional<Descriptor> needs;
+    /// One for each member of a bundle. All must be met.
+    std::vector<Descriptor> needs;
     /// Set if no machine can change the verdict.
     std::optional<Judgement> fixed;
     bool damaged = false;
     /// A payload without metadata, which needs NPU_IMPORT_RAW_BLOB.
     bool raw = false;
+    /// False for a bundle, of which we know only the members, and for a wrapper that we do not know.
+    bool is_understood = false;
 
     /// Throws `Error` only if the file cannot be opened. `verify` reads all of it.
     static Candidate from_file(const std::filesystem::path& path, bool verify);
     static Candidate from_requirements(const std::string& text);
 
-    bool is_virtual() const { return needs && needs->is_virtual; }
+    bool is_virtual() const;
     Judgement judge_on(const Profile& machine) const;
 };
 

@@ -47,56 +47,80 @@ Json needs_json(const Descriptor& needs) {
             {"unknown_keys", needs.unknown_keys}};
 }
 
-Json requirements_json(const BlobFile::Contents& contents) {
-    if (contents.descriptor.empty()) {
+Json requirements_json(const Blob& blob) {
+    if (blob.descriptor.empty()) {
         return {};
     }
     // A bare payload does not say who wrote it. No verdict depends on that, but the text must name a release.
     const Metadata metadata =
-        contents.container ? contents.container->metadata
-                           : Metadata{.openvino = release_in_name(find_openvino()).value_or(families().back().release)};
-    return requirements_text(contents.descriptor, metadata.batch, metadata.openvino);
+        blob.container ? blob.container->metadata
+                       : Metadata{.openvino = release_in_name(find_openvino()).value_or(families().back().release)};
+    return requirements_text(blob.descriptor, metadata.batch, metadata.openvino);
 }
 
-const char* checksum_state(const BlobFile& file, const BlobFile::Contents& contents, bool verify) {
+const char* checksum_state(const Blob& blob, bool verify) {
     if (!verify) {
-        const bool has_one =
-            (contents.container && contents.container->provenance) || contents.payload == PayloadKind::Virtual;
+        const bool has_one = (blob.container && blob.container->provenance) || blob.payload == PayloadKind::Virtual;
         return has_one ? "not checked" : "absent";
     }
     try {
-        return file.verify(contents) ? "ok" : "absent";
+        return blob.verify() ? "ok" : "absent";
     } catch (const Error&) {
         return "mismatch";
     }
+}
+
+Json blob_json(const Blob& blob, bool verify) {
+    const auto& container = blob.container;
+    const auto needs = parsed_descriptor(blob.descriptor);
+    const Provenance* origin = container && container->provenance ? &*container->provenance : nullptr;
+    return {{"size", blob.bytes.size()},
+            {"kind", container ? "blob" : "raw payload"},
+            {"payload_format", std::array{"unknown", "elf", "virtual"}.at(static_cast<std::size_t>(blob.payload))},
+            {"payload_size", blob.payload_size},
+            {"virtual", blob.payload == PayloadKind::Virtual || (needs && needs->is_virtual)},
+            {"descriptor", text_or_null(blob.descriptor)},
+            {"requirements", requirements_json(blob)},
+            {"needs", needs ? needs_json(*needs) : Json()},
+            {"metadata", container ? metadata_json(container->metadata) : Json()},
+            {"writer", origin != nullptr ? Json(origin->writer) : Json()},
+            {"compiler_type", origin != nullptr ? text_or_null(origin->compiler_type) : Json()},
+            {"checksum", checksum_state(blob, verify)},
+            {"model_name", text_or_null(blob.model.name)},
+            {"options", blob.model.options},
+            {"inputs", ports_json(blob.model.inputs)},
+            {"outputs", ports_json(blob.model.outputs)}};
+}
+
+Json bundle_json(const std::vector<Blob>& blobs, bool verify) {
+    Json members = Json::array();
+    for (const Blob& blob : blobs) {
+        members.push_back(blob_json(blob, verify));
+    }
+    const auto any_has = [&](const char* key, const Json& value) {
+        return std::any_of(members.begin(), members.end(), [&](const Json& member) { return member[key] == value; });
+    };
+    const char* worst = "ok";
+    for (const char* state : {"not checked", "absent", "mismatch"}) {
+        worst = any_has("checksum", state) ? state : worst;
+    }
+    return {{"kind", "bundle"}, {"virtual", any_has("virtual", true)}, {"checksum", worst}, {"members", members}};
 }
 
 }  // namespace
 
 Json inspect_blob(const std::filesystem::path& path, bool verify) {
     const BlobFile file(path);
-    const BlobFile::Contents contents = file.read();
-    const auto& container = contents.container;
-    const auto needs = parsed_descriptor(contents.descriptor);
-    const Provenance* origin = container && container->provenance ? &*container->provenance : nullptr;
-    const char* kind = container ? "blob" : "raw payload";
-    return {{"file", path.string()},
-            {"size", file.size()},
-            {"kind", file.is_cache_entry() ? "cache entry" : kind},
-            {"payload_format", std::array{"unknown", "elf", "virtual"}.at(static_cast<std::size_t>(contents.payload))},
-            {"payload_size", contents.payload_size},
-            {"virtual", contents.payload == PayloadKind::Virtual || (needs && needs->is_virtual)},
-            {"descriptor", text_or_null(contents.descriptor)},
-            {"requirements", requirements_json(contents)},
-            {"needs", needs ? needs_json(*needs) : Json()},
-            {"metadata", container ? metadata_json(container->metadata) : Json()},
-            {"writer", origin != nullptr ? Json(origin->writer) : Json()},
-            {"compiler_type", origin != nullptr ? text_or_null(origin->compiler_type) : Json()},
-            {"checksum", checksum_state(file, contents, verify)},
-            {"model_name", text_or_null(contents.model.name)},
-            {"options", contents.model.options},
-            {"inputs", ports_json(contents.model.inputs)},
-            {"outputs", ports_json(contents.model.outputs)}};
+    const std::vector<Blob> blobs = file.read();
+    const char* bundle = file.bundle_kind();
+    Json report{{"file", path.string()}};
+    report.update(bundle != nullptr ? bundle_json(blobs, verify) : blob_json(blobs[0], verify));
+    report["size"] = file.size();
+    report["bundle"] = bundle != nullptr ? Json(bundle) : Json();
+    if (file.is_cache_entry()) {
+        report["kind"] = "cache entry";
+    }
+    return report;
 }
 
 }  // namespace opennpu
