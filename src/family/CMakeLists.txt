@@ -12,7 +12,8 @@ target_include_directories(${target} SYSTEM INTERFACE ${OPENNPU_INCLUDES_${FAMIL
 opennpu_module(family/model STATIC family/abi core/blob)
 opennpu_module(family/config STATIC family/abi core/abi)
 opennpu_module(family/compiler STATIC family/config family/model core/graph)
-opennpu_module(family/runtime STATIC family/config family/model core/graph)
+opennpu_module(family/memory STATIC family/model core/driver)
+opennpu_module(family/runtime STATIC family/config family/memory core/graph)
 opennpu_module(family/running STATIC family/config family/model front/terminal)
 
 function(opennpu_family_library part)

@@ -1,3 +1,6 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "core/base/page_buffer.hpp"
 #include "driver.hpp"
 
@@ -6,12 +9,13 @@ namespace {
 
 class Memory : public Driver {
 protected:
-    Result import(void* start, std::size_t size) {
+    Result import(void* start, std::size_t size, std::uint32_t flags = 0) {
         ze::SystemMemoryDesc system;
         system.memory = start;
         system.size = size;
         ze::HostMemoryDesc desc;
         desc.next = &system;
+        desc.flags = flags;
         void* memory = nullptr;
         return ZE(zeMemAllocHost)(context, &desc, size, kPage, &memory);
     }
@@ -77,6 +81,43 @@ TEST_F(Memory, WholePagesOfTheCallerCanBeImportedOnce) {
     EXPECT_OK(inference(initialized(compiled()), {input, output}).run());
     EXPECT_THAT(values({output, 5}), ::testing::ElementsAre(3, 3, 3, 3, 9));
     EXPECT_OK(ZE(zeMemFree)(context, input));
+}
+
+TEST_F(Memory, ReadOnlyPagesAreImportedAsSuchAndNeverWritten) {
+    if (!extension(ze::kSystemMemoryExtension)) {
+        GTEST_SKIP() << "this driver imports no memory";
+    }
+    void* const zeros = mmap(nullptr, kPage, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    EXPECT_EQ(import(zeros, kPage), Result::InvalidArgument);
+    EXPECT_OK(import(zeros, kPage, ze::HostMemoryDesc::kWriteCombined));
+    const auto output = numbers(9);
+    EXPECT_OK(inference(initialized(compiled()), {static_cast<float*>(zeros), output.data()}).run());
+    EXPECT_EQ(output[0], 1);
+    EXPECT_EQ(inference(initialized(compiled()), {output.data(), static_cast<float*>(zeros)}).run(),
+              Result::InvalidArgument);
+    EXPECT_OK(ZE(zeMemFree)(context, zeros));
+    munmap(zeros, kPage);
+}
+
+TEST_F(Memory, ADmaBufIsMappedWholeAndOtherDescriptorsAreRefused) {
+    ze::DescriptorImportDesc buffer;
+    buffer.descriptor = memfd_create("buffer", MFD_CLOEXEC);
+    ASSERT_EQ(pwrite(buffer.descriptor, "x", 1, 3 * kPage - 1), 1);
+    ze::HostMemoryDesc desc;
+    desc.next = &buffer;
+    void* memory = nullptr;
+    std::size_t size = 0;
+    ASSERT_EQ(ZE(zeMemAllocHost)(context, &desc, kPage, kPage, &memory), Result::Success);
+    EXPECT_OK(ZE(zeMemGetAddressRange)(context, memory, nullptr, &size));
+    ASSERT_EQ(size, 3 * kPage);
+    EXPECT_EQ(static_cast<const char*>(memory)[size - 1], 'x');
+    EXPECT_OK(ZE(zeMemFree)(context, memory));
+    buffer.kind = 1;
+    EXPECT_EQ(ZE(zeMemAllocHost)(context, &desc, kPage, kPage, &memory), Result::UnsupportedFeature);
+    ze::MutableListDesc unknown;
+    desc.next = &unknown;
+    EXPECT_EQ(ZE(zeMemAllocHost)(context, &desc, kPage, kPage, &memory), Result::UnsupportedFeature);
+    close(buffer.descriptor);
 }
 
 }  // namespace

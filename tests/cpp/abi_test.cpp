@@ -58,8 +58,8 @@ TEST(Abi, TheGuardMeasuresVtablesAsTheDynamicLoaderDoes) {
 
 TEST(Abi, TheSlotsThatNothingElseCallsAreTheRightOnes) {
     ov::Core core = virtual_core();
-    EXPECT_THAT(refusal_of([&] { core.get_default_context("NPU"); }), HasSubstr("no remote contexts"));
-    EXPECT_THAT(refusal_of([&] { core.create_context("NPU", {}); }), HasSubstr("no remote contexts"));
+    EXPECT_EQ(core.get_default_context("NPU").get_device_name(), "NPU");
+    EXPECT_THAT(refusal_of([&] { core.create_context("NPU", {{"COLOUR", 1}}); }), HasSubstr("COLOUR"));
     EXPECT_STREQ(core.get_versions("NPU")["NPU"].description, "OpenNPU");
 }
 

@@ -53,6 +53,15 @@ def stateful():
     return ov.Model([op.result(y)], [op.assign(total, "total"), op.assign(op.negative(x), "last")], [x], "sum")
 
 
+def layers():
+    """Deep enough for NPUW to split."""
+    x = y = parameter([1, 64])
+    for seed in range(4):
+        weights = np.random.default_rng(seed).standard_normal((64, 64)).astype(np.float32) / 8
+        y = op.relu(op.matmul(y, op.constant(weights), False, False))
+    return model_of({"y": op.tanh(y)}, [x])
+
+
 def minilm(file):
     model = ov.Core().read_model(file)
     model.reshape({port.any_name: [1, 128] for port in model.inputs})

@@ -83,7 +83,6 @@ REFUSED_BY_BOTH = [
 TAKEN_BY_INTEL_ALONE = [
     {"NPU_TILES": "2x"},
     {"NPU_TILES": "-5"},
-    {"NPU_USE_NPUW": "YES"},
     {"NPU_COMPILATION_MODE_PARAMS": 'a"b'},
 ]
 REQUIREMENTS = [

@@ -82,8 +82,6 @@ def test_a_per_call_value_does_not_outlive_its_call(core):
         ("lunar-lake", {}, {"PERFORMANCE_HINT_NUM_REQUESTS": -1}, "from 0"),
         ("lunar-lake", {}, {"MODEL_PRIORITY": "URGENT"}, "LOW, MEDIUM or HIGH"),
         ("lunar-lake", {}, {"NPU_TRUBO": True}, r"NOT_FOUND.*did you mean NPU_TURBO"),
-        ("lunar-lake", {}, {"NPU_USE_NPUW": True}, "no NPUW"),
-        ("lunar-lake", {}, {"NPUW_LLM": "YES"}, "no NPUW"),
         ("lunar-lake", {}, {"NPU_COMPILATION_MODE_PARAMS": 'a" NPU_TILES="1'}, "no escapes"),
         ("lunar-lake", {}, {"DEVICE_ID": '1" A="1'}, "names no device"),
         ("lunar-lake", {}, {"NPU_COMPILER_TYPE": "DRIVER", "NPU_PLATFORM": "5010"}, "only its own device, 4000"),

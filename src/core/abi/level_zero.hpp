@@ -138,6 +138,7 @@ struct QueueGroupProperties : Chained<0x6> {
 };
 
 struct ExternalMemoryProperties : Chained<0xc> {
+    static constexpr std::uint32_t kDmaBuf = 2;
     static constexpr std::uint32_t kHostAllocation = 0x100;
     std::uint32_t memory_imports = 0;
     std::uint32_t memory_exports = 0;
@@ -190,6 +191,7 @@ struct FenceDesc : Chained<0x12> {
 };
 
 struct HostMemoryDesc : Chained<0x16> {
+    /// For an import, Intel's driver takes it to mean that the device only reads.
     static constexpr std::uint32_t kWriteCombined = 4;
     static constexpr std::uint32_t kReadOnly = 16;
     std::uint32_t flags = 0;
@@ -198,6 +200,11 @@ struct HostMemoryDesc : Chained<0x16> {
 struct SystemMemoryDesc : Chained<0x20037> {
     void* memory = nullptr;
     std::uint64_t size = 0;
+};
+
+struct DescriptorImportDesc : Chained<0x19> {
+    std::uint32_t kind = ExternalMemoryProperties::kDmaBuf;
+    int descriptor = -1;
 };
 
 struct AllocationProperties : Chained<0x17> {

@@ -17,6 +17,8 @@ std::uint32_t fork_count();
 /// The process in which something was made.
 class Birthplace {
 public:
+    Birthplace() : forks_(fork_count()) {}
+
     bool is_inherited() const { return forks_ != fork_count(); }
     /// Throws `inherited_error()` in a forked child. Call it before taking any lock.
     void require_here() const {
@@ -27,7 +29,7 @@ public:
     static Error inherited_error();
 
 private:
-    std::uint32_t forks_ = fork_count();
+    std::uint32_t forks_;
 };
 
 /// No fork happens while this is held, so what it guards is whole in a child. Hold it briefly, and take no other lock.

@@ -74,6 +74,7 @@ struct Api {
     OPENNPU_REQUIRED(zeDeviceGet);
     OPENNPU_REQUIRED(zeDeviceGetProperties);
     OPENNPU_REQUIRED(zeDeviceGetCommandQueueGroupProperties);
+    OPENNPU_REQUIRED(zeDeviceGetExternalMemoryProperties);
     OPENNPU_OPTIONAL(zeDevicePciGetPropertiesExt);
     OPENNPU_OPTIONAL(zeDeviceGetRuntimeRequirements);
     OPENNPU_OPTIONAL(zeDeviceValidateRuntimeRequirements);
@@ -81,6 +82,7 @@ struct Api {
     OPENNPU_REQUIRED(zeContextDestroy);
     OPENNPU_REQUIRED(zeMemAllocHost);
     OPENNPU_REQUIRED(zeMemFree);
+    OPENNPU_REQUIRED(zeMemGetAddressRange);
     OPENNPU_REQUIRED(zeCommandQueueCreate);
     OPENNPU_REQUIRED(zeCommandQueueDestroy);
     OPENNPU_REQUIRED(zeCommandQueueExecuteCommandLists);

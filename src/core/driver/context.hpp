@@ -2,10 +2,9 @@
 
 #include <atomic>
 #include <mutex>
-#include <shared_mutex>
 
-#include "core/base/bytes.hpp"
 #include "core/driver/device.hpp"
+#include "core/driver/memory.hpp"
 
 namespace opennpu {
 
@@ -41,19 +40,7 @@ public:
     bool is_lost() const { return lost_ || birthplace_.is_inherited(); }
     const Birthplace& birthplace() const { return birthplace_; }
 
-    /// Page-aligned memory that the device can reach. Memory that the host only writes is cheaper for it to read.
-    void* allocate(std::size_t size, bool host_only_writes);
-    void free(void* memory) noexcept;
-    std::shared_ptr<std::uint8_t> allocate_shared(std::size_t size, bool host_only_writes);
-    /// The serial number of the allocation that holds the whole range, or 0. It makes no driver call.
-    std::uint64_t allocation_holding(Bytes range) const;
-    /// While this stays the same, so do those answers.
-    std::uint64_t free_count() const { return free_count_; }
-
-    /// Lets the device reach a caller's memory for as long as the result lives. Null if it cannot.
-    /// An import is shared only with the same `owner`: the same address may since have become other pages.
-    std::shared_ptr<void> import(Bytes range, const std::shared_ptr<void>& owner);
-
+    Memory& memory() { return memory_; }
     ze::MemoryUse memory_use() const;
     /// The driver frees no idle memory for as long as any such token lives.
     std::shared_ptr<void> disable_idle_pruning();
@@ -62,32 +49,13 @@ public:
     std::shared_ptr<Queue> shared_queue(const QueueSettings& settings);
 
 private:
-    struct Allocation {
-        std::size_t size = 0;
-        std::uint64_t serial = 0;
-    };
-
-    struct Import {
-        std::size_t size = 0;
-        const void* owner = nullptr;
-        std::weak_ptr<void> token;
-        std::uint64_t serial = 0;
-    };
-
-    void end_import(const std::uint8_t* start, std::uint64_t serial) noexcept;
     ze::Result set_idle_pruning(bool enabled) const;
 
     const Birthplace birthplace_;
     std::shared_ptr<const Device> device_;
     Owned<ze::Context> handle_;
-    const bool can_import_;
     mutable std::atomic<bool> lost_ = false;
-
-    mutable std::shared_mutex memory_mutex_;
-    std::map<const std::uint8_t*, Allocation> allocations_;
-    std::map<const std::uint8_t*, Import> imports_;
-    std::uint64_t last_serial_ = 0;
-    std::atomic<std::uint64_t> free_count_ = 0;
+    Memory memory_{*this};
 
     std::mutex settings_mutex_;
     std::size_t pruning_holds_ = 0;

@@ -19,6 +19,8 @@ public:
     virtual SharedLibrary loader() const = 0;
     /// Starts Level Zero. Throws `Error` if it has no driver.
     virtual std::vector<ze::Driver*> drivers(const Api& api) const = 0;
+    /// Lets Intel's plugin find the same device in this process. Throws `Error`.
+    virtual void show_to_intels_plugin() const {}
     /// What a user should be told when opening the device has failed with `cause`.
     virtual Error explain_absence(const Error& cause) const = 0;
 };

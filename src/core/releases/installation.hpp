@@ -8,6 +8,9 @@
 
 namespace opennpu {
 
+/// Its file, beside libopenvino.
+inline constexpr const char* kIntelPlugin = "libopenvino_intel_npu_plugin.so";
+
 /// From a name such as libopenvino.so.2651 or libopenvino.so.2026.5.1. Nothing for any other file.
 std::optional<Version> release_in_name(const std::filesystem::path& library);
 

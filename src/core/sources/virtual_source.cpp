@@ -1,5 +1,7 @@
 #include "core/sources/virtual_source.hpp"
 
+#include <dlfcn.h>
+
 #define OPENNPU_VIRTUAL(library, name) (library).require<decltype(virtual_abi::name)>(#name)
 
 namespace opennpu {
@@ -11,6 +13,16 @@ Error last_virtual_error(const SharedLibrary& library) {
     return Error::from_text(OPENNPU_VIRTUAL(library, opennpuVirtualLastError)());
 }
 
+void require_no_real_loader() {
+    void* const handle = dlopen(ze::kLoaderName, RTLD_NOW | RTLD_NOLOAD);
+    if (handle != nullptr && dlsym(handle, "opennpuVirtualOpen") == nullptr) {
+        dlclose(handle);
+        throw Error("Intel's plugin cannot be given a virtual NPU in this process.",
+                    "the real Level Zero loader is already loaded.",
+                    "ask for it before anything lists or uses NPU or GPU devices, or use `opennpu exec`.");
+    }
+}
+
 }  // namespace
 
 void VirtualSource::choose_default(const std::string& profile) {
@@ -18,6 +30,12 @@ void VirtualSource::choose_default(const std::string& profile) {
     if (!OPENNPU_VIRTUAL(library, opennpuVirtualSetDefault)(profile.c_str())) {
         throw last_virtual_error(library);
     }
+}
+
+void VirtualSource::show_to_intels_plugin() const {
+    choose_default(profile_);
+    require_no_real_loader();
+    const SharedLibrary stand_in(library_folder() / virtual_abi::kStandInLoaderName);
 }
 
 virtual_abi::Machine* VirtualSource::machine() const {

@@ -17,6 +17,7 @@ public:
     void require_valid() const override { machine(); }
     SharedLibrary loader() const override;
     std::vector<ze::Driver*> drivers(const Api& api) const override;
+    void show_to_intels_plugin() const override;
     Error explain_absence(const Error& cause) const override;
 
     SharedLibrary library() const override { return loader(); }

@@ -27,7 +27,7 @@
 namespace ov {
 
 class ICompiledModel;
-class IRemoteContext;
+class ICore;
 
 /// An object, and the library that holds its code.
 template <class T>
@@ -50,6 +50,55 @@ template <std::size_t Size>
 struct alignas(8) OpaqueMembers {
     static constexpr std::size_t kSpare = 256;
     std::array<std::byte, Size + kSpare> bytes;
+};
+
+class ITensor : public std::enable_shared_from_this<ITensor> {
+public:
+    virtual void set_shape(Shape shape) = 0;
+    virtual const element::Type& get_element_type() const = 0;
+    virtual const Shape& get_shape() const = 0;
+    virtual std::size_t get_size() const;
+    virtual std::size_t get_byte_size() const;
+    virtual const Strides& get_strides() const = 0;
+    virtual void* data() = 0;
+    virtual const void* data() const = 0;
+#if OPENNPU_SINCE(2026, 0)
+    virtual void* data_rw() = 0;
+#endif
+    virtual void* data(const element::Type& type) = 0;
+    virtual const void* data(const element::Type& type) const = 0;
+#if OPENNPU_SINCE(2026, 0)
+    virtual void* data_rw(const element::Type& type) = 0;
+#endif
+    virtual void copy_to(const std::shared_ptr<ITensor>& destination) const = 0;
+
+protected:
+    virtual ~ITensor();
+};
+
+class IRemoteTensor : public ITensor {
+public:
+    using ITensor::copy_to;
+
+    ~IRemoteTensor() override;
+    virtual const AnyMap& get_properties() const = 0;
+    virtual const std::string& get_device_name() const = 0;
+    virtual void copy_from(const std::shared_ptr<const ITensor>& source) = 0;
+    /// For a region, which starts that many bytes into each tensor. An empty shape means everything.
+    virtual void copy_to(const std::shared_ptr<ITensor>& destination, std::size_t from, std::size_t to,
+                         const Shape& region) const = 0;
+    virtual void copy_from(const std::shared_ptr<const ITensor>& source, std::size_t from, std::size_t to,
+                           const Shape& region) = 0;
+};
+
+class IRemoteContext : public std::enable_shared_from_this<IRemoteContext> {
+public:
+    virtual ~IRemoteContext() = default;
+    virtual const std::string& get_device_name() const = 0;
+    virtual const AnyMap& get_property() const = 0;
+    virtual SoPtr<IRemoteTensor> create_tensor(const element::Type& type, const Shape& shape,
+                                               const AnyMap& properties) = 0;
+    virtual SoPtr<ITensor> create_host_tensor(element::Type type, const Shape& shape);
 };
 
 namespace threading {
@@ -109,7 +158,7 @@ private:
 class IPlugin : public std::enable_shared_from_this<IPlugin> {
 public:
     using Compiled = std::shared_ptr<ICompiledModel>;
-    using RemoteContext = SoPtr<IRemoteContext>;
+    using ContextPointer = SoPtr<IRemoteContext>;
 
     virtual Compiled compile_model(const std::shared_ptr<const Model>& model, const AnyMap& properties) const = 0;
 #if OPENNPU_SINCE(2026, 1)
@@ -118,15 +167,17 @@ public:
     virtual Compiled compile_model(const std::string& file, const AnyMap& properties) const;
 #endif
     virtual Compiled compile_model(const std::shared_ptr<const Model>& model, const AnyMap& properties,
-                                   const RemoteContext& context) const = 0;
+                                   const ContextPointer& context) const = 0;
     virtual void set_property(const AnyMap& properties) = 0;
     virtual Any get_property(const std::string& key, const AnyMap& arguments) const = 0;
-    virtual RemoteContext create_context(const AnyMap& properties) const = 0;
-    virtual RemoteContext get_default_context(const AnyMap& properties) const = 0;
+    virtual ContextPointer create_context(const AnyMap& properties) const = 0;
+    virtual ContextPointer get_default_context(const AnyMap& properties) const = 0;
     virtual Compiled import_model(std::istream& blob, const AnyMap& properties) const = 0;
-    virtual Compiled import_model(std::istream& blob, const RemoteContext& context, const AnyMap& properties) const = 0;
+    virtual Compiled import_model(std::istream& blob, const ContextPointer& context,
+                                  const AnyMap& properties) const = 0;
     virtual Compiled import_model(const Tensor& blob, const AnyMap& properties) const = 0;
-    virtual Compiled import_model(const Tensor& blob, const RemoteContext& context, const AnyMap& properties) const = 0;
+    virtual Compiled import_model(const Tensor& blob, const ContextPointer& context,
+                                  const AnyMap& properties) const = 0;
     virtual SupportedOpsMap query_model(const std::shared_ptr<const Model>& model, const AnyMap& properties) const = 0;
     virtual ~IPlugin() = default;
 #if OPENNPU_SINCE(2026, 1)
@@ -135,7 +186,10 @@ public:
 
     /// Keeps the two pointers in `version`.
     void set_version(const Version& version);
+    void set_device_name(const std::string& name);
     const std::string& get_device_name() const;
+    void set_core(const std::weak_ptr<ICore>& core);
+    std::shared_ptr<ICore> get_core() const;
 
 protected:
     IPlugin();
@@ -173,6 +227,7 @@ private:
 };
 
 static_assert(sizeof(SoPtr<ITensor>) == 32 && sizeof(IInferRequest) == 8);
+static_assert(sizeof(IRemoteTensor) == 24 && sizeof(IRemoteContext) == 24);
 static_assert(sizeof(IPlugin) == 72 + sizeof(std::string) + OpaqueMembers<0>::kSpare);
 static_assert(sizeof(ICompiledModel) == 168 + OpaqueMembers<0>::kSpare);
 static_assert(sizeof(IAsyncInferRequest) == 256 + OpaqueMembers<0>::kSpare);
@@ -190,12 +245,15 @@ struct Vtable {
 };
 
 /// What the declarations above assume of libopenvino.
-inline constexpr std::array<Vtable, 6> kVtables{{
+inline constexpr std::array<Vtable, 9> kVtables{{
     {"_ZTVN2ov7IPluginE", OPENNPU_SINCE(2026, 1) ? 15 : 14},
     {"_ZTVN2ov14ICompiledModelE", 11},
     {"_ZTVN2ov13IInferRequestE", 13},
     {"_ZTVN2ov14IVariableStateE", 6},
     {"_ZTVN2ov18IAsyncInferRequestE", 20},
+    {"_ZTVN2ov7ITensorE", OPENNPU_SINCE(2026, 0) ? 15 : 13},
+    {"_ZTVN2ov13IRemoteTensorE", OPENNPU_SINCE(2026, 0) ? 20 : 18},
+    {"_ZTVN2ov14IRemoteContextE", 6},
     {"_ZTVN2ov4NodeE", OPENNPU_SINCE(2026, 5) ? 25 : 23},  // Declared in the public headers, and we derive from it.
 }};
 

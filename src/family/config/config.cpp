@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/error.hpp"
+#include "family/config/npuw_keys.hpp"
 #include "family/config/option_table.hpp"
 
 namespace opennpu {
@@ -43,6 +44,10 @@ void require_safe_in_flags(const Setting& setting) {
 
 void parse_into(Setting& setting, const ov::Any& given) {
     const Option* option = setting.option;
+    if (is_npuw_key(setting.key)) {  // It may be a map or a function, and never reaches a compiler's flags.
+        setting.value = given;
+        return;
+    }
     if (option != nullptr && option->type->parse == nullptr) {
         if (given.is<std::string>() && given.as<std::string>().empty()) {  // What it reads as before OpenVINO 2026.2.
             return;

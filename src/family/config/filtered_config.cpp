@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
+#include "family/config/npuw_keys.hpp"
 
 namespace opennpu {
 namespace {
@@ -14,8 +15,6 @@ bool is_plain_key(std::string_view key) {
     return !key.empty() && key.size() <= kLongestKey && key[0] != '-' &&
            key.find_first_not_of(kLetters) == std::string_view::npos;
 }
-
-bool is_npuw_key(std::string_view key) { return key.starts_with("NPUW_") || key.starts_with("++NPUW_"); }
 
 }  // namespace
 
@@ -97,9 +96,6 @@ Error FilteredConfig::why_unavailable(const Option& option) const {
 
 Error FilteredConfig::why_unknown(std::string_view key, std::vector<std::string> other_keys) const {
     const std::string summary = fmt::format("{} is not a property of NPU.", quote(key));
-    if (is_npuw_key(key)) {
-        return Error(summary, "OpenNPU has no NPUW.", "leave it out, or use Intel's plugin for this model.");
-    }
     for (const Option& option : config_.desc().rows()) {
         other_keys.emplace_back(option.key);
     }

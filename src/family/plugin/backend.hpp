@@ -13,6 +13,9 @@ public:
     /// As `DriverSource::require_valid`.
     void require_valid() const { sources_.driver->require_valid(); }
 
+    /// As `DriverSource::show_to_intels_plugin`.
+    void show_to_intels_plugin() const { sources_.driver->show_to_intels_plugin(); }
+
     const DeviceTraits* traits() const override;
     Error why_no_device() const override;
     const CompilerAdapter& compiler_for(const Config& config) const override;

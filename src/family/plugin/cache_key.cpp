@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "family/config/npuw_keys.hpp"
 #include "family/config/option_table.hpp"
 #include "family/plugin/compile_plan.hpp"
 
@@ -9,7 +10,11 @@ namespace opennpu {
 
 std::vector<ov::PropertyName> cache_key_properties(const Settings& settings) {
     const FilteredConfig filtered = settings.filtered();
-    std::vector<ov::PropertyName> names{"OPENNPU_CACHE_IDENTITY", "NPU_COMPILER_TYPE", "NPU_COMPILE_LOG_LEVEL"};
+    std::vector<ov::PropertyName> names{"OPENNPU_CACHE_IDENTITY", "NPU_COMPILER_TYPE", "NPU_COMPILE_LOG_LEVEL",
+                                        "NPU_USE_NPUW", "NPU_PART_OF_SPLIT_MODEL"};
+    for (const std::string_view key : kNpuwCacheKeys) {
+        names.emplace_back(std::string(key));
+    }
     for (const Option& option : settings.config.desc().rows()) {
         if (option.mode != Mode::RunTime && filtered.is_available(option) &&
             !settings.config.value(option, settings.backend->traits()).empty()) {

@@ -4,11 +4,11 @@
 
 #include "core/blob/requirements.hpp"
 #include "family/config/option_table.hpp"
+#include "family/model/boundary.hpp"
 #include "family/model/openvino_library.hpp"
 #include "family/model/ports.hpp"
 #include "family/plugin/export.hpp"
 #include "family/plugin/shared_cache.hpp"
-#include "family/runtime/boundary.hpp"
 #include "family/runtime/infer_request.hpp"
 
 namespace opennpu {

@@ -1,23 +1,41 @@
 // What ov::Core loads as the device NPU.
 #include "core/protocol/plugin.hpp"
 
+#include "core/blob/bundle.hpp"
 #include "family/abi/openvino_plugin.hpp"
 #include "family/config/option_table.hpp"
+#include "family/memory/remote_context.hpp"
+#include "family/model/boundary.hpp"
 #include "family/plugin/compile.hpp"
 #include "family/plugin/import.hpp"
 #include "family/plugin/load_guard.hpp"
+#include "family/plugin/npuw.hpp"
 #include "family/plugin/plugin_property_manager.hpp"
 #include "family/plugin/shared_cache.hpp"
-#include "family/runtime/boundary.hpp"
 #include "family/runtime/scheduler.hpp"
 
 namespace opennpu {
 namespace {
 
-[[noreturn]] void refuse_remote_context() {
-    OPENVINO_THROW_NOT_IMPLEMENTED(
-        "OpenNPU has no remote contexts or remote tensors. A request's own tensors are driver memory, and need no "
-        "copy.");
+/// All of ours share the driver's context, so which one it is changes nothing.
+void require_our_context(const ov::SoPtr<ov::IRemoteContext>& context) {
+    if (dynamic_cast<const RemoteContext*>(context.object.get()) == nullptr) {
+        throw Error("The remote context was refused.", "another plugin made it.",
+                    R"(use get_default_context("NPU") of this core.)");
+    }
+}
+
+/// NPUW says only that a part has failed, so the reason is logged before it is lost.
+template <class Body>
+ov::IPlugin::Compiled as_whole_or_part(const ov::AnyMap& properties, Body body) {
+    try {
+        return at_boundary(body);
+    } catch (const std::exception& error) {
+        if (properties.contains("NPU_PART_OF_SPLIT_MODEL")) {
+            Log(LogLevel::Error).notice("a part of NPUW's model failed. " + message_of(error));
+        }
+        throw;
+    }
 }
 
 class Plugin final : public ov::IPlugin {
@@ -46,28 +64,38 @@ public:
 #endif
 
     Compiled compile_model(const ModelPointer& model, const ov::AnyMap& properties) const override {
-        return at_boundary([&] {
-            return std::make_shared<CompiledModel>(shared_from_this(),
-                                                   compile(model, properties_.for_compile(properties)));
+        return as_whole_or_part(properties, [&]() -> Compiled {
+            const Settings settings = properties_.for_compile(properties);
+            if (asks_for_npuw(settings.config)) {
+                return npuw_.plugin(settings).compile_model(model, Npuw::properties(settings, properties));
+            }
+            return std::make_shared<CompiledModel>(shared_from_this(), compile(model, settings));
         });
     }
 
     Compiled import_model(std::istream& blob, const ov::AnyMap& properties) const override {
-        return at_boundary([&] {
-            Compiled model = import_from(Source(blob), nullptr, properties);
+        return as_whole_or_part(properties, [&] {
+            const std::streampos start = blob.tellg();
+            const Source source(blob);
+            if (is_npuw_blob(source)) {
+                return import_split(blob.seekg(start), properties);
+            }
+            Compiled model = import_from(source, nullptr, properties);
             blob.seekg(0, std::ios::end);
             return model;
         });
     }
 
     Compiled import_model(const ov::Tensor& blob, const ov::AnyMap& properties) const override {
-        return at_boundary([&] {
+        return as_whole_or_part(properties, [&] {
             if (!blob || !blob.is_continuous()) {
                 throw Error("The blob cannot be read.", "its tensor is not initialized, or has gaps.",
                             "pass its bytes in one piece.");
             }
             const Bytes bytes(static_cast<const std::uint8_t*>(blob.data()), blob.get_byte_size());
-            return import_from(Source(bytes), std::make_shared<ov::Tensor>(blob), properties);
+            return is_npuw_blob(Source(bytes))
+                       ? import_split(blob, properties)
+                       : import_from(Source(bytes), std::make_shared<ov::Tensor>(blob), properties);
         });
     }
 
@@ -81,22 +109,49 @@ public:
         });
     }
 
-    RemoteContext create_context(const ov::AnyMap& /*properties*/) const override { refuse_remote_context(); }
-    RemoteContext get_default_context(const ov::AnyMap& /*properties*/) const override { refuse_remote_context(); }
-    Compiled compile_model(const ModelPointer& /*model*/, const ov::AnyMap& /*properties*/,
-                           const RemoteContext& /*context*/) const override {
-        refuse_remote_context();
+    ContextPointer create_context(const ov::AnyMap& properties) const override {
+        return at_boundary([&]() -> std::shared_ptr<ov::IRemoteContext> {
+            ov::AnyMap for_tensors = properties;
+            ov::AnyMap for_device;
+            if (auto id = for_tensors.extract("DEVICE_ID")) {  // From a name such as "NPU.4000".
+                for_device.insert(std::move(id));
+            }
+            const Settings settings = properties_.for_import(for_device);
+            static_cast<void>(settings.backend->device(settings.config));
+            return std::make_shared<RemoteContext>(settings.backend->context(), std::move(for_tensors));
+        });
     }
-    Compiled import_model(std::istream& /*blob*/, const RemoteContext& /*context*/,
-                          const ov::AnyMap& /*properties*/) const override {
-        refuse_remote_context();
+
+    ContextPointer get_default_context(const ov::AnyMap& properties) const override {
+        const auto id = properties.find("DEVICE_ID");
+        return create_context(id != properties.end() ? ov::AnyMap{*id} : ov::AnyMap());
     }
-    Compiled import_model(const ov::Tensor& /*blob*/, const RemoteContext& /*context*/,
-                          const ov::AnyMap& /*properties*/) const override {
-        refuse_remote_context();
+
+    Compiled compile_model(const ModelPointer& model, const ov::AnyMap& properties,
+                           const ContextPointer& context) const override {
+        at_boundary([&] { require_our_context(context); });
+        return compile_model(model, properties);
+    }
+
+    Compiled import_model(std::istream& blob, const ContextPointer& context,
+                          const ov::AnyMap& properties) const override {
+        at_boundary([&] { require_our_context(context); });
+        return import_model(blob, properties);
+    }
+
+    Compiled import_model(const ov::Tensor& blob, const ContextPointer& context,
+                          const ov::AnyMap& properties) const override {
+        at_boundary([&] { require_our_context(context); });
+        return import_model(blob, properties);
     }
 
 private:
+    template <class Blob>
+    Compiled import_split(Blob& blob, const ov::AnyMap& properties) const {
+        const Settings settings = properties_.for_import(properties);
+        return npuw_.plugin(settings).import_model(blob, Npuw::properties(settings, properties));
+    }
+
     Compiled import_from(const Source& blob, std::shared_ptr<const void> owner, const ov::AnyMap& properties) const {
         Settings settings = properties_.for_import(properties);
         std::optional<Settings> compile_settings;
@@ -116,6 +171,7 @@ private:
     }
 
     PluginPropertyManager properties_;
+    Npuw npuw_{*this};
 };
 
 }  // namespace

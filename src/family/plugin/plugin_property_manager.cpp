@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/sources/choice.hpp"
+#include "family/config/npuw_keys.hpp"
 #include "family/config/option_table.hpp"
 #include "family/model/openvino_library.hpp"
 #include "family/plugin/metrics.hpp"
@@ -28,15 +29,15 @@ std::optional<Error> why_not_settable(const std::string& key, const FilteredConf
     const bool is_read_only =
         option != nullptr ? !is_compile_or_import && mutability_of(*option) == ov::PropertyMutability::RO &&
                                 option->key != "MODEL_PTR"  // Listed as it always was, but Intel's plugin takes it.
-
                           : find_metric(key) != nullptr;
     if (is_read_only) {
         return Error(fmt::format("{} cannot be set.", key), "it is read-only.",
                      option != nullptr ? "pass it to compile_model." : "leave it out.");
     }
     if (option == nullptr) {
-        return filtered.compiler_accepts_anonymous(key) ? std::nullopt
-                                                        : std::optional(filtered.why_unknown(key, metric_keys()));
+        return is_npuw_key(key) || filtered.compiler_accepts_anonymous(key)
+                   ? std::nullopt
+                   : std::optional(filtered.why_unknown(key, metric_keys()));
     }
     return filtered.is_available(*option) ? std::nullopt : std::optional(filtered.why_unavailable(*option));
 }
@@ -148,10 +149,13 @@ ov::Any PluginPropertyManager::get(const std::string& key, const ov::AnyMap& arg
     if (option != nullptr) {
         return filtered.read(*option);
     }
+    const Setting* setting = settings.config.find_anonymous(key);
+    if (is_npuw_key(key)) {  // Only NPUW knows its default, and the core reads it for every cache key.
+        return setting != nullptr ? setting->value : std::string();
+    }
     if (!filtered.compiler_accepts_anonymous(key)) {
         throw filtered.why_unknown(key, metric_keys());
     }
-    const Setting* setting = settings.config.find_anonymous(key);
     return setting != nullptr
                ? setting->value
                : throw Error(fmt::format("{} has no value.", key), "only the compiler knows its default.", "set it.");
@@ -184,8 +188,9 @@ Settings PluginPropertyManager::for_import(const ov::AnyMap& arguments) const {
         return is_for_compiler(current->config.desc().find(argument.first), *backend);
     });
     Settings settings = changed(*current, kept, Origin::Call, /*is_compile_or_import=*/true);
-    settings.config = settings.config.without(
-        [&](const Setting& setting) { return setting.option == nullptr || is_for_compiler(setting.option, *backend); });
+    settings.config = settings.config.without([&](const Setting& setting) {
+        return setting.option == nullptr ? !is_npuw_key(setting.key) : is_for_compiler(setting.option, *backend);
+    });
     return settings;
 }
 

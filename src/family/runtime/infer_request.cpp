@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
+#include "family/model/boundary.hpp"
 #include "family/model/ports.hpp"
-#include "family/runtime/boundary.hpp"
 
 namespace opennpu {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "family/runtime/binding.hpp"
+#include "core/driver/binding.hpp"
 #include "family/runtime/profiler.hpp"
 
 namespace opennpu {

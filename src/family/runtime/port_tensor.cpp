@@ -2,26 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "family/memory/addressed_tensor.hpp"
+#include "family/memory/host_tensor.hpp"
 #include "family/model/ports.hpp"
 
 namespace opennpu {
 namespace {
-
-/// For ov::Allocator. A tensor holds it, and through it the context.
-struct DriverAllocator {
-    void* allocate(std::size_t size, std::size_t /*alignment*/) const {
-        return context->allocate(size, host_only_writes);
-    }
-    void deallocate(void* memory, std::size_t /*size*/, std::size_t /*alignment*/) const noexcept {
-        if (memory != nullptr) {
-            context->free(memory);
-        }
-    }
-    bool is_equal(const DriverAllocator& other) const { return context == other.context; }
-
-    std::shared_ptr<Context> context;
-    bool host_only_writes;
-};
 
 [[noreturn]] void refuse_tensor(const std::string& label, const std::string& why, const std::string& hint) {
     throw Error(fmt::format("The tensor for {} was refused.", label), why, hint);
@@ -48,11 +34,16 @@ void copy_from_tensor(const ov::Tensor& tensor, bool contiguous, std::uint8_t* d
     }
 }
 
-/// Throws `Error` unless the tensor is host memory of that type and shape.
-void require_tensor(const ov::Tensor& tensor, const std::string& label, ov::element::Type type,
-                    const ov::PartialShape& shape) {
-    if (!tensor) {
+/// Throws `Error` unless the host can reach the tensor, and it has that type and shape.
+ov::Tensor checked_tensor(const TensorHandle& handle, const std::string& label, ov::element::Type type,
+                          const ov::PartialShape& shape) {
+    if (!handle.object) {
         refuse_tensor(label, "it is not initialized.", "pass a tensor that has memory.");
+    }
+    ov::Tensor tensor = with_address(handle);
+    if (!tensor) {
+        refuse_tensor(label, "it is a remote tensor of another device, or a region of a region.",
+                      "copy it to a host tensor.");
     }
     if (!is_same_to_driver(tensor.get_element_type(), type)) {
         refuse_tensor(label,
@@ -61,18 +52,13 @@ void require_tensor(const ov::Tensor& tensor, const std::string& label, ov::elem
                       "convert the data, or let PrePostProcessor do it inside the model.");
     }
     require_shape(tensor.get_shape(), label, shape);
-    try {
-        static_cast<void>(tensor.data());
-    } catch (const std::exception&) {
-        refuse_tensor(label, "it is a remote tensor, which OpenNPU does not support.", "use the request's own tensor.");
-    }
+    return tensor;
 }
 
 }  // namespace
 
 void PortTensor::adopt(ov::Tensor tensor, const TensorHandle& handle, bool is_own) {
-    placement_ = {};
-    import_.reset();
+    buffer_.forget();
     items_.clear();
     item_handles_.clear();
     tensor_ = std::move(tensor);
@@ -82,8 +68,7 @@ void PortTensor::adopt(ov::Tensor tensor, const TensorHandle& handle, bool is_ow
 
 const TensorHandle& PortTensor::get() {
     if (!handle_.object) {
-        const ov::Tensor own(plan_.type, plan_.initial_shape,
-                             DriverAllocator{context_.shared_from_this(), !plan_.is_output});
+        const ov::Tensor own = host_tensor(context_.shared_from_this(), plan_.type, plan_.initial_shape, access());
         adopt(own, ov::get_tensor_impl(own), /*is_own=*/true);
     }
     return handle_;
@@ -94,16 +79,12 @@ void PortTensor::set(const TensorHandle& handle) {
         check();
         return;
     }
-    ov::Tensor tensor = handle.object ? ov::make_tensor(handle) : ov::Tensor();
     // A dynamic output takes its shape from the inference.
     static const auto* const any_shape = new ov::PartialShape(ov::PartialShape::dynamic());
-    require_tensor(tensor, plan_.label, plan_.type, plan_.is_input || plan_.is_static ? plan_.shape : *any_shape);
-    if (plan_.is_output) {
-        try {
-            static_cast<void>(tensor.data());
-        } catch (const std::exception&) {
-            refuse_tensor(plan_.label, "it is read-only.", "pass writable memory.");
-        }
+    ov::Tensor tensor =
+        checked_tensor(handle, plan_.label, plan_.type, plan_.is_input || plan_.is_static ? plan_.shape : *any_shape);
+    if (plan_.is_output && !is_writable(tensor)) {
+        refuse_tensor(plan_.label, "it is read-only.", "pass writable memory.");
     }
     adopt(std::move(tensor), handle, /*is_own=*/false);
 }
@@ -124,8 +105,7 @@ void PortTensor::set_items(const std::vector<TensorHandle>& handles) {
     ov::PartialShape item_shape = plan_.shape;
     item_shape[0] = 1;
     for (const TensorHandle& handle : handles) {
-        items.push_back(handle.object ? ov::make_tensor(handle) : ov::Tensor());
-        require_tensor(items.back(), plan_.label, plan_.type, item_shape);
+        items.push_back(checked_tensor(handle, plan_.label, plan_.type, item_shape));
         item_shape = items.back().get_shape();
     }
     std::vector<TensorHandle> kept = handles;
@@ -153,44 +133,6 @@ std::size_t PortTensor::batch() {
     return handle_.object ? tensor_.get_shape()[0] : plan_.initial_shape[0];
 }
 
-std::uint8_t* PortTensor::staging(std::size_t size) {
-    if (!staging_ || staging_size_ < size) {
-        staging_.reset();
-        ++generation_;
-        staging_ = context_.allocate_shared(size, !plan_.is_output);
-        staging_size_ = size;
-    }
-    return staging_.get();
-}
-
-bool PortTensor::is_placed(Bytes range) {
-    if (range.data() != placement_.data || range.size() != placement_.size || placement_.device == nullptr) {
-        return false;
-    }
-    // A tensor that has grown and shrunk again may have new memory at its old address.
-    const std::uint64_t free_count = context_.free_count();
-    return placement_.allocation == 0 || std::exchange(placement_.free_count, free_count) == free_count ||
-           context_.allocation_holding(range) == placement_.allocation;
-}
-
-void PortTensor::place(Bytes range) {
-    const std::uint64_t free_count = context_.free_count();
-    placement_ = {};
-    import_.reset();
-    const bool contiguous = is_own_ || tensor_.is_continuous();
-    // The graph may touch all that a dynamic port could hold, and only our own tensor is known to have that room.
-    const std::uint64_t allocation =
-        contiguous && (is_own_ || !plan_.shape_argument) ? context_.allocation_holding(range) : 0;
-    bool in_place = allocation != 0;
-    if (!in_place && contiguous && !plan_.shape_argument) {
-        import_ = context_.import(range, handle_.object);
-        in_place = import_ != nullptr;
-    }
-    generation_ += in_place ? 1 : 0;
-    std::uint8_t* const device = in_place ? const_cast<std::uint8_t*>(range.data()) : staging(range.size());
-    placement_ = {range.data(), range.size(), contiguous, in_place, device, allocation, free_count};
-}
-
 Binding PortTensor::stage(std::size_t runs) {
     if (!items_.empty()) {
         stage_items(runs);
@@ -201,22 +143,25 @@ Binding PortTensor::stage(std::size_t runs) {
             scratch_shape_[0] = runs;
             resize_output(scratch_shape_);
         }
-        if (const Bytes range(bytes_of(tensor_), runs * plan_.item_size); !is_placed(range)) {
-            place(range);
+        if (const Bytes range(bytes_of(tensor_), runs * plan_.item_size); !buffer_.is_placed(range)) {
+            was_contiguous_ = is_own_ || tensor_.is_continuous();
+            // The graph may touch all that a dynamic port could hold, and only our own tensor is known to have that
+            // room.
+            buffer_.place(range, was_contiguous_ && (is_own_ || !plan_.shape_argument), handle_.object);
         }
-        if (plan_.is_input && !placement_.in_place) {
-            copy_from_tensor(tensor_, plan_.is_static ? placement_.contiguous : tensor_.is_continuous(),
-                             placement_.device);
+        if (plan_.is_input && !buffer_.is_in_place()) {
+            copy_from_tensor(tensor_, plan_.is_static ? was_contiguous_ : tensor_.is_continuous(),
+                             buffer_.binding().address);
         }
     }
     if (plan_.shape_argument) {
         stage_shape();
     }
-    return {placement_.device, generation_};
+    return buffer_.binding();
 }
 
 void PortTensor::stage_items(std::size_t runs) {
-    std::uint8_t* destination = placement_.device = staging(runs * plan_.item_size);
+    std::uint8_t* destination = buffer_.place_copy(runs * plan_.item_size);
     for (const ov::Tensor& item : items_) {
         copy_from_tensor(item, item.is_continuous(), destination);
         destination += item.get_byte_size();
@@ -226,7 +171,7 @@ void PortTensor::stage_items(std::size_t runs) {
 void PortTensor::stage_shape() {
     const std::size_t rank = plan_.initial_shape.size();
     if (!shape_buffer_) {
-        shape_buffer_ = context_.allocate_shared(rank * sizeof(std::uint32_t), plan_.is_input);
+        shape_buffer_ = context_.memory().allocate_shared(rank * sizeof(std::uint32_t), access());
     }
     const ov::Shape& given = items_.empty() ? tensor_.get_shape() : scratch_shape_;
     const ov::Shape& shape = plan_.is_input ? given : plan_.initial_shape;
@@ -260,13 +205,13 @@ void PortTensor::collect() {
         }
         resize_output(scratch_shape_);
     }
-    if (placement_.in_place) {
+    if (buffer_.is_in_place()) {
         return;
     }
-    if (plan_.is_static ? placement_.contiguous : tensor_.is_continuous()) {
-        std::copy_n(placement_.device, tensor_.get_byte_size(), static_cast<std::uint8_t*>(tensor_.data()));
+    if (plan_.is_static ? was_contiguous_ : tensor_.is_continuous()) {
+        std::copy_n(buffer_.binding().address, tensor_.get_byte_size(), static_cast<std::uint8_t*>(tensor_.data()));
     } else {
-        ov::Tensor(tensor_.get_element_type(), tensor_.get_shape(), placement_.device).copy_to(tensor_);
+        ov::Tensor(tensor_.get_element_type(), tensor_.get_shape(), buffer_.binding().address).copy_to(tensor_);
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/driver/buffer.hpp"
 #include "family/abi/openvino_plugin.hpp"
-#include "family/runtime/binding.hpp"
 #include "family/runtime/executable.hpp"
 
 namespace opennpu {
@@ -11,7 +11,8 @@ using TensorHandle = ov::SoPtr<ov::ITensor>;
 /// A request's tensor for one port, and the way its data takes to the device and back.
 class PortTensor {
 public:
-    PortTensor(const PortPlan& plan, Context& context) : plan_(plan), context_(context) {}
+    PortTensor(const PortPlan& plan, Context& context)
+        : plan_(plan), context_(context), buffer_(context.memory(), access()) {}
 
     const PortPlan& plan() const { return plan_; }
 
@@ -37,36 +38,22 @@ public:
 
 private:
     void adopt(ov::Tensor tensor, const TensorHandle& handle, bool is_own);
-    bool is_placed(Bytes range);
-    void place(Bytes range);
-    std::uint8_t* staging(std::size_t size);
+    DeviceAccess access() const { return plan_.is_output ? DeviceAccess::Writes : DeviceAccess::Reads; }
     void stage_items(std::size_t runs);
     void stage_shape();
     void resize_output(const ov::Shape& shape);
 
     const PortPlan& plan_;
     Context& context_;
+    /// What is read and written, and what the application gets back. They differ for a region of a remote tensor.
     ov::Tensor tensor_;
     TensorHandle handle_;
     bool is_own_ = false;
     std::vector<ov::Tensor> items_;
     std::vector<TensorHandle> item_handles_;
 
-    /// The decision for the tensor's memory, which holds until that moves or grows.
-    struct Placement {
-        const void* data = nullptr;
-        std::size_t size = 0;
-        bool contiguous = true;
-        bool in_place = false;
-        std::uint8_t* device = nullptr;
-        /// Not 0 if the tensor is driver memory, and the context's `free_count` when that was last seen to hold.
-        std::uint64_t allocation = 0;
-        std::uint64_t free_count = 0;
-    } placement_;
-    std::uint64_t generation_ = 0;
-    std::shared_ptr<void> import_;
-    std::shared_ptr<std::uint8_t> staging_;
-    std::size_t staging_size_ = 0;
+    Buffer buffer_;
+    bool was_contiguous_ = true;
     std::shared_ptr<std::uint8_t> shape_buffer_;
     /// Kept, so that a dynamic shape costs no allocation.
     ov::Shape scratch_shape_;

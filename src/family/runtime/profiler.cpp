@@ -72,7 +72,8 @@ std::vector<ov::ProfilingInfo> LayerMeter::read(const Executable::ProfileDecoder
 }
 
 InferenceMeter::InferenceMeter(Context& context)
-    : context_(context), timestamps_(context.allocate_shared(2 * sizeof(std::uint64_t), /*host_only_writes=*/false)) {}
+    : context_(context),
+      timestamps_(context.memory().allocate_shared(2 * sizeof(std::uint64_t), DeviceAccess::Writes)) {}
 
 void InferenceMeter::append_timestamp(ze::CommandList* list, std::size_t index) const {
     auto* const destination = reinterpret_cast<std::uint64_t*>(timestamps_.get()) + index;

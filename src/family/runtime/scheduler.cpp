@@ -4,7 +4,7 @@
 
 #include <openvino/runtime/exception.hpp>
 
-#include "family/runtime/boundary.hpp"
+#include "family/model/boundary.hpp"
 
 namespace opennpu {
 namespace {

@@ -3,8 +3,9 @@
 #include <openvino/runtime/exception.hpp>
 
 #include "core/base/text.hpp"
+#include "family/memory/addressed_tensor.hpp"
+#include "family/model/boundary.hpp"
 #include "family/model/ports.hpp"
-#include "family/runtime/boundary.hpp"
 
 namespace opennpu {
 
@@ -34,7 +35,7 @@ std::unique_lock<std::mutex> VariableState::lock_while_idle() const {
 void VariableState::reset() {
     const auto lock = lock_while_idle();
     tensor_.check();
-    const ov::Tensor state = ov::make_tensor(tensor_.get());
+    const ov::Tensor state = with_address(tensor_.get());
     ov::Tensor zeros = state.is_continuous() ? state : ov::Tensor(state.get_element_type(), state.get_shape());
     std::fill_n(static_cast<std::uint8_t*>(zeros.data()), plan_.item_size, 0);
     if (!state.is_continuous()) {

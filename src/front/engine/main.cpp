@@ -21,7 +21,7 @@ Serve* load_engine(const HostLink& host, std::span<char*> libraries) {
         for (const char* library : libraries.first(libraries.size() - 1)) {
             const SharedLibrary loaded(library);
         }
-        Serve* const serve = open_with_openvino("engine", libraries.back()).require<Serve>("opennpu_serve_channel");
+        auto* const serve = open_with_openvino("engine", libraries.back()).require<Serve>("opennpu_serve_channel");
         std::filesystem::current_path("/");  // So that it keeps no folder of the host's in use.
         host.channel().send(protocol::kDone, {});
         return serve;

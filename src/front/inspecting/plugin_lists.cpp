@@ -1,6 +1,5 @@
 #include "front/inspecting/plugin_lists.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -13,8 +12,6 @@ namespace opennpu {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* kIntelPlugin = "libopenvino_intel_npu_plugin.so";
 
 /// Intel's plugin takes its compiler from the folder of its own file, links resolved, so a copy of it gets a folder.
 class IntelPluginFolder {
@@ -52,27 +49,13 @@ private:
     pid_t owner_ = getpid();
 };
 
-void require_no_real_loader() {
-    void* const handle = dlopen(ze::kLoaderName, RTLD_NOW | RTLD_NOLOAD);
-    if (handle != nullptr && dlsym(handle, "opennpuVirtualOpen") == nullptr) {
-        dlclose(handle);
-        throw Error("Intel's plugin cannot be given a virtual NPU in this process.",
-                    "the real Level Zero loader is already loaded.",
-                    "ask for it before anything lists or uses NPU or GPU devices, or use `opennpu exec`.");
-    }
-}
-
 }  // namespace
 
 fs::path our_plugins_xml() { return library_folder() / "opennpu_plugins.xml"; }
 
 fs::path intel_plugins_xml(const std::string& profile) {
-    VirtualSource::choose_default(profile);
-    static const IntelPluginFolder folder = [&] {
-        require_no_real_loader();
-        const SharedLibrary stand_in(library_folder() / virtual_abi::kStandInLoaderName);
-        return IntelPluginFolder(load_profile(profile).plugin_compiler.has_value());
-    }();
+    VirtualSource(profile).show_to_intels_plugin();
+    static const IntelPluginFolder folder(load_profile(profile).plugin_compiler.has_value());
     return folder.xml();
 }
 

@@ -26,6 +26,9 @@ constexpr std::array<Redirection, 4> kRedirections{{
     {"compiler", "libopenvino_intel_npu_compiler.so", "libopennpu_virtual.so"},  // Its name until OpenVINO 2026.1.
 }};
 
+/// How our plugin spells the file when it wants Intel's itself, for its NPUW. OpenVINO never writes a path so.
+constexpr std::string_view kIntelsOwnPlugin = "/././libopenvino_intel_npu_plugin.so";
+
 using Path = std::array<char, PATH_MAX>;
 
 // The loader holds its lock during every call here.
@@ -58,6 +61,9 @@ unsigned la_version(unsigned version) {
 }
 
 char* la_objsearch(const char* name, uintptr_t* /*cookie*/, unsigned flag) {
+    if (std::string_view(name).ends_with(kIntelsOwnPlugin)) {
+        return const_cast<char*>(name);
+    }
     for (std::size_t index = 0; flag == LA_SER_ORIG && index < kRedirections.size(); ++index) {
         if (targets[index][0] != '\0' && file_name(name) == kRedirections[index].from) {
             return targets[index].data();

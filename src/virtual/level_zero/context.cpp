@@ -1,12 +1,27 @@
 #include "virtual/level_zero/context.hpp"
 
 #include <fmt/format.h>
+#include <linux/futex.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "core/abi/npu_extensions.hpp"
 #include "core/base/json.hpp"
 #include "core/base/page_buffer.hpp"
 
 namespace opennpu::virtual_npu {
+namespace {
+
+/// Asks the kernel to add 0 to the word, which fails where a write would crash, and disturbs no other thread.
+bool can_write_to(std::uint8_t* word) {
+    return syscall(SYS_futex, word, FUTEX_WAKE_OP_PRIVATE, 0, nullptr, word,
+                   FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0)) >= 0 ||
+           errno != EFAULT;
+}
+
+}  // namespace
 
 void* Context::allocate(std::size_t size) {
     if (size == 0) {
@@ -18,15 +33,40 @@ void* Context::allocate(std::size_t size) {
     return add(allocation);
 }
 
-void* Context::import(MutableBytes memory) {
+void* Context::import(MutableBytes memory, bool read_only) {
     machine->require(ze::kSystemMemoryExtension, {1, 0}, "Importing memory");
     if (memory.empty() || !is_page_aligned(memory)) {
         throw Refusal(ze::Result::UnsupportedAlignment, "Imported memory must be whole pages.");
     }
+    // The real driver pins the pages, which fails for the same two reasons.
+    if (msync(memory.data(), memory.size(), MS_ASYNC) != 0) {
+        throw Refusal(ze::Result::InvalidArgument, "That memory is not mapped.");
+    }
+    if (!read_only && !(can_write_to(memory.data()) && can_write_to(memory.last(kPageSize).data()))) {
+        throw Refusal(ze::Result::InvalidArgument, "That memory is read-only, and was not imported as such.");
+    }
     auto allocation = std::make_shared<Allocation>();
     allocation->bytes = memory;
+    allocation->is_read_only = read_only;
     if (machine->traces()) {
         machine->trace("import_memory", {{"size", memory.size()}});
+    }
+    return add(allocation);
+}
+
+void* Context::import_dma_buf(int descriptor) {
+    struct stat status {};
+    const auto size = fstat(descriptor, &status) == 0 ? static_cast<std::size_t>(status.st_size) : 0;
+    void* const start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (start == MAP_FAILED) {
+        throw Refusal(ze::Result::InvalidArgument, "That descriptor is no buffer that can be read and written.");
+    }
+    std::shared_ptr<void> mapping(start, [size](void* pages) { munmap(pages, size); });
+    auto allocation = std::make_shared<Allocation>();
+    allocation->mapping = std::move(mapping);
+    allocation->bytes = {static_cast<std::uint8_t*>(start), size};
+    if (machine->traces()) {
+        machine->trace("import_dma_buf", {{"size", size}});
     }
     return add(allocation);
 }
@@ -41,7 +81,7 @@ void* Context::add(const std::shared_ptr<Allocation>& allocation) {
         --overlap;
     }
     while (overlap != allocations_.end() && overlap->first < std::to_address(bytes.end())) {
-        if (!allocation->buffer) {
+        if (!allocation->buffer && !allocation->mapping) {
             throw Refusal(ze::Result::InvalidArgument, "That memory is already the driver's.");
         }
         // The system gave us these addresses, so whoever imported them has freed them since.
@@ -109,14 +149,23 @@ Result zeMemAllocHost(Context* context, const HostMemoryDesc* desc, std::size_t 
     return guarded([&] {
         auto& owner = as<npu::Context>(context);
         deref(memory) = nullptr;
-        npu::for_each_chained<SystemMemoryDesc>(deref(desc).next, [&](const SystemMemoryDesc& system) {
-            *memory = owner.import({static_cast<std::uint8_t*>(system.memory), system.size});
-        });
-        if (*memory == nullptr && alignment > kPageSize) {
-            throw npu::Refusal(Result::UnsupportedAlignment, "Memory is aligned to pages, and no further.");
-        }
-        if (*memory == nullptr) {
+        const auto* const link = static_cast<const Link*>(deref(desc).next);
+        if (link == nullptr) {
+            if (alignment > kPageSize) {
+                throw npu::Refusal(Result::UnsupportedAlignment, "Memory is aligned to pages, and no further.");
+            }
             *memory = owner.allocate(size);
+        } else if (link->next == nullptr && link->type == SystemMemoryDesc::kType) {
+            const auto& system = *static_cast<const SystemMemoryDesc*>(desc->next);
+            *memory = owner.import({static_cast<std::uint8_t*>(system.memory), system.size},
+                                   (desc->flags & (HostMemoryDesc::kWriteCombined | HostMemoryDesc::kReadOnly)) != 0);
+        } else if (const auto* import = static_cast<const DescriptorImportDesc*>(desc->next);
+                   link->next == nullptr && link->type == DescriptorImportDesc::kType &&
+                   import->kind == ExternalMemoryProperties::kDmaBuf) {
+            *memory = owner.import_dma_buf(import->descriptor);
+        } else {  // Fresh memory in its place would give wrong results and no error.
+            throw npu::Refusal(Result::UnsupportedFeature,
+                               fmt::format("The virtual NPU knows no memory by the descriptor {:#x}.", link->type));
         }
     });
 }

@@ -12,7 +12,10 @@ namespace opennpu::virtual_npu {
 struct Allocation {
     std::optional<MemoryClaim> claim;
     std::optional<SharedBuffer> buffer;
+    /// Of a DMA-BUF.
+    std::shared_ptr<void> mapping;
     MutableBytes bytes;
+    bool is_read_only = false;
     std::uint64_t id = 0;
 };
 
@@ -26,7 +29,9 @@ public:
 
     /// All zero.
     void* allocate(std::size_t size);
-    void* import(MutableBytes memory);
+    void* import(MutableBytes memory, bool read_only);
+    /// Maps all of it. Any file that can be mapped may play a DMA-BUF, such as one from `memfd_create`.
+    void* import_dma_buf(int descriptor);
     void free(void* memory);
 
     /// The allocation that holds the address, if any does.

@@ -79,7 +79,8 @@ Result zeDeviceGetCommandQueueGroupProperties(Device* /*device*/, std::uint32_t*
 Result zeDeviceGetExternalMemoryProperties(Device* device, ExternalMemoryProperties* properties) {
     return guarded([&] {
         const bool imports{as<npu::Device>(device).machine.profile.extension(kSystemMemoryExtension)};
-        deref(properties).memory_imports = imports ? ExternalMemoryProperties::kHostAllocation : 0;
+        deref(properties).memory_imports =
+            ExternalMemoryProperties::kDmaBuf | (imports ? ExternalMemoryProperties::kHostAllocation : 0);
     });
 }
 

@@ -14,13 +14,16 @@ struct Admit {
     std::uint64_t queue;
     std::vector<std::shared_ptr<const Allocation>>& memory;
 
-    void hold(const void* address, std::size_t size) const {
+    void hold(const void* address, std::size_t size, bool is_written) const {
         memory.push_back(context.require_reachable(address, size));
+        if (is_written && memory.back()->is_read_only) {
+            throw Refusal(ze::Result::InvalidArgument, "A command writes to memory that was imported as read-only.");
+        }
     }
     void operator()(const command::Execute& execute) const {
         execute.graph->require_runnable();
         for (std::size_t index = 0; index < execute.buffers.size(); ++index) {
-            hold(execute.buffers[index], execute.graph->argument_size(index));
+            hold(execute.buffers[index], execute.graph->argument_size(index), !execute.graph->is_input(index));
             if (memory.back()->id != execute.allocations[index]) {
                 throw Refusal(ze::Result::InvalidArgument, "An argument's memory was freed after it was recorded.");
             }
@@ -34,10 +37,12 @@ struct Admit {
         }
     }
     void operator()(const command::Copy& copy) const {
-        hold(copy.to, copy.size);
-        hold(copy.from, copy.size);
+        hold(copy.to, copy.size, /*is_written=*/true);
+        hold(copy.from, copy.size, /*is_written=*/false);
     }
-    void operator()(const command::Timestamp& timestamp) const { hold(timestamp.to, sizeof(*timestamp.to)); }
+    void operator()(const command::Timestamp& timestamp) const {
+        hold(timestamp.to, sizeof(*timestamp.to), /*is_written=*/true);
+    }
     void operator()(const command::Initialize& /*command*/) const {}
     void operator()(const command::EventStep& /*command*/) const {}
 };

@@ -96,3 +96,10 @@ def test_a_bounded_dimension_works_or_the_error_has_a_remedy_that_does(core, fix
         assert all(f"{key}={value}" in str(error) for remedy in remedies for key, value in remedy.items())
     for remedy in remedies:
         assert core.compile_model(model, "NPU", remedy)(values)[0].tolist() == (-values).tolist()
+
+
+def test_npuw(core):
+    model = models.layers()
+    compiled = core.compile_model(model, "NPU", {"NPU_USE_NPUW": "YES", "NPUW_DEVICES": "NPU"})
+    for each in [compiled, core.import_model(exported(compiled), "NPU")]:
+        assert_same_outputs(each(random_inputs(model)), on_cpu(model)(random_inputs(model)))

@@ -5,6 +5,7 @@
 #include <openvino/op/read_value.hpp>
 #include <openvino/runtime/core.hpp>
 #include <sstream>
+#include <utility>
 
 #include "../../cpp/small_models.hpp"
 
@@ -37,6 +38,24 @@ std::shared_ptr<ov::Model> running_sum() {
                                        ov::ParameterVector{input});
 }
 
+/// Reaches each slot of a remote tensor, whose order differs between releases.
+bool runs_on_regions(ov::RemoteContext context, ov::InferRequest& request) {
+    ov::RemoteTensor whole = context.create_tensor(ov::element::f32, {1});
+    whole.set_shape({6, 4});
+    ov::Tensor host = context.create_host_tensor(ov::element::f32, {6, 4});
+    std::fill_n(host.data<float>(), host.get_size(), 7);
+    whole.copy_from(host);
+    request.set_input_tensor(ov::RemoteTensor(whole, {0, 0}, {3, 4}));
+    request.set_output_tensor(ov::RemoteTensor(whole, {3, 0}, {6, 4}));
+    request.infer();
+    whole.copy_to(host);
+    ov::Tensor plain = whole;
+    const void* const address = whole.get_params().at("MEM_HANDLE").as<void*>();
+    return host.data<float>()[11] == 7 && host.data<float>()[12] == 8 && plain.data() == address &&
+           plain.data<float>() == address && std::as_const(plain).data() == address &&
+           std::as_const(plain).data(ov::element::f32) == address;
+}
+
 }  // namespace
 
 int main(int count, char** arguments) try {
@@ -60,7 +79,9 @@ int main(int count, char** arguments) try {
         request = compiled.create_infer_request();
         require(compiled.get_property(ov::loaded_from_cache) == is_cached && gives(request, 4, 5), "The cache");
     }
-    std::cout << core.get_versions("NPU")["NPU"].description << '\n';
+    const std::string plugin = core.get_versions("NPU")["NPU"].description;
+    require(plugin != "OpenNPU" || runs_on_regions(core.get_default_context("NPU"), request), "A remote tensor");
+    std::cout << plugin << '\n';
     return 0;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

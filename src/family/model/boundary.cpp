@@ -1,4 +1,4 @@
-#include "family/runtime/boundary.hpp"
+#include "family/model/boundary.hpp"
 
 namespace opennpu {
 namespace {
