@@ -1,23 +1,38 @@
-"""The `npu_core` fixture, which runs a test on each chosen profile. See docs/testing.md."""
+"""The fixtures `npu_core` and `npu_process`, which run a test on each chosen profile. See docs/testing.md."""
 
 from __future__ import annotations
 
+from collections.abc import Generator
 from typing import TYPE_CHECKING
 
 import pytest
 
 import opennpu
+from opennpu._own_process import NpuProcess, OwnProcess, run_in_own_process
 
 if TYPE_CHECKING:
     import openvino
 
 _HARDWARE = "hardware"
+_OWN_PROCESS = pytest.StashKey[OwnProcess]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     choices = f'a profile\'s name or file, "all" for every platform, or "{_HARDWARE}" for the real NPU'
     parser.addoption("--npu", action="append", metavar="PROFILE", help=f"run npu_core tests on this: {choices}")
     parser.addini("npu_profiles", f"what npu_core tests run on without --npu: {choices}", type="args")
+    parser.addoption(
+        "--npu-plugin", choices=["opennpu", "intel"], default="opennpu", help="whose plugin is NPU; ours by default"
+    )
+
+
+@pytest.hookimpl(hookwrapper=True)  # The form that pytest 7 knows too.
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, None]:
+    if own := OwnProcess.of_this_process():
+        own.narrow(config)
+        config.stash[_OWN_PROCESS] = own
+        config.pluginmanager.register(own)
+    yield
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -53,6 +68,28 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         metafunc.parametrize("npu_profile", names, ids=[name.rpartition("/")[2] for name in names], indirect=True)
 
 
+def _machine(profile: str) -> str:
+    return "" if profile == _HARDWARE else profile
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
+    if "npu_process" not in getattr(item, "fixturenames", ()) or _OWN_PROCESS in item.config.stash:
+        return None
+    profile = _machine(item.callspec.params["npu_profile"])  # type: ignore[attr-defined]
+    item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+    plugin = item.config.getoption("npu_plugin")
+    # A time limit's exception fails the test, and not the session.
+    ran = pytest.CallInfo.from_call(lambda: run_in_own_process(item, profile, plugin), "call", KeyboardInterrupt)
+    reports = [pytest.TestReport.from_item_and_call(item, ran)] if ran.excinfo else ran.result  # type: ignore[arg-type]
+    # The test before has left its fixtures standing for this one, and the next may not share them.
+    ended = pytest.CallInfo.from_call(lambda: item.session._setupstate.teardown_exact(nextitem), "teardown")
+    for report in [*reports, *([pytest.TestReport.from_item_and_call(item, ended)] if ended.excinfo else [])]:
+        item.ihook.pytest_runtest_logreport(report=report)
+    item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+    return True
+
+
 @pytest.fixture
 def npu_profile(request: pytest.FixtureRequest) -> str:
     """The profile that this run of the test is on."""
@@ -60,9 +97,21 @@ def npu_profile(request: pytest.FixtureRequest) -> str:
 
 
 @pytest.fixture
-def npu_core(npu_profile: str) -> openvino.Core:
-    """A new `openvino.Core` whose "NPU" is OpenNPU on that profile."""
-    core = opennpu.core(virtual="" if npu_profile == _HARDWARE else npu_profile)
+def npu_core(npu_profile: str, pytestconfig: pytest.Config) -> openvino.Core:
+    """A new `openvino.Core` whose "NPU" is the chosen plugin on that profile."""
+    core = opennpu.core(virtual=_machine(npu_profile), plugin=pytestconfig.getoption("npu_plugin"))
     if npu_profile == _HARDWARE and not core.get_property("NPU", "AVAILABLE_DEVICES"):
         pytest.skip("there is no NPU here; `opennpu doctor` says why")
     return core
+
+
+@pytest.fixture
+def npu_process(npu_profile: str, pytestconfig: pytest.Config) -> NpuProcess:
+    """Runs the test in a process of its own, where every core, and that of every child, has the NPU."""
+    own = pytestconfig.stash.get(_OWN_PROCESS, None)
+    if own is None:
+        pytest.fail("npu_process must be an argument of the test or of one of its fixtures.", pytrace=False)
+    if npu_profile == _HARDWARE and not opennpu.core(virtual="").get_property("NPU", "AVAILABLE_DEVICES"):
+        pytest.skip("there is no NPU here; `opennpu doctor` says why")
+    tally = None if npu_profile == _HARDWARE else own.folder / "tally"
+    return NpuProcess(npu_profile, pytestconfig.getoption("npu_plugin"), tally)

@@ -8,6 +8,8 @@ namespace opennpu::virtual_abi {
 
 inline constexpr const char* kLibraryName = "libopennpu_virtual.so";
 inline constexpr const char* kStandInLoaderName = "libopennpu_virtual_loader.so";
+/// Files, one on each line, that get a byte for each inference that succeeds.
+inline constexpr const char* kTallyVariable = "OPENNPU_VIRTUAL_TALLY";
 inline constexpr const char* kProfileVariable = "OPENNPU_VIRTUAL";
 
 /// Advertised by a driver that runs virtual payloads, and no others.

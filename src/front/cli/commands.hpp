@@ -61,9 +61,10 @@ Status doctor(const DoctorFlags& flags);
 struct ExecFlags {
     std::optional<std::string> profile;
     PluginChoice plugin = PluginChoice::OpenNpu;
+    bool require_npu = false;
     std::vector<std::string> command;
 };
-/// Returns only if the program could not be started, with a shell's status for that.
+/// Without `require_npu` it returns only if the program could not be started, with a shell's status for that.
 int exec(const ExecFlags& flags);
 
 }  // namespace opennpu::cli

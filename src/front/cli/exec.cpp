@@ -7,6 +7,8 @@
 #include "core/base/shared_library.hpp"
 #include "core/base/text.hpp"
 #include "core/compat/built_in_profiles.hpp"
+#include "core/releases/family_library.hpp"
+#include "front/cli/child.hpp"
 #include "front/cli/commands.hpp"
 #include "front/inspecting/local_machine.hpp"
 #include "front/terminal/terminal.hpp"
@@ -31,15 +33,44 @@ void add_audit_library() {
     }
 }
 
+/// The program takes this process over, so signals and the exit status are simply its own.
+int become(std::vector<std::string> words) {
+    constexpr int kCannotRun = 126;
+    constexpr int kNotFound = 127;
+    std::vector<char*> arguments(words.size() + 1);
+    std::transform(words.begin(), words.end(), arguments.begin(), [](std::string& word) { return word.data(); });
+    execvp(arguments[0], arguments.data());
+    const int cause = errno;
+    print_note(fmt::format("{} cannot be run.\nDetail: {}.", quote(words[0]), system_message(cause)));
+    return cause == ENOENT ? kNotFound : kCannotRun;
+}
+
+/// A clean exit proves nothing, since ONNX Runtime and PyTorch fall back to the CPU in silence.
+int run_and_require_npu(const std::vector<std::string>& words) {
+    const std::filesystem::path tally = file_in_memory("opennpu-tally", {});
+    const auto others = environment(virtual_abi::kTallyVariable);
+    set_variable(virtual_abi::kTallyVariable, tally.string() + (others ? "\n" + *others : ""));
+    const int status = run_in_child([&] { return become(words); });
+    if (status != 0 || std::filesystem::file_size(tally) != 0) {
+        return status;
+    }
+    print_note(
+        fmt::format("{} ran no inference on the NPU.\nHint: it may have fallen back to the CPU. "
+                    "OV_NPU_LOG_LEVEL=LOG_INFO shows whether it reached the plugin.",
+                    quote(words[0])));
+    return No;
+}
+
 }  // namespace
 
 int exec(const ExecFlags& flags) {
-    constexpr int kCannotRun = 126;
-    constexpr int kNotFound = 127;
     if (flags.command.empty()) {
         throw Error("There is no program to run.", {}, "try `opennpu exec --virtual lunar-lake -- python app.py`.");
     }
     std::string profile = flags.profile.value_or(profile_from_environment());
+    if (flags.require_npu && profile.empty()) {
+        throw Error("--require-npu needs a virtual NPU.", "only that counts its inferences.", "pass --virtual.");
+    }
     std::string redirections = flags.plugin == PluginChoice::OpenNpu ? "plugin" : "";
     if (!profile.empty()) {
         const bool has_compiler = load_profile(profile).plugin_compiler.has_value();
@@ -54,14 +85,7 @@ int exec(const ExecFlags& flags) {
     set_variable("OPENNPU_REDIRECT", redirections);
     add_audit_library();
 
-    // The program takes this process over, so signals and the exit status are simply its own.
-    std::vector<std::string> words = flags.command;
-    std::vector<char*> arguments(words.size() + 1);
-    std::transform(words.begin(), words.end(), arguments.begin(), [](std::string& word) { return word.data(); });
-    execvp(arguments[0], arguments.data());
-    const int cause = errno;
-    print_note(fmt::format("{} cannot be run.\nDetail: {}.", quote(words[0]), system_message(cause)));
-    return cause == ENOENT ? kNotFound : kCannotRun;
+    return flags.require_npu ? run_and_require_npu(flags.command) : become(flags.command);
 }
 
 }  // namespace opennpu::cli

@@ -173,6 +173,8 @@ void add_exec(CLI::App& root, std::function<int()>& chosen, const Words& program
         "  opennpu exec --virtual lunar-lake --plugin intel -- benchmark_app -m model.xml -d NPU");
     command.virtual_profile(command.flags->profile);
     command.plugin_choice(command.flags->plugin);
+    command.app.add_flag("--require-npu", command.flags->require_npu,
+                         "Exit with 1 if the program ran no inference on the virtual NPU");
     command.flags->command = program;
 }
 

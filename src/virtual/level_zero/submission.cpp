@@ -97,6 +97,7 @@ struct Perform {
                 execute.query->layers = std::move(layers);
             }
         }
+        context.machine->tally.count_inference();
     }
     void operator()(const command::Initialize& initialize) const {
         add_latency();

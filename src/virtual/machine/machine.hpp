@@ -6,6 +6,7 @@
 #include "core/abi/virtual_npu.hpp"
 #include "core/compat/profile.hpp"
 #include "virtual/calls/handle.hpp"
+#include "virtual/machine/tally.hpp"
 
 namespace opennpu::virtual_npu {
 
@@ -56,6 +57,7 @@ public:
     void trace(const char* event, const nlohmann::ordered_json& fields) const;
 
     const Profile profile;
+    const Tally tally;
     Driver driver{*this};
     Device device{*this};
 
