@@ -7,7 +7,7 @@ export override CI := true
 INSTALL := pip install --quiet --no-build-isolation --no-deps --force-reinstall -Cbuild-dir=build/package \
 	-Ccmake.define.OPENNPU_FAMILIES=installed .
 
-.PHONY: demo test test-releases wheel bench setup build build-tests generate lint format sanitize fuzz clean
+.PHONY: demo test test-releases test-clients wheel bench setup build build-tests generate lint format sanitize fuzz clean
 
 demo: build
 	python examples/demo.py
@@ -20,6 +20,12 @@ test: build-tests
 test-releases: build wheel
 	scripts/setup.sh test
 	pytest -n 2 --dist loadgroup tests/releases
+
+test-clients: build wheel
+	scripts/setup.sh test
+	scripts/setup.sh clients
+	scripts/export_models.sh
+	pytest -n 2 --dist loadfile -o pythonpath=tests/releases tests/clients
 
 wheel: setup
 	scripts/setup.sh wheel

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing: system packages, and Python ones in .venv. "test", "lint" and "wheel" each add their tools.
+# Installs what is missing: system packages, and Python ones in .venv. A group, such as "test", adds its tools.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 group=${1:-build}
@@ -7,6 +7,7 @@ group=${1:-build}
 packages=(g++ cmake ninja-build ccache git python3 python3-venv
           libcli11-dev libfmt-dev libxxhash-dev nlohmann-json3-dev libgtest-dev libgmock-dev)
 [ "$group" = lint ] && packages+=(clang clang-format clang-tidy libclang-rt-dev)
+[ "$group" = clients ] && packages+=(espeak-ng)
 
 if command -v dpkg-query >/dev/null; then
     missing=()
@@ -25,6 +26,7 @@ fi
 
 [ -x .venv/bin/pip ] || python3 -m venv .venv
 for name in build "$group"; do
+    [ -e "scripts/requirements-$name.txt" ] || continue
     wanted=$(cat "scripts/requirements-$name.txt" pyproject.toml | cksum)
     if [ "$(cat ".venv/$name.installed" 2>/dev/null)" != "$wanted" ]; then
         .venv/bin/pip install --quiet --upgrade --disable-pip-version-check -r "scripts/requirements-$name.txt" \

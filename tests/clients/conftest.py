@@ -1,0 +1,32 @@
+"""Each client has an environment of its own, since each pins another OpenVINO."""
+
+import functools
+
+import pytest
+
+from environments import ROOT, Environment, wheel
+
+
+@functools.cache
+def environment_with(*requirements):
+    made = Environment(*requirements)
+    made.install_opennpu(wheel())
+    return made
+
+
+@pytest.fixture(params=["opennpu", "intel"])
+def plugin(request):
+    return request.param
+
+
+@pytest.fixture
+def client(request, plugin):
+    """Runs one of the programs, and fails unless it has used the NPU. With no profile it runs as it is."""
+    environment = environment_with(*request.module.REQUIREMENTS)
+
+    def run(program, *arguments, profile="lunar-lake", **options):
+        under = ["opennpu", "exec", "--require-npu", "--virtual", profile, "--plugin", plugin, "--"] if profile else []
+        return environment.run(*under, "python", ROOT / "tests/clients/programs" / program, *arguments, **options)
+
+    run.environment = environment
+    return run
