@@ -13,7 +13,12 @@ import opennpu
 from support import ROOT, cli, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-APP = "import openvino; assert 'virtual' in openvino.Core().get_property('NPU', 'FULL_DEVICE_NAME')"
+APP = """
+import openvino, openvino.opset13 as op
+core, x = openvino.Core(), op.parameter([1], openvino.Type.f32)
+assert "virtual" in core.get_property("NPU", "FULL_DEVICE_NAME")
+core.compile_model(openvino.Model([op.relu(x)], [x]), "NPU").create_infer_request().infer()
+"""
 
 
 @pytest.fixture
