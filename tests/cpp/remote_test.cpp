@@ -137,7 +137,7 @@ TEST_F(Remote, APlainViewIntoAnImportIsUsedInPlace) {
     run(view, output);
     EXPECT_EQ(output.data<float>()[0], 17);
     EXPECT_TRUE(reached_the_device(view.data()));
-    EXPECT_THAT(refusal_of([&] { run(output, view); }), HasSubstr("read-only"));
+    EXPECT_THAT(refusal_of([&] { run(make("host"), view); }), HasSubstr("read-only"));
 }
 
 TEST_F(Remote, ReadOnlyPagesOfTheCallerAreUsedInPlace) {

@@ -23,7 +23,7 @@ public:
         return has_owner() ? owner_->address() + offset_ : throw Error("The tensor is another device's.");
     }
     bool is_read_only() const override { return has_owner() && owner_->is_read_only(); }
-    void set_shape(ov::Shape shape) override { region_->set_shape(std::move(shape)); }
+    void set_shape(ov::Shape shape) override { region_->set_shape(shape); }
     const ov::element::Type& get_element_type() const override { return region_->get_element_type(); }
     const ov::Shape& get_shape() const override { return region_->get_shape(); }
     const ov::Strides& get_strides() const override { return region_->get_strides(); }

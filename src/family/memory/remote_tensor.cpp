@@ -59,11 +59,11 @@ MemoryRequest::MemoryRequest(const ov::AnyMap& properties) {
     }
 }
 
-RemoteTensor::RemoteTensor(std::shared_ptr<Context> context, ov::element::Type type, ov::Shape shape,
+RemoteTensor::RemoteTensor(std::shared_ptr<Context> context, ov::element::Type type, const ov::Shape& shape,
                            const MemoryRequest& request)
     : context_(std::move(context)),
       type_(type),
-      shape_(std::move(shape)),
+      shape_(shape),
       strides_(dense_strides(type_, shape_)),
       kind_(request.kind.value_or(MemType::L0_INTERNAL_BUF)),
       use_(request.use.value_or(kind_ == MemType::MMAPED_FILE ? TensorType::INPUT : TensorType::BINDED)),

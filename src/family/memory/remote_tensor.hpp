@@ -22,7 +22,7 @@ struct MemoryRequest {
 class RemoteTensor final : public AddressedTensor {
 public:
     /// Throws `Error`.
-    RemoteTensor(std::shared_ptr<Context> context, ov::element::Type type, ov::Shape shape,
+    RemoteTensor(std::shared_ptr<Context> context, ov::element::Type type, const ov::Shape& shape,
                  const MemoryRequest& request);
 
     std::uint8_t* address() const override { return memory_.get(); }
