@@ -298,7 +298,7 @@ def survey():
     steps += [
         {"call": "get", "key": "COMPATIBILITY_CHECK", "with": {"RUNTIME_REQUIREMENTS": text}} for text in REQUIREMENTS
     ]
-    steps.append({"call": "list"})
+    steps += [{"call": "get", "key": "PERF_COUNT", "with": {"NO_SUCH_KEY": "1"}}, {"call": "list"}]
     return steps + [{"call": "set", "with": bad} for bad in REFUSED_BY_BOTH + TAKEN_BY_INTEL_ALONE]
 
 

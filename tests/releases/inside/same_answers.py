@@ -13,6 +13,7 @@ def text(value):
 
 
 core = opennpu.core(virtual="lunar-lake")
+core.set_property("NPU", {"CACHE_DIR": ""})  # The core of 2025.4 does that by itself.
 compiled = core.compile_model(models.add_one(), "NPU")
 question = {"RUNTIME_REQUIREMENTS": compiled.get_property("RUNTIME_REQUIREMENTS")}
 answers = {

@@ -100,6 +100,7 @@ def test_a_bounded_dimension_works_or_the_error_has_a_remedy_that_does(core, fix
 
 def test_npuw(core):
     model = models.layers()
-    compiled = core.compile_model(model, "NPU", {"NPU_USE_NPUW": "YES", "NPUW_DEVICES": "NPU"})
+    with_weights = {"CACHE_MODE": "OPTIMIZE_SPEED"}  # Otherwise NPUW leaves them out of its blob, until 2026.1.
+    compiled = core.compile_model(model, "NPU", {"NPU_USE_NPUW": "YES", "NPUW_DEVICES": "NPU", **with_weights})
     for each in [compiled, core.import_model(exported(compiled), "NPU")]:
         assert_same_outputs(each(random_inputs(model)), on_cpu(model)(random_inputs(model)))
