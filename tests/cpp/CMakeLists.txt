@@ -8,12 +8,14 @@ if(OPENNPU_SANITIZERS STREQUAL "thread")
     # OpenVINO and its thread pool are not instrumented, so only the tests that keep the CPU plugin out of this
     # process can run.
     add_test(NAME threads COMMAND opennpu_tests --gtest_filter=Threads.*:WorkerPool.*:Channels.*)
-    set_tests_properties(threads PROPERTIES ENVIRONMENT "TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp")
+    set(test threads)
 else()
     add_test(NAME all COMMAND opennpu_tests --gtest_brief=1)
-    # Otherwise TBB opens its libraries in a way that AddressSanitizer refuses.
-    set_tests_properties(all PROPERTIES ENVIRONMENT TBB_ENABLE_SANITIZERS=1)
+    set(test all)
 endif()
+# Without the first, TBB opens its libraries in a way that the sanitizers refuse.
+set_tests_properties(${test} PROPERTIES ENVIRONMENT
+                     "TBB_ENABLE_SANITIZERS=1;TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp")
 
 # What the Python tests drive.
 add_executable(opennpu_probe programs/probe.cpp)
