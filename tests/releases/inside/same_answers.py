@@ -13,7 +13,6 @@ def text(value):
 
 
 core = opennpu.core(virtual="lunar-lake")
-core.set_property("NPU", {"CACHE_DIR": ""})  # The core of 2025.4 does that by itself.
 compiled = core.compile_model(models.add_one(), "NPU")
 question = {"RUNTIME_REQUIREMENTS": compiled.get_property("RUNTIME_REQUIREMENTS")}
 answers = {
@@ -22,4 +21,11 @@ answers = {
     "model": {key: text(compiled.get_property(key)) for key in compiled.get_property("SUPPORTED_PROPERTIES")},
     "check": core.get_property("NPU", "COMPATIBILITY_CHECK", question).name,
 }
+assert json.loads(answers["device"].pop("OPENNPU_PROPERTY_REPORT")) == answers["report"]
+if RELEASE.startswith("2025.4"):  # Its core sets an empty CACHE_DIR on every plugin, and we report what was set.
+    assert (answers["report"]["CACHE_DIR"]["source"], answers["model"].pop("CACHE_DIR")) == ("set_property", "")
+    answers["report"]["CACHE_DIR"]["source"] = "default"
+    answers["model"]["SUPPORTED_PROPERTIES"] = answers["model"]["SUPPORTED_PROPERTIES"].replace(
+        "'CACHE_DIR': 'RO', ", ""
+    )
 print(json.dumps(answers).replace(RELEASE, "the release"))
