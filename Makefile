@@ -7,15 +7,26 @@ export override CI := true
 INSTALL := pip install --quiet --no-build-isolation --no-deps --force-reinstall -Cbuild-dir=build/package \
 	-Ccmake.define.OPENNPU_FAMILIES=installed .
 
-.PHONY: demo test test-releases test-clients wheel bench setup build build-tests generate lint format sanitize fuzz clean
+.PHONY: demo compiler test test-compiler test-releases test-clients wheel bench setup build build-tests generate lint format sanitize fuzz clean
 
 demo: build
 	python examples/demo.py
 
+compiler:
+	scripts/setup.sh compiler
+	$(MAKE) build
+	opennpu compiler install
+
 test: build-tests
 	scripts/setup.sh test
-	ctest --test-dir build/package --output-on-failure
+	ctest --test-dir build/package -j 2 --output-on-failure
 	pytest -n 2
+
+test-compiler:
+	scripts/setup.sh compiler
+	$(MAKE) build-tests
+	scripts/setup.sh test
+	pytest -n 2 --dist loadgroup tests/compiler
 
 test-releases: build wheel
 	scripts/setup.sh test
@@ -51,6 +62,7 @@ generate: build
 	$(INSTALL)
 
 lint: build-tests
+	scripts/setup.sh test
 	scripts/setup.sh lint
 	scripts/lint.sh
 
@@ -58,10 +70,18 @@ format:
 	scripts/setup.sh lint
 	scripts/lint.sh --fix
 
-sanitize: setup
+# Before GCC 14 and LLVM 17 the leak checker can misjudge where a loaded library's thread-local data lies, and crash.
+sanitize fuzz: export ASAN_OPTIONS := intercept_tls_get_addr=0
+# Without the next, TBB opens its libraries in a way that the sanitizers refuse.
+sanitize: export TBB_ENABLE_SANITIZERS := 1
+sanitize: export TSAN_OPTIONS := suppressions=$(CURDIR)/tests/cpp/tsan.supp
+sanitize: build-tests
+	scripts/setup.sh test
 	for preset in asan tsan; do \
 		cmake --preset $$preset && cmake --build --preset $$preset && ctest --preset $$preset || exit 1; \
 	done
+	OPENNPU_TEST_CLI=$(CURDIR)/build/asan/bin/opennpu pytest -n 2 -k 'not exec and not every_' \
+		$(addprefix tests/python/test_,command_line.py bundles.py foreign_bundles.py verdicts.py)
 
 FUZZ_SECONDS ?= 5
 fuzz:

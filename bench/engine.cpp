@@ -50,6 +50,7 @@ void engine_child(const Words& words) {
 
 void engine(Bench& bench) {
     ov::Core core = make_core(PluginChoice::OpenNpu, "lunar-lake");
+    ov::Core half = make_core(PluginChoice::OpenNpu, "lunar-lake+f16");
     for (const std::string name : {"MiniLM", "ResNet-50"}) {
         const auto model = core.read_model(bench.folder / (name + ".xml"));
         bench.compare(name + ", latency", 1.03, one_inference(core.compile_model(model, "NPU")),
@@ -57,11 +58,13 @@ void engine(Bench& bench) {
         bench.compare(name + ", eight at once", 1.03,
                       eight_inferences(core.compile_model(model, "NPU", {{"PERFORMANCE_HINT", "THROUGHPUT"}})),
                       eight_inferences(core.compile_model(model, "CPU", on_cpu("THROUGHPUT"))));
+        bench.compare(name + ", +f16 against without it", 2.0, one_inference(half.compile_model(model, "NPU")),
+                      one_inference(core.compile_model(model, "NPU")));
     }
     const std::string ir = bench.folder / "MiniLM.xml";
     const std::string blob = bench.folder / "MiniLM.blob";
     export_to(blob, core.compile_model(ir, "NPU"));
-    bench.compare_processes("MiniLM, import to first result", 1.2, 1.2, {"engine", "NPU", blob}, {"engine", "CPU", ir});
+    bench.compare_processes("MiniLM, import to first result", 1.1, 1.2, {"engine", "NPU", blob}, {"engine", "CPU", ir});
 }
 
 }  // namespace opennpu::bench

@@ -19,8 +19,7 @@ Work check_many(const std::filesystem::path& blob, std::size_t count) {
     machines.resize(50);
     return [blob, count, machines] {
         std::vector<Candidate> candidates(count);
-        std::generate(candidates.begin(), candidates.end(),
-                      [&] { return Candidate::from_file(blob, /*verify=*/false); });
+        std::generate(candidates.begin(), candidates.end(), [&] { return Candidate::from_file(blob, {}); });
         std::ofstream nowhere("/dev/null");
         write_check_json(nowhere, candidates, machines, Selection(candidates, machines));
     };
@@ -82,9 +81,9 @@ void growth(Bench& bench) {
     ov::Core core = bench.our_core();
     export_to(small, core.compile_model(model_of_size(std::size_t{2} << 20U), "NPU"));
     const Profile machine = load_profile("lunar-lake");
-    const auto inspect = [](const std::string& blob) { return [blob] { inspect_blob(blob, /*verify=*/false); }; };
+    const auto inspect = [](const std::string& blob) { return [blob] { inspect_blob(blob, {}); }; };
     const auto check = [&](const std::string& blob) {
-        return [&, blob] { Candidate::from_file(blob, /*verify=*/false).judge_on(machine); };
+        return [&, blob] { Candidate::from_file(blob, {}).judge_on(machine); };
     };
     bench.compare("`inspect` of 2 GiB, against 2 MiB", 2, inspect(large), inspect(small));
     bench.compare("`check` of 2 GiB, against 2 MiB", 2, check(large), check(small));

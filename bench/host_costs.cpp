@@ -1,5 +1,4 @@
 // What each call costs on the host, against Intel's plugin.
-#include <openvino/pass/serialize.hpp>
 #include <sstream>
 
 #include "core/base/page_buffer.hpp"
@@ -15,20 +14,22 @@ std::shared_ptr<ov::Model> tiny_model() { return testing::add_one({1, kElements}
 
 ov::InferRequest tiny_request(ov::Core& core) { return core.compile_model(tiny_model(), "NPU").create_infer_request(); }
 
-/// With two tensors in turn, so that no call finds its work already done.
-Work set_and_infer(ov::Core& core, std::size_t offset, std::size_t count) {
-    const auto memory = std::make_shared<PageBuffer>(4 * kPageSize);
-    std::fill(memory->pages().begin(), memory->pages().end(), 0);
-    std::vector<ov::Tensor> tensors;
-    for (std::size_t index = 0; index < count; ++index) {
-        tensors.emplace_back(ov::element::f32, ov::Shape{1, kElements},
-                             &memory->bytes()[2 * kPageSize * index + offset]);
-    }
+/// With two tensors in turn, so that no call finds its work already done. `memory` keeps them alive.
+Work in_turn(ov::Core& core, const std::vector<ov::Tensor>& tensors, const std::shared_ptr<void>& memory) {
     ov::InferRequest request = tiny_request(core);
     return [memory, tensors, request, port = request.get_compiled_model().input(), turn = std::size_t{0}]() mutable {
         request.set_tensor(port, tensors[++turn % tensors.size()]);
         request.infer();
     };
+}
+
+Work set_and_infer(ov::Core& core, std::size_t offset) {
+    const auto memory = std::make_shared<PageBuffer>(4 * kPageSize);
+    std::fill(memory->pages().begin(), memory->pages().end(), 0);
+    const auto tensor_at = [&](std::size_t page) {
+        return ov::Tensor(ov::element::f32, {1, kElements}, &memory->bytes()[page * kPageSize + offset]);
+    };
+    return in_turn(core, {tensor_at(0), tensor_at(2)}, memory);
 }
 
 Work start_and_wait(ov::InferRequest request) {
@@ -47,18 +48,26 @@ void host_costs(Bench& bench) {
         bench.compare(name, target, make(ours), make(intel));
     };
 
-    row("Sync inference", 0.7,
-        [](ov::Core& core) { return [request = tiny_request(core)]() mutable { request.infer(); }; });
-    row("Async inference and wait", 0.9, [](ov::Core& core) { return start_and_wait(tiny_request(core)); });
-    row("The same with a callback", kNoTarget, [](ov::Core& core) {
+    const auto inference_row = [&](const char* name, const std::function<Work(ov::Core&)>& make) {
+        bench.compare(name, 0.9, make(ours), make(intel), 61, 0.7);
+    };
+    inference_row("Sync inference",
+                  [](ov::Core& core) { return [request = tiny_request(core)]() mutable { request.infer(); }; });
+    inference_row("Async inference and wait", [](ov::Core& core) { return start_and_wait(tiny_request(core)); });
+    inference_row("Async inference with a callback", [](ov::Core& core) {
         ov::InferRequest request = tiny_request(core);
         request.set_callback([](const std::exception_ptr& /*error*/) {});
         return start_and_wait(request);
     });
-    row("`set_tensor` and inference, ordinary memory", 0.5, [](ov::Core& core) { return set_and_infer(core, 64, 2); });
-    row("The same, page-aligned memory", 0.5, [](ov::Core& core) { return set_and_infer(core, 0, 2); });
-    row("The same, one page-aligned tensor again and again", kNoTarget,
-        [](ov::Core& core) { return set_and_infer(core, 0, 1); });
+    row("`set_tensor` and inference, remote tensors", 0.9, [](ov::Core& core) {
+        ov::RemoteContext context = core.get_default_context("NPU");
+        return in_turn(core,
+                       {context.create_tensor(ov::element::f32, {1, kElements}),
+                        context.create_tensor(ov::element::f32, {1, kElements})},
+                       nullptr);
+    });
+    row("`set_tensor` and inference, ordinary memory", 0.9, [](ov::Core& core) { return set_and_infer(core, 64); });
+    row("`set_tensor` and inference, page-aligned memory", 0.9, [](ov::Core& core) { return set_and_infer(core, 0); });
     row("`get_property`", 0.7,
         [](ov::Core& core) { return [&core] { core.get_property("NPU", "PERFORMANCE_HINT"); }; });
     row("`set_property`", 0.7, [](ov::Core& core) {
@@ -78,13 +87,6 @@ void host_costs(Bench& bench) {
     });
     row("Compile of a tiny model", 0.7,
         [](ov::Core& core) { return [&core, model = tiny_model()] { core.compile_model(model, "NPU"); }; });
-    std::ostringstream xml;
-    std::ostringstream weights;
-    ov::pass::Serialize(xml, weights).run_on_model(tiny_model());
-    bench.compare(
-        "Reading its IR, as the virtual compiler does for both plugins, against our whole compile", kNoTarget,
-        [&, text = xml.str(), one = ov::Tensor(ov::element::f32, {1})] { ours.read_model(text, one); },
-        [&, model = tiny_model()] { ours.compile_model(model, "NPU"); });
     row("Import of a tiny model", 0.7, [](ov::Core& core) {
         const auto blob = std::make_shared<std::stringstream>();
         core.compile_model(tiny_model(), "NPU").export_model(*blob);

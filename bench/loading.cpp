@@ -1,28 +1,57 @@
 // Start-up and large imports, each in a new process.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <fstream>
-#include <numeric>
+#include <limits>
+#include <openvino/core/graph_util.hpp>
 
 #include "core/sources/virtual_source.hpp"
+#include "front/inspecting/bundle_builder.hpp"
 #include "measure.hpp"
 
 namespace opennpu::bench {
 namespace {
 
-void read_every_byte(const ov::Tensor& blob) {
-    const auto* words = static_cast<const std::uint64_t*>(blob.data());
-    [[maybe_unused]] const volatile std::uint64_t sum =
-        std::accumulate(words, words + blob.get_byte_size() / 8, std::uint64_t{0});
+constexpr std::size_t kWeightsMib = 200;
+
+void import_in_child(ov::Core& core, const std::string& work, const std::string& file, const ov::AnyMap& options) {
+    ov::CompiledModel compiled;
+    const Work import = [&] {
+        if (work == "cache") {
+            compiled = core.compile_model(file, "NPU", options);
+        } else if (work == "mapped" || work == "unverified") {
+            compiled = core.import_model(ov::read_tensor_data(file), "NPU", options);
+        } else {
+            std::ifstream stream(file, std::ios::binary);
+            compiled = core.import_model(stream, "NPU", options);
+        }
+    };
+    const auto held = [&] {
+        return status_mib("RssAnon:") +
+               static_cast<double>(core.get_property("NPU", "NPU_DEVICE_ALLOC_MEM_SIZE").as<std::uint64_t>()) /
+                   (1U << 20U);
+    };
+    const double before = held();
+    work == "held" ? report_to_parent(import, [&] { return held() - before; }) : report_to_parent(import);
+}
+
+/// The page cache keeps a file in pieces as large as the writes that made it, and small pieces read more slowly.
+void cache_as_read_from_disk(const std::string& file) {
+    const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+    posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
+    close(descriptor);
+    std::ifstream(file, std::ios::binary).ignore(std::numeric_limits<std::streamsize>::max());
 }
 
 }  // namespace
 
-/// Takes the plugin, the profile, the work and the blob.
+/// Takes the plugin, the profile, the work, the file, and then keys and their values.
 void loading_child(const Words& words) {
-    const bool is_intel = words.at(0) == "intel";
     const std::string& work = words.at(2);
     // For both plugins the driver's library is loaded before the clock starts.
     VirtualSource::choose_default(words.at(1));
-    const std::string xml = is_intel ? intel_plugins_xml(words[1]) : our_plugins_xml();
+    const std::string xml = words.at(0) == "intel" ? intel_plugins_xml(words[1]) : our_plugins_xml();
     setenv("OPENNPU_VIRTUAL", words[1].c_str(), 1);  // NOLINT(concurrency-mt-unsafe): there is no thread yet.
     std::optional<ov::Core> core;
     const Work start = [&] { core.emplace(xml).get_property("NPU", ov::device::full_name); };
@@ -31,35 +60,72 @@ void loading_child(const Words& words) {
         return;
     }
     start();
-    ov::CompiledModel compiled;
-    const ov::AnyMap unverified = is_intel ? ov::AnyMap() : ov::AnyMap{{"OPENNPU_VERIFY_BLOB", false}};
-    report_to_parent([&] {
-        if (work == "stream") {
-            std::ifstream stream(words.at(3), std::ios::binary);
-            compiled = core->import_model(stream, "NPU");
-        } else if (work == "plain pass") {
-            read_every_byte(ov::read_tensor_data(words.at(3)));
-        } else {
-            compiled = core->import_model(ov::read_tensor_data(words.at(3)), "NPU",
-                                          work == "mapped" ? unverified : ov::AnyMap());
-        }
-    });
+    if (work == "compile" || work == "weights") {
+        // The compile's process holds the model too, so the peak counts it.
+        report_to_parent([&] {
+            const auto model = model_of_size(kWeightsMib << 20U);
+            work == "compile" ? core->compile_model(model, "NPU") : ov::CompiledModel();
+        });
+        return;
+    }
+    ov::AnyMap options;
+    for (std::size_t key = 4; key < words.size(); key += 2) {
+        options[words[key]] = words.at(key + 1);
+    }
+    import_in_child(*core, work, words.at(3), options);
 }
 
 void loading(Bench& bench) {
+    const auto model = model_of_size(kWeightsMib << 20U);
     const std::string blob = bench.folder / "200.blob";
-    export_to(blob, bench.our_core().compile_model(model_of_size(std::size_t{200} << 20U), "NPU"));
-    const auto child = [&](const char* plugin, const char* work) {
-        return Words{"loading", plugin, bench.idle_profile, work, blob};
+    const std::string ir = bench.folder / "200.xml";
+    const std::string bundle = bench.folder / "200.bundle";
+    const std::string without_pointers = bench.folder / "meteor-lake.json";
+    std::ofstream(without_pointers) << R"({"base": "meteor-lake", "execute": false})";
+    ov::save_model(model, ir, /*compress_to_fp16=*/false);
+    BundleBuilder members;
+    for (const std::string platform : {"3720", "4000", "5010", "5020"}) {
+        export_to(blob + platform, bench.our_core().compile_model(model, "NPU", {{"NPU_PLATFORM", platform}}));
+        members.add_file(blob + platform);
+    }
+    members.write(bundle);
+    sync();
+
+    const auto ours = [&](const char* work, const std::string& file) {
+        return Words{"loading", "ours", bench.idle_profile, work, file};
     };
-    bench.compare_processes("Core creation to first property", 0.7, std::nullopt, child("ours", "start"),
-                            child("intel", "start"), 31);
-    bench.compare_processes("Import of 200 MiB from a stream, verified", 0.8, 1.0, child("ours", "stream"),
-                            child("intel", "stream"));
-    bench.compare_processes("Import of 200 MiB mapped, not verified", 1.0, kNoTarget, child("ours", "mapped"),
-                            child("intel", "mapped"), 31);
-    bench.compare_processes("The same verified, against one plain pass over the bytes", kNoTarget, std::nullopt,
-                            child("ours", "verified"), child("ours", "plain pass"));
+    const auto intels = [](Words words) { return words[1] = "intel", words; };
+    // A driver that computes reads all weights when it is given a payload. Deferred, it then does no more.
+    const auto until_read = [&](const char* plugin, const char* work, const std::string& file) {
+        return Words{"loading", plugin, "lunar-lake", work, file, "NPU_DEFER_WEIGHTS_LOAD", "YES"};
+    };
+    const auto cache_hit = [&](const char* plugin) {
+        Words words = until_read(plugin, "cache", ir);
+        words.insert(words.end(), {"CACHE_DIR", bench.folder / plugin});
+        return words;
+    };
+    Words unverified = ours("unverified", blob + "4000");
+    unverified.insert(unverified.end(), {"OPENNPU_VERIFY_BLOB", "NO"});
+    const Words held{"loading", "ours", without_pointers, "held", blob + "3720"};
+
+    bench.compare_processes("Core creation to first property", 0.7, std::nullopt, ours("start", ""),
+                            intels(ours("start", "")), 31);
+    bench.compare_processes("Cache hit of 200 MiB, until the driver has read it", 1.3, 1.1, cache_hit("ours"),
+                            cache_hit("intel"));
+    bench.compare_processes("Mapped import of 200 MiB, until the driver has read it", 1.3, 1.1,
+                            until_read("ours", "mapped", blob + "4000"), until_read("intel", "mapped", blob + "4000"));
+    bench.compare_processes("Mapped import of 200 MiB, not verified and not read", 1.0, std::nullopt, unverified,
+                            intels(ours("unverified", blob + "4000")), 31);
+    bench.compare_processes("Import of 200 MiB from a stream", 0.8, 1.0, ours("stream", blob + "4000"),
+                            intels(ours("stream", blob + "4000")));
+    bench.compare_processes("The same without user pointers, and what stays held", kNoTarget, 1.0, held, intels(held),
+                            7);
+    cache_as_read_from_disk(bundle);
+    cache_as_read_from_disk(blob + "4000");
+    bench.compare_processes("One member of four, against that blob alone", 1.1, 1.1, ours("stream", bundle),
+                            ours("stream", blob + "4000"));
+    bench.compare_processes("Compile of 200 MiB, against making its weights", kNoTarget, 2.2, ours("compile", ""),
+                            ours("weights", ""), 5);
 }
 
 }  // namespace opennpu::bench

@@ -1,7 +1,8 @@
-// opennpu_bench FOLDER JSON [GROUP...]. `make bench` fills the folder and runs it.
+// opennpu_bench FOLDER JSON [GROUP...] [--any-speed]. `make bench` fills the folder and runs it.
 #include <iostream>
 
 #include "core/base/files.hpp"
+#include "core/base/output_files.hpp"
 #include "measure.hpp"
 
 int main(int count, char** arguments) try {
@@ -14,15 +15,17 @@ int main(int count, char** arguments) try {
         children.at(words.at(1))(rest);
         return 0;
     }
-    const std::map<std::string, void (*)(Bench&)> groups{
-        {"host", host_costs}, {"loading", loading}, {"engine", engine}, {"growth", growth}};
+    const std::map<std::string, void (*)(Bench&)> groups{{"host", host_costs},   {"loading", loading},
+                                                         {"engine", engine},     {"growth", growth},
+                                                         {"compiler", compiler}, {"language", language}};
+    const bool holds_targets = std::erase(rest, "--any-speed") == 0;
     Bench bench(words.at(0));
     for (const std::string& group : rest.empty() ? Words{"host", "loading", "engine", "growth"} : rest) {
         groups.at(group)(bench);
     }
     opennpu::write_file(words.at(1), [&](std::ostream& out) { out << opennpu::json_text(bench.rows) << '\n'; });
-    return 0;
+    return holds_targets && bench.has_clear_miss ? 1 : 0;
 } catch (const std::exception& error) {
-    std::cerr << error.what() << "\nThe groups are host, loading, engine and growth.\n";
-    return 1;
+    std::cerr << error.what() << "\nThe groups are host, loading, engine, growth, compiler and language.\n";
+    return 2;
 }

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <ctime>
 #include <fstream>
 
 #include "core/base/error.hpp"
@@ -18,16 +19,6 @@ namespace {
 double quantile(Samples samples, double fraction) {
     std::sort(samples.begin(), samples.end());
     return samples[std::lround(fraction * static_cast<double>(samples.size() - 1))];
-}
-
-double status_mib(std::string_view field, const std::string& process = "self") {
-    std::ifstream status("/proc/" + process + "/status");
-    std::string word;
-    while (status >> word && word != field) {
-    }
-    double kib = 0;
-    status >> kib;
-    return kib / 1024;
 }
 
 /// The whole peak of the virtual NPU's engine, its libraries included. 0 if none was started.
@@ -72,6 +63,16 @@ std::string amount(double value, std::string_view unit) {
 
 }  // namespace
 
+double status_mib(std::string_view field, const std::string& process) {
+    std::ifstream status("/proc/" + process + "/status");
+    std::string word;
+    while (status >> word && word != field) {
+    }
+    double kib = 0;
+    status >> kib;
+    return kib / 1024;
+}
+
 double seconds_of(const Work& work) {
     const auto start = std::chrono::steady_clock::now();
     work();
@@ -83,7 +84,8 @@ Bench::Bench(std::filesystem::path work_folder) : folder(std::move(work_folder))
     fmt::print("| Work | Ours | Peer | Ratio | Its quartiles | Target |\n|---|---|---|---|---|---|\n");
 }
 
-void Bench::compare(const std::string& name, double target, const Work& ours, const Work& peer, int rounds) {
+void Bench::compare(const std::string& name, double target, const Work& ours, const Work& peer, int rounds,
+                    std::optional<double> cpu_target) {
     constexpr double kBatchSeconds = 0.02;
     const auto time_one_call = [](const Work& work, int calls) {
         return seconds_of([&] {
@@ -96,15 +98,21 @@ void Bench::compare(const std::string& name, double target, const Work& ours, co
     const std::array<const Work*, 2> sides{&ours, &peer};
     std::array<int, 2> calls{};
     std::array<Samples, 2> samples;
+    std::array<Samples, 2> cpu_samples;
     for (std::size_t side = 0; side < 2; ++side) {
         time_one_call(*sides.at(side), 2);
         calls.at(side) = 1 + static_cast<int>(kBatchSeconds / time_one_call(*sides.at(side), 2));
     }
     for (int turn = 0; turn < 2 * rounds; ++turn) {
         const std::size_t side = (turn + 1) / 2 % 2;  // Each goes first in every other round.
+        const std::clock_t start = std::clock();
         samples.at(side).push_back(time_one_call(*sides.at(side), calls.at(side)));
+        cpu_samples.at(side).push_back(static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / calls.at(side));
     }
     add(name, "s", target, samples[0], samples[1]);
+    if (cpu_target) {
+        add(name + ": processor time", "s", *cpu_target, cpu_samples[0], cpu_samples[1]);
+    }
 }
 
 void Bench::compare_processes(const std::string& name, double target, std::optional<double> memory_target,
@@ -119,7 +127,7 @@ void Bench::compare_processes(const std::string& name, double target, std::optio
     }
     add(name, "s", target, times[0], times[1]);
     if (memory_target) {
-        add(name + ": peak memory", "MiB", *memory_target, peaks[0], peaks[1]);
+        add(name + ": memory", "MiB", *memory_target, peaks[0], peaks[1]);
     }
 }
 
@@ -127,7 +135,11 @@ void Bench::add(const std::string& name, const char* unit, double target, const 
     Samples ratios(ours.size());
     std::transform(ours.begin(), ours.end(), peer.begin(), ratios.begin(), std::divides<>());
     const double ratio = quantile(ratios, 0.5);
-    const bool met = target == kNoTarget || std::round(ratio * 100) <= std::round(target * 100);
+    const auto meets = [&](double value) {
+        return target == kNoTarget || std::round(value * 100) <= std::round(target * 100);
+    };
+    const bool met = meets(ratio);
+    has_clear_miss = has_clear_miss || !meets(quantile(ratios, 0.25));
     rows.push_back({{"work", name},
                     {"unit", unit},
                     {"ours", quantile(ours, 0.5)},
@@ -143,11 +155,11 @@ void Bench::add(const std::string& name, const char* unit, double target, const 
     static_cast<void>(std::fflush(stdout));
 }
 
-void report_to_parent(const Work& work) {
+void report_to_parent(const Work& work, const std::function<double()>& held) {
     std::ofstream("/proc/self/clear_refs") << "5";  // Starts the peak afresh.
     const double before = status_mib("VmRSS:");
     const double time = seconds_of(work);
-    fmt::print("{} {}\n", time, status_mib("VmHWM:") - before + engine_peak_mib());
+    fmt::print("{} {}\n", time, held ? held() : status_mib("VmHWM:") - before + engine_peak_mib());
 }
 
 std::shared_ptr<ov::Model> model_of_size(std::size_t bytes) {

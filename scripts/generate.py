@@ -41,18 +41,25 @@ def python_stubs(rows: Rows) -> str:
     return "\n".join(lines) + "\n"
 
 
+def cpp_property(key: str, row: dict[str, Any]) -> str:
+    # Not every release has a public header for Intel's own types, and each takes their text.
+    kind = "std::string" if row["type"].startswith("ov::intel_npu::") else row["type"]
+    mutability = "RO" if row["kind"] == "metric" else "RW"
+    name = {"virtual": "virtual_profile"}.get(member_name(key), member_name(key))
+    declared = f"ov::Property<{kind}, ov::PropertyMutability::{mutability}>"
+    return f'/// {row["summary"]}\ninline constexpr {declared} {name}{{"{key}"}};'
+
+
 def cpp_header(rows: Rows) -> str:
     lines = [
-        f"// The keys that OpenNPU adds to OpenVINO's own.\n// {NOTICE}\n#pragma once\n",
-        "#include <openvino/runtime/properties.hpp>\n#include <string>\n\nnamespace opennpu {\n",
-        "// clang-format off\n// NOLINTBEGIN: they are spelled and made like OpenVINO's.",
+        f"// Typed properties for the keys that start with OPENNPU_ or NPU_.\n// {NOTICE}\n#pragma once\n",
+        "#include <openvino/runtime/properties.hpp>\n#include <string>\n",
+        "// clang-format off\n// NOLINTBEGIN: they are spelled and made like OpenVINO's.\nnamespace opennpu {\n",
+        *(cpp_property(key, row) for key, row in rows.items() if key.startswith("OPENNPU_") and row["public"]),
+        "\nnamespace npu {\n",
+        *(cpp_property(key, row) for key, row in rows.items() if key.startswith("NPU_")),
     ]
-    for key, row in rows.items():
-        if key.startswith("OPENNPU_") and row["public"]:
-            kind = f"ov::Property<{row['type']}, ov::PropertyMutability::{row['mutability']}>"
-            name = {"virtual": "virtual_profile"}.get(member_name(key), member_name(key))
-            lines.append(f'/// {row["summary"]}\ninline constexpr {kind} {name}{{"{key}"}};')
-    return "\n".join([*lines, "// NOLINTEND\n// clang-format on\n\n}  // namespace opennpu\n"])
+    return "\n".join([*lines, "\n}  // namespace npu\n}  // namespace opennpu\n// NOLINTEND\n// clang-format on\n"])
 
 
 def table(titles: list[str], body: list[list[str]]) -> str:
@@ -79,19 +86,26 @@ def option_table(rows: Rows, mode: str) -> str:
     return table(titles if mode == "run time" else [*titles, "Legacy"], body)
 
 
+def metric_table(rows: Rows, place: str) -> str:
+    body = [
+        [key_cell(key, {**row, "kind": "metric"}), row["metric"]["summary"], f"`{row['metric']['type']}`"]
+        for key, row in rows.items()
+        if row.get("metric", {}).get(place)
+    ]
+    return table(["Key", "Meaning", "Type"], body)
+
+
 def manual(rows: Rows) -> str:
     """Fills the tables in below the page's own text."""
     marker = f"<!-- {NOTICE} -->\n"
-    metrics = [
-        [key_cell(key, row), row["summary"], f"`{row['type']}`"] for key, row in rows.items() if "mode" not in row
-    ]
     return (
         (ROOT / "docs/properties.md").read_text().partition(marker)[0]
         + marker
         + f"\n## Run-time options\n\n{option_table(rows, 'run time')}"
         + f"\n## Compile-time options\n\n{option_table(rows, 'compile time')}"
         + f"\n## Options for both\n\n{option_table(rows, 'both')}"
-        + f"\n## Metrics\n\n{table(['Key', 'Meaning', 'Type'], metrics)}"
+        + f"\n## Metrics\n\n{metric_table(rows, 'on_device')}"
+        + f"\n## Metrics of a compiled model\n\n{metric_table(rows, 'on_model')}"
     )
 
 

@@ -7,6 +7,8 @@ group=${1:-build}
 packages=(g++ cmake ninja-build ccache git python3 python3-venv
           libcli11-dev libfmt-dev libxxhash-dev nlohmann-json3-dev libgtest-dev libgmock-dev)
 [ "$group" = lint ] && packages+=(clang clang-format clang-tidy libclang-rt-dev)
+[[ "$group" =~ compiler|wheel|lint ]] && packages+=(g++-mingw-w64-x86-64-posix)
+[ "$group" = compiler ] && packages+=(wine wine64)
 [ "$group" = clients ] && packages+=(espeak-ng)
 
 if command -v dpkg-query >/dev/null; then
@@ -18,7 +20,7 @@ if command -v dpkg-query >/dev/null; then
         echo "Installing ${missing[*]}"
         sudo=$([ "$(id -u)" = 0 ] || echo sudo)
         $sudo apt-get update -qq
-        $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}" >/dev/null
+        $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
     fi
 else
     echo "This is not Debian or Ubuntu. Install the equivalents of: ${packages[*]}"

@@ -15,4 +15,5 @@ foreach(FAMILY ${OPENNPU_BUILT_FAMILIES})
 endforeach()
 
 add_subdirectory(virtual)
+add_subdirectory(bridge)
 add_subdirectory(front)

@@ -2,10 +2,23 @@
 
 from opennpu import properties
 from opennpu._blobs import CheckResult, Reason, check, inspect
+from opennpu._bundles import bundle, extract
 from opennpu._core import core, profile, profiles
 from opennpu._native import Error
 
-__all__ = ["CheckResult", "Error", "Reason", "check", "core", "inspect", "profile", "profiles", "properties"]
+__all__ = [
+    "CheckResult",
+    "Error",
+    "Reason",
+    "bundle",
+    "check",
+    "core",
+    "extract",
+    "inspect",
+    "profile",
+    "profiles",
+    "properties",
+]
 
 
 def __getattr__(name: str) -> str:

@@ -18,6 +18,8 @@ def _name_openvino(package: Path) -> None:
 def main() -> None:
     package = Path(__file__).parent
     _name_openvino(package)
+    if sys.argv[1:2] == ["compiler"]:  # Its pip downloads the compiler.
+        os.environ.setdefault("OPENNPU_PYTHON", sys.executable)
     # Python ignores these, and a program that is started through `opennpu exec` would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)

@@ -1,6 +1,6 @@
 """Blobs against machines, with no device."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from opennpu._native import Error, PathLike, call
@@ -27,14 +27,20 @@ class CheckResult:
 
     verdict: Literal["SUPPORTED", "UNSUPPORTED", "NOT_APPLICABLE"]
     reasons: list[Reason]
+    notes: list[str] = field(default_factory=list)
+    member: str | None = None
+    """For a bundle, what OPENNPU_BUNDLE_MEMBER will be on that machine."""
 
     def __bool__(self) -> bool:
         return self.verdict == "SUPPORTED"
 
 
-def inspect(blob: PathLike, *, verify: bool = False) -> dict[str, Any]:
-    """Return what `opennpu inspect --json` prints. `verify` reads the whole payload and compares its checksum."""
-    return dict(call("inspect", blob, "verify" if verify else ""))
+def inspect(blob: PathLike, *, verify: bool = False, raw: bool = False) -> dict[str, Any]:
+    """Return what `opennpu inspect --json` prints.
+
+    `verify` reads the whole payload and compares its checksum. It passes a file without metadata only with `raw`.
+    """
+    return dict(call("inspect", blob, "verify" if verify else "", "raw" if raw else ""))
 
 
 def check(
@@ -43,12 +49,14 @@ def check(
     *,
     requirements: str | None = None,
     verify: bool = False,
+    raw: bool = False,
 ) -> CheckResult:
     """Judge a blob, or the text of its RUNTIME_REQUIREMENTS, against a profile or else against this machine."""
     if blob is not None and requirements is None:
-        reply = call("check_blob", blob, profile or "", "verify" if verify else "")
+        reply = call("check_blob", blob, profile or "", "verify" if verify else "", "raw" if raw else "")
     elif requirements is not None and blob is None:
         reply = call("check_requirements", requirements, profile or "")
     else:
         raise Error("There is not one thing to check.\nHint: pass a blob or `requirements`, and not both.")
-    return CheckResult(reply["verdict"], [Reason._from_json(fields) for fields in reply["reasons"]])
+    reasons = [Reason._from_json(fields) for fields in reply["reasons"]]
+    return CheckResult(reply["verdict"], reasons, reply["notes"], reply.get("member"))

@@ -19,18 +19,18 @@ class Error(RuntimeError):
 @functools.cache
 def _library() -> ctypes.CDLL:
     library = ctypes.CDLL(str(LIBRARIES / "libopennpu_binding.so"))
-    library.opennpu_call.argtypes = [ctypes.POINTER(ctypes.c_char_p), ctypes.c_size_t]
+    library.opennpu_call.argtypes = [ctypes.POINTER(ctypes.c_char_p), ctypes.c_size_t, ctypes.c_void_p]
     library.opennpu_call.restype = ctypes.c_void_p
     library.opennpu_free.argtypes = [ctypes.c_void_p]
     library.opennpu_free.restype = None
     return library
 
 
-def call(*words: PathLike) -> Any:
+def call(*words: PathLike, cipher: object = None) -> Any:
     encoded = [os.fsencode(word) for word in words]
     if any(b"\0" in word for word in encoded):
         raise Error("An argument was refused.\nDetail: it holds a zero byte.\nHint: pass a blob's path, not its bytes.")
-    address = _library().opennpu_call((ctypes.c_char_p * len(encoded))(*encoded), len(encoded))
+    address = _library().opennpu_call((ctypes.c_char_p * len(encoded))(*encoded), len(encoded), cipher)
     if not address:
         raise MemoryError
     try:

@@ -3,10 +3,13 @@
 import atexit
 import ctypes
 import enum
+import functools
 import json
 import time
+from collections.abc import Callable
 from typing import Any
 
+import numpy
 import openvino
 from openvino.properties import CacheMode
 
@@ -29,22 +32,38 @@ def _let_callbacks_finish() -> None:
         time.sleep(0.001)
 
 
-class Core(openvino.Core):  # type: ignore[misc]
-    """Fills two gaps that OpenVINO's Python binding has on every device.
+def _passable(argument: Any) -> Any:
+    """The binding hands a value that it does not know to the plugin as an object, which nothing there can read."""
+    if isinstance(argument, dict):
+        return {key: _passable(value) for key, value in argument.items()}
+    if isinstance(argument, tuple):
+        return tuple(map(_passable, argument))
+    if isinstance(argument, numpy.generic) or (isinstance(argument, numpy.ndarray) and argument.ndim == 0):
+        return argument.item()
+    return argument.name if isinstance(argument, CacheMode) else argument
 
-    The binding cannot return the value of COMPATIBILITY_CHECK, and cannot take back the CacheMode that it returns.
+
+def _with_passable_values(method: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(method)
+    def call(*arguments: Any, **named: Any) -> Any:
+        return method(*_passable(arguments), **_passable(named))
+
+    return call
+
+
+class Core(openvino.Core):  # type: ignore[misc]
+    """Fills gaps that OpenVINO's Python binding has on every device.
+
+    The binding cannot return the value of COMPATIBILITY_CHECK, and takes neither NumPy's numbers nor the CacheMode that
+    it returns itself.
     """
 
-    def set_property(self, *arguments: Any, **named: Any) -> None:
-        def passable(argument: Any) -> Any:
-            if isinstance(argument, dict):
-                return {key: passable(value) for key, value in argument.items()}
-            if isinstance(argument, tuple):
-                return tuple(map(passable, argument))
-            return argument.name if isinstance(argument, CacheMode) else argument
+    set_property = _with_passable_values(openvino.Core.set_property)
+    compile_model = _with_passable_values(openvino.Core.compile_model)
+    import_model = _with_passable_values(openvino.Core.import_model)
+    query_model = _with_passable_values(openvino.Core.query_model)
 
-        super().set_property(*passable(arguments), **passable(named))
-
+    @_with_passable_values
     def get_property(self, *arguments: Any, **named: Any) -> Any:
         try:
             return super().get_property(*arguments, **named)

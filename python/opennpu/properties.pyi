@@ -32,6 +32,7 @@ loaded_from_cache: Option[bool]
 log_level: Option[log.Level]
 model_priority: Option[hint.Priority]
 model_ptr: Option[object]
+network_name: Key
 allow_bytecode: Option[bool]
 backend_compilation_params: Option[str]
 backend_name: Key
@@ -71,9 +72,11 @@ tiles: Option[int]
 turbo: Option[bool]
 use_npuw: Option[bool]
 num_streams: Option[streams.Num | int]
+bundle_member: Key
 cache_identity: Key
 compatibility_report: Key
 compiler_library: Option[str]
+keep_payload: Option[bool]
 property_report: Key
 verify_blob: Option[bool]
 virtual: Option[str]

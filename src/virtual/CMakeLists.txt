@@ -1,9 +1,9 @@
-opennpu_module(virtual/calls OBJECT core/abi core/base)
+opennpu_module(virtual/calls INTERFACE core/entry)
 opennpu_module(virtual/engine OBJECT virtual/calls core/protocol core/releases)
-opennpu_module(virtual/machine OBJECT virtual/engine core/compat)
-opennpu_module(virtual/compiler OBJECT virtual/machine)
+opennpu_module(virtual/machine OBJECT virtual/engine core/compat core/intel_compiler)
+opennpu_module(virtual/compiler OBJECT virtual/machine core/vcl)
 opennpu_module(virtual/level_zero OBJECT virtual/compiler)
-opennpu_module(virtual/loader SHARED virtual/calls virtual/engine virtual/machine virtual/compiler virtual/level_zero)
+opennpu_module(virtual/loader SHARED core/vcl virtual/engine virtual/machine virtual/compiler virtual/level_zero)
 opennpu_loadable(${target} opennpu_virtual "ze*; vcl*; opennpuVirtual*")
 
 # An empty library with the loader's soname. Once it is loaded, whoever opens the loader finds the virtual NPU.

@@ -21,14 +21,15 @@ ON_CPU = {}
 def run(client, tmp_path):
     """Gives what a pipeline prints, and notes in `compiles` how many parts it compiled."""
 
-    def run_pipeline(pipeline, model, device, properties):
+    def run_pipeline(pipeline, model, device, properties, profile="lunar-lake"):
         if device == "CPU" and model in ON_CPU:
             return ON_CPU[model]
         trace = tmp_path / "trace"
         trace.write_text("")
         words = ["with_genai.py", pipeline, ROOT / "build/models" / model, device, json.dumps(properties, default=str)]
-        done = client(*words, profile="lunar-lake" if device == "NPU" else None, env={"OPENNPU_VIRTUAL_TRACE": trace})
+        done = client(*words, profile=profile if device == "NPU" else None, env={"OPENNPU_VIRTUAL_TRACE": trace})
         run_pipeline.compiles = trace.read_text().count('"event":"compile"')
+        run_pipeline.printed = done.stderr
         result = json.loads(done.stdout.splitlines()[-1])
         return ON_CPU.setdefault(model, result) if device == "CPU" else result
 
@@ -46,6 +47,13 @@ def test_a_chat_gives_the_cpus_tokens_and_again_from_what_was_stored(run, model,
     for stored in [cached, {**blob, **weights}]:
         assert run("chat", model, "NPU", stored) == expected
         assert run.compiles == 0
+
+
+def test_a_chat_makes_sense_in_half_precision_with_no_false_alarm(run):
+    france, italy = run("chat", "smollm-f16", "NPU", SHORT, "lunar-lake+strict+f16")
+    assert "Paris" in france
+    assert "Rome" in italy
+    assert "OpenNPU" not in run.printed
 
 
 def test_whisper_gives_the_cpus_text(run, tmp_path):

@@ -9,6 +9,5 @@ endif()
 foreach(profile lunar-lake meteor-lake@1.2.0)
     add_test(NAME conformance-${profile}
              COMMAND opennpu_conformance $<TARGET_FILE:opennpu_virtual_loader> --gtest_brief=1)
-    set_tests_properties(conformance-${profile} PROPERTIES TIMEOUT 120
-                         ENVIRONMENT "OPENNPU_VIRTUAL=${profile};TBB_ENABLE_SANITIZERS=1")
+    set_tests_properties(conformance-${profile} PROPERTIES TIMEOUT 120 ENVIRONMENT OPENNPU_VIRTUAL=${profile})
 endforeach()

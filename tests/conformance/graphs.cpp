@@ -30,13 +30,14 @@ TEST_F(Graphs, ArgumentsAreDescribedWithAShapeForEachBoundedOne) {
     EXPECT_EQ(graphs->get_argument_properties(graph, properties.arguments, &argument), Result::InvalidArgument);
 }
 
-TEST_F(Graphs, APayloadRunsAfterTheCallerHasFreedIt) {
+TEST_F(Graphs, APayloadMayBeFreedOnceItsGraphIsInitialized) {
     std::string payload = payload_of(compiled());
     ze::Graph* graph = nullptr;
     ASSERT_EQ(create_graph(ze::GraphFormat::Native, payload, graph), Result::Success);
+    initialized(graph);
     std::fill(payload.begin(), payload.end(), '\0');
     const auto output = numbers(0);
-    EXPECT_OK(inference(initialized(graph), {numbers(1).data(), output.data()}).run());
+    EXPECT_OK(inference(graph, {numbers(1).data(), output.data()}).run());
     EXPECT_THAT(values(output), Each(2));
 }
 

@@ -2,20 +2,15 @@ file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(opennpu_tests ${sources} allocation_counter.cpp)
 opennpu_uses(opennpu_tests PRIVATE family/compiler family/running core/process openvino::runtime GTest::gmock
              GTest::gtest_main)
+target_include_directories(opennpu_tests PRIVATE "${PROJECT_SOURCE_DIR}/include")
 add_dependencies(opennpu_tests opennpu_run_time)
 
 if(OPENNPU_SANITIZERS STREQUAL "thread")
     # OpenVINO and its thread pool are not instrumented, so only the tests that keep the CPU plugin out of this
     # process can run.
-    add_test(NAME threads COMMAND opennpu_tests --gtest_filter=Threads.*:WorkerPool.*:Channels.*)
-    set(test threads)
-else()
-    add_test(NAME all COMMAND opennpu_tests --gtest_brief=1)
-    set(test all)
+    set(filter TEST_FILTER Threads.*:Requests.*:WorkerPool.*:Channels.*)
 endif()
-# Without the first, TBB opens its libraries in a way that the sanitizers refuse.
-set_tests_properties(${test} PROPERTIES ENVIRONMENT
-                     "TBB_ENABLE_SANITIZERS=1;TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp")
+gtest_discover_tests(opennpu_tests ${filter} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 
 # What the Python tests drive.
 add_executable(opennpu_probe programs/probe.cpp)
@@ -25,3 +20,14 @@ add_executable(opennpu_exiting programs/exiting.cpp)
 target_link_libraries(opennpu_exiting PRIVATE openvino::runtime Threads::Threads)
 add_library(opennpu_elf_compiler MODULE programs/elf_compiler.cpp)
 opennpu_uses(opennpu_elf_compiler PRIVATE core/abi core/base)
+add_library(opennpu_broken_driver MODULE programs/broken_driver.cpp)
+
+if(NOT OPENNPU_SANITIZERS)
+    add_library(opennpu_wrong_type OBJECT EXCLUDE_FROM_ALL programs/wrong_type.cpp)
+    opennpu_uses(opennpu_wrong_type PRIVATE family/config)
+    set_target_properties(opennpu_wrong_type PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    add_test(NAME an_option_read_as_another_type_does_not_compile
+             COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target opennpu_wrong_type)
+    set_tests_properties(an_option_read_as_another_type_does_not_compile PROPERTIES
+                         PASS_REGULAR_EXPRESSION option_has_another_type TIMEOUT 300)
+endif()

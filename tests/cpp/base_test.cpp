@@ -1,7 +1,12 @@
 #include <csignal>
 #include <future>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "core/base/checksum.hpp"
 #include "core/base/files.hpp"
+#include "core/base/output_files.hpp"
 #include "core/base/text.hpp"
 #include "core/base/worker_pool.hpp"
 #include "support.hpp"
@@ -11,6 +16,24 @@ namespace {
 
 std::size_t file_count(const TemporaryFolder& folder) {
     return std::distance(std::filesystem::directory_iterator(folder.path()), {});
+}
+
+// Stored blobs hold this value, so it must not depend on the processor or on how the bytes arrive.
+TEST(Checksum, IsPlainXxh3InAnyPieces) {
+    Dice dice;
+    for (int round = 0; round < 200; ++round) {
+        std::vector<std::uint8_t> bytes(dice.below(round % 2 == 0 ? 300 : 20000));
+        std::generate(bytes.begin(), bytes.end(), [&] { return static_cast<std::uint8_t>(dice.below(256)); });
+        RunningChecksum sum;
+        for (Bytes rest = bytes; !rest.empty();) {
+            const std::size_t size = 1 + dice.below(rest.size());
+            sum.add(rest.first(size));
+            rest = rest.subspan(size);
+        }
+        const std::uint64_t expected = XXH3_64bits(bytes.data(), bytes.size());
+        EXPECT_EQ(sum.value(), expected);
+        EXPECT_EQ(checksum(bytes), expected);
+    }
 }
 
 TEST(Text, PrintableLeavesNoControlCharacter) {

@@ -91,6 +91,8 @@ TEST(Container, OtherVersionsAndFormatsAreNamed) {
     EXPECT_THAT(refusal_of([] { read_container(SyntheticElf().bytes()); }), HasSubstr("NPU_IMPORT_RAW_BLOB"));
 }
 
+std::string descriptor_in(std::string_view text) { return Requirements::parse(text).descriptor; }
+
 TEST(Requirements, FollowTheGrammar) {
     const auto with = [](const std::string& descriptor) { return "meta=2.7;ov=2026.4.0;desc=[" + descriptor + "]"; };
     for (const char* good :
@@ -125,18 +127,20 @@ TEST(Requirements, EveryDescriptorComesBack) {
     for (int round = 0; round < 500; ++round) {
         const Descriptor descriptor{version(), "4" + dice.text(4, "0123"), dice.below(300), version(),
                                     version(), dice.below(2) == 1};
-        ASSERT_EQ(Descriptor::parse(descriptor_in(
-                      requirements_text(descriptor.text(), static_cast<std::int64_t>(dice.below(5)) - 1, version()))),
-                  descriptor);
+        const Requirements written{
+            {2, 7}, version(), dice.below(2) == 1, static_cast<std::int64_t>(dice.below(5)), descriptor.text()};
+        const Requirements read = Requirements::parse(dice.text(3, " \t\r\n") + written.text() + dice.text(3, " \r\n"));
+        ASSERT_EQ(read, written);
+        ASSERT_EQ(Descriptor::parse(read.descriptor), descriptor);
     }
 }
 
 TEST(Elf, RequirementsAreRebuiltFromTheSectionsUnlessOneIsStored) {
     const auto facts = [](const SyntheticElf& elf) { return ElfFacts::read(Source(as_bytes(elf.bytes()))); };
-    EXPECT_EQ(facts({}).descriptor, "npu=4000;t=4;elf=1.2.2;mi=11.4.10");
-    EXPECT_EQ(facts({}).model_name, "synthetic");
-    EXPECT_EQ(facts({3, 2, {1, 2, 0}, {7, 0, 4}}).descriptor, "npu=3720;t=2;elf=1.2.0;mi=7.0.4");
-    EXPECT_EQ(facts({5020, 1, {2, 2, 0}}).descriptor, "npu=5020;t=1;elf=2.2.0;mi=11.4.10");
+    EXPECT_EQ(facts({}).descriptor, "npu=4000;t=4;elf=1.2.2;mi=11.4.10;{rebuilt=1}");
+    EXPECT_EQ(facts({}).graph.name, "synthetic");
+    EXPECT_EQ(facts({3, 2, {1, 2, 0}, {7, 0, 4}}).descriptor, "npu=3720;t=2;elf=1.2.0;mi=7.0.4;{rebuilt=1}");
+    EXPECT_EQ(facts({5020, 1, {2, 2, 0}}).descriptor, "npu=5020;t=1;elf=2.2.0;mi=11.4.10;{rebuilt=1}");
     EXPECT_EQ(facts({.descriptor = "compiler=8.3;npu=4000"}).descriptor, "compiler=8.3;npu=4000");
 }
 

@@ -58,7 +58,7 @@ TEST(Profiles, AMistakeGetsItsLineAndItsCause) {
                 AllOf(HasSubstr("p.json"), HasSubstr("line 2"), HasSubstr("did you mean \"tiles\"")));
     EXPECT_THAT(refusal(R"("tiles": 0)"), AllOf(HasSubstr("line 2"), HasSubstr("from 1 to 255")));
     EXPECT_THAT(refusal(R"("tiles": 1, "tiles": 2)"), HasSubstr("given twice"));
-    EXPECT_THAT(refusal(R"("tiles": 1,)"), HasSubstr("line 2"));
+    EXPECT_THAT(refusal(R"("tiles": 1,,)"), HasSubstr("line 2"));
     EXPECT_THAT(refusal(R"("compiler": {"version": 7.10})"), HasSubstr("in quotes"));
     EXPECT_THAT(refusal(R"("extensions": {"ZE_extension_grph": null})"), HasSubstr("did you mean ZE_extension_graph"));
     EXPECT_THAT(refusal(R"("faults": )" + std::string(1000, '[')), HasSubstr("nests deeper"));

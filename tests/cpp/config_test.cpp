@@ -65,6 +65,33 @@ TEST(Options, ADeprecatedKeyAndAnEnvironmentVariableReachTheirOption) {
     EXPECT_EQ(Config::from_environment(desc).find(kRows[1])->origin, Origin::Environment);
 }
 
+TEST(Options, AGetterAnswersEveryRead) {
+    const auto level = [](const ov::AnyMap& changes) {
+        return Config().with(changes, Origin::Call).value(Key("NPU_COMPILE_LOG_LEVEL"), nullptr).as<ov::log::Level>();
+    };
+    EXPECT_EQ(level({{"LOG_LEVEL", "LOG_INFO"}}), ov::log::Level::INFO);
+    EXPECT_EQ(level({{"LOG_LEVEL", "LOG_INFO"}, {"NPU_COMPILE_LOG_LEVEL", "LOG_NONE"}}), ov::log::Level::NO);
+}
+
+TEST(Options, AConfigGoesToTextAndBack) {
+    Dice dice;
+    for (int round = 0; round < 300; ++round) {
+        const std::string folder = dice.text(12, "a \"\\=\n");
+        const std::string knob = dice.text(6, "b ='");
+        const auto tiles = static_cast<std::int64_t>(1 + dice.below(6));
+        const Config config = Config().with(
+            {{"CACHE_DIR", folder}, {"NPU_TILES", tiles}, {"NPU_TURBO", true}, {"KNOB", knob}}, Origin::Call);
+        const Config back = Config().with_text(config.text(), Origin::Call);
+        ASSERT_EQ(back.get<std::string>(Key("CACHE_DIR")), folder);
+        ASSERT_EQ(back.get<std::int64_t>(Key("NPU_TILES")), tiles);
+        ASSERT_TRUE(back.get<bool>(Key("NPU_TURBO")));
+        ASSERT_EQ(back.find_anonymous("KNOB")->text, knob);
+    }
+    for (const char* bad : {"A", "A=1", "A=\"1", "A B=\"1\"", "NPU_TILES=\"x\""}) {
+        EXPECT_THROW(Config().with_text(bad, Origin::Call), Error) << bad;
+    }
+}
+
 TEST(BuildFlags, OldCompilersGetRewrittenKeysAndValuesAndNothingElseChanges) {
     const OptionTexts options{{"NPU_COMPILATION_MODE_PARAMS", "a=NPU_X optimization-level=2 b=1"},
                               {"PERF_COUNT", "YES"}};

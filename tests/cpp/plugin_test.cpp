@@ -1,8 +1,10 @@
 // What only C++ can show through ov::Core. The Python tests have the rest.
 #include <future>
 #include <openvino/runtime/exception.hpp>
+#include <thread>
 
 #include "core/base/page_buffer.hpp"
+#include "opennpu/properties.hpp"
 #include "support.hpp"
 
 namespace opennpu::testing {
@@ -53,6 +55,37 @@ TEST(Import, AStreamMayStartAnywhereAndAFailedOneIsNamed) {
     EXPECT_THAT(refusal_of([&] { core.import_model(closed, "NPU"); }), HasSubstr("is not open"));
     std::ofstream full("/dev/full");
     EXPECT_THAT(refusal_of([&] { compiled.export_model(full); }), HasSubstr("not exported whole"));
+}
+
+TEST(Import, AnEmptyStreamGivesWayToCompiledBlob) {
+    ov::Core core = virtual_core();
+    std::string blob = exported(core.compile_model(add_one({4}), "NPU"));
+    const ov::Tensor tensor(ov::element::u8, {blob.size()}, blob.data());
+    ov::InferRequest request = imported(core, "", {ov::hint::compiled_blob(tensor)}).create_infer_request();
+    EXPECT_TRUE(adds_one(request, 1));
+}
+
+TEST(Import, AWrongKeyIsNamedAsTheCause) {
+    const auto cipher = [](char key) -> ov::AnyMap {
+        const auto flip = [key](std::string text) {
+            std::transform(text.begin(), text.end(), text.begin(), [&](char byte) { return byte ^ key; });
+            return text;
+        };
+        return {ov::cache_encryption_callbacks(ov::EncryptionCallbacks{flip, flip})};
+    };
+    ov::Core core = virtual_core();
+    const std::string blob = exported(core.compile_model(add_one({4}), "NPU", cipher(5)));
+    EXPECT_THAT(refusal_of([&] { imported(core, blob, cipher(6)); }),
+                AllOf(HasSubstr("was not decrypted"), HasSubstr("the key"), HasSubstr("code 0x7800000f")));
+}
+
+TEST(Properties, EachNpuKeyHasATypedProperty) {
+    ov::Core core = virtual_core();
+    const ov::CompiledModel compiled =
+        core.compile_model(add_one({4}), "NPU", npu::tiles(2), npu::batch_mode("PLUGIN"));
+    EXPECT_EQ(compiled.get_property(npu::tiles), 2);
+    EXPECT_EQ(compiled.get_property(npu::batch_mode), "PLUGIN");
+    EXPECT_EQ(core.get_property("NPU", npu::max_tiles), 6);
 }
 
 TEST(Import, MemoryThatWasCopiedCanBeFreedAtOnce) {

@@ -57,6 +57,8 @@ TEST(Threads, RequestsRunWhileTheirModelChanges) {
 }
 
 TEST(Threads, ModelsAreLoadedRunAndDroppedInOneEngine) {
+    // OpenVINO is not instrumented, so the sanitizer would take the first use of its static variables for a race.
+    virtual_core().compile_model(add_one({1024}, /*full_weights=*/true), "NPU").create_infer_request().infer();
     ov::Core core = virtual_core();
     on_eight_threads([&](int thread) {
         for (int round = 0; round < 5; ++round) {

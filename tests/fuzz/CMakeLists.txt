@@ -1,4 +1,4 @@
-foreach(name bundle container elf ep_context profile requirements virtual_payload)
+foreach(name bundle container elf ep_context foreign_bundle profile requirements virtual_payload)
     add_executable(fuzz_${name} ${name}.cpp)
     opennpu_uses(fuzz_${name} PRIVATE core/compat)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

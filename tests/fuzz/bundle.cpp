@@ -1,14 +1,32 @@
 #include "core/blob/bundle.hpp"
 
-#include "core/blob/container.hpp"
-#include "core/blob/payload.hpp"
+#include <sstream>
+
 #include "target.hpp"
 
 void opennpu::fuzz::examine(std::string& input) {
-    std::uint64_t total = 0;
-    for (const Source& member : members_of(Source(as_bytes(input)))) {
-        require(starts_as_npu_payload(member) && member.ends_with(kContainerMagic));
-        total += member.size();
+    constexpr std::size_t kSizeField = 12;
+    constexpr std::size_t kHeadSize = 24;
+    if (std::uint32_t size = 0; input.size() > kHeadSize) {
+        std::memcpy(&size, &input[kSizeField], sizeof(size));
+        repair_checksum(input, kSizeField + sizeof(size), kHeadSize,
+                        std::min<std::size_t>(size, input.size() - kHeadSize));
     }
-    require(total <= input.size());
+    const Source file(as_bytes(input));
+    Bundle bundle = Bundle::read(file);
+    std::vector<Source> parts;
+    try {
+        for (const BundleMember& member : bundle.members) {
+            parts.insert(parts.end(), {member.payload.in(file), member.trailer.in(file)});
+        }
+        if (bundle.portable) {
+            parts.insert(parts.end(), {bundle.portable->xml.in(file), bundle.portable->weights.in(file)});
+        }
+        std::ostringstream out;
+        bundle.write(out, parts);
+        const std::string again = out.str();
+        Bundle::read(Source(as_bytes(again))).verify(Source(as_bytes(again)));
+    } catch (const Error&) {  // What was read lies inside the file, and can be written.
+        require(false);
+    }
 }

@@ -2,8 +2,9 @@
 #include "target.hpp"
 
 void opennpu::fuzz::examine(std::string& input) {
-    const std::string text = descriptor_in(input);
-    require(descriptor_in(requirements_text(text, 0, {2026, 5, 1})) == text);
-    const Judgement judgement = judge(text, {"4000", 6, {1, 3, 0}, {11, 13, 0}});
+    const Requirements read = Requirements::parse(input);
+    const Requirements again = Requirements::parse(read.text());
+    require(again.descriptor == read.descriptor && again.needs_weights == read.needs_weights);
+    const Judgement judgement = judge(read.descriptor, {"4000", 6, {1, 3, 0}, {11, 13, 0}});
     require((judgement.verdict == Verdict::Supported) == judgement.reasons.empty());
 }

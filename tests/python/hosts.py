@@ -64,6 +64,12 @@ def until(condition):
         time.sleep(0.002)
 
 
+def stop_engine():
+    """Until one of its threads has taken the signal, the others still answer."""
+    engine().suspend()
+    until(lambda: engine().status() == psutil.STATUS_STOPPED)
+
+
 def long_chain():
     x = node = models.parameter([1, 4])
     for index in range(1500):
@@ -101,7 +107,7 @@ def kill_during_inferences():
     core = new_core()
     compiled = core.compile_model(models.add_one(), "NPU")
     requests = [compiled.create_infer_request() for _ in range(12)]
-    engine().suspend()
+    stop_engine()
     for request in requests:
         request.start_async(ONES)
     engine().kill()
@@ -311,7 +317,7 @@ def fork_while_the_core_is_busy():
     with tempfile.NamedTemporaryFile("w", suffix=".json") as profile, concurrent.futures.ThreadPoolExecutor() as pool:
         json.dump({"base": "lunar-lake", "faults": {"refused_operations": ["Sin"]}}, profile)
         profile.flush()
-        engine().suspend()
+        stop_engine()
         busy = pool.submit(assert_works, core, OPENNPU_VIRTUAL=profile.name)
         time.sleep(0.3)
         in_child(lambda: assert_works(core, OPENNPU_VIRTUAL=profile.name))()

@@ -53,12 +53,80 @@ def stateful():
     return ov.Model([op.result(y)], [op.assign(total, "total"), op.assign(op.negative(x), "last")], [x], "sum")
 
 
-def layers():
+def tangent():
+    x = parameter([1, 16, 8, 8])
+    return model_of({"y": op.tan(x, name="slope")}, [x], "tangent")
+
+
+def branching(on_shape=False):
+    x, condition, bodies = parameter([1, 16]), parameter([1], bool, "condition"), []
+    node = op.if_op((op.equal(op.gather(op.shape_of(x), [0], 0), np.int64(1)) if on_shape else condition).output(0))
+    for operation in [op.relu, op.negative]:
+        inner = parameter([1, 16], name="inner")
+        bodies.append(ov.Model([operation(inner)], [inner]))
+    node.set_then_body(bodies[0])
+    node.set_else_body(bodies[1])
+    node.set_input(x.output(0), *(body.get_parameters()[0] for body in bodies))
+    output = node.set_output(*(body.get_results()[0] for body in bodies))
+    return ov.Model([output], [x] if on_shape else [x, condition], "branching")
+
+
+def looping():
+    """The axis of the body's CumSum is a constant outside."""
+    x, values, axis = parameter([4, 8]), parameter([4, 8], name="values"), parameter([], np.int32, "axis")
+    body = ov.Model([op.cum_sum(values, axis), op.constant([True])], [values, axis])
+    node, summed = op.loop(op.constant(np.int64([2])), op.constant([True])), body.get_results()[0].output(0)
+    node.set_function(body)
+    node.set_special_body_ports([-1, 1])
+    node.set_merged_input(values, x.output(0), summed)
+    node.set_invariant_input(axis, op.constant(np.int32(1)).output(0))
+    return ov.Model([node.get_iter_value(summed, -1)], [x], "looping")
+
+
+def applied(operation, *inputs):
+    """Takes the shape, or the shape and the type, of each input."""
+    parameters = [parameter(*each, name=f"x{index}") for index, each in enumerate(inputs)]
+    return ov.Model(operation(*parameters).outputs()[:1], parameters)
+
+
+def searching():
+    return applied(lambda x: ov.opset15.search_sorted(x, x, name="search"), [[4, 8]])
+
+
+def upsampling_bytes():
+    kernel = np.ones((4, 4, 3, 3), np.int8)
+    return applied(lambda x: op.convolution_backprop_data(x, kernel, [2, 2]), [[1, 4, 8, 8], np.int8])
+
+
+# One of each kind of limit, with the words of our finding. tests/compiler holds them against Intel's compiler.
+REFUSED_BY_INTEL = {
+    "operation": (searching, "no SearchSorted-15"),
+    "platform": (upsampling_bytes, "for platform 4000"),
+    "element type": (lambda: applied(lambda x: op.convert(x, "f16"), [[1, 16], np.uint64]), "an input of type u64"),
+    "attribute": (
+        lambda: applied(lambda x: op.interpolate(x, [8, 8], "bilinear_pillow", "sizes", axes=[2, 3]), [[1, 3, 4, 4]]),
+        "mode=bilinear_pillow",
+    ),
+    "constant": (lambda: applied(op.cum_sum, [[4, 8]], [[], np.int32]), "unless its input 1 is a constant"),
+    "rank": (lambda: add_one([2] * 6), "of rank 6"),
+    "empty": (lambda: add_one([0, 16]), "that is empty"),
+    "port type": (lambda: applied(lambda x: op.convert(x, "f32"), [[1, 16], ov.Type.f8e4m3]), "of type f8e4m3"),
+    "unbounded": (
+        lambda: applied(lambda x: op.reduce_sum(op.range(np.int32(0), x, np.int32(1), "i32"), [0]), [[], np.int32]),
+        "over a tensor that has no bound",
+    ),
+}
+
+# They look like some of those, until the compiler has worked out what it can.
+FOLDED_BY_INTEL = [lambda: branching(on_shape=True), looping]
+
+
+def layers(transposed=False):
     """Deep enough for NPUW to split."""
     x = y = parameter([1, 64])
     for seed in range(4):
         weights = np.random.default_rng(seed).standard_normal((64, 64)).astype(np.float32) / 8
-        y = op.relu(op.matmul(y, op.constant(weights), False, False))
+        y = op.relu(op.matmul(y, op.constant(weights), False, transposed))
     return model_of({"y": op.tanh(y)}, [x])
 
 

@@ -1,10 +1,12 @@
 """What the tests share that is not a fixture."""
 
+import contextlib
 import json
 import os
 import struct
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +19,7 @@ ROOT = Path(__file__).parents[2]
 BUILD = ROOT / "build" / "package"
 PROGRAMS = Path(os.environ.get("OPENNPU_TEST_PROGRAMS", BUILD / "bin"))  # Built for the OpenVINO that is installed.
 PACKAGE = Path(opennpu.__file__).parent
-CLI = PACKAGE / "bin" / "opennpu"
+CLI = Path(os.environ.get("OPENNPU_TEST_CLI", PACKAGE / "bin" / "opennpu"))
 ELF_COMPILER = BUILD / "lib" / "libopennpu_elf_compiler.so"
 RELEASE = ov.get_version().partition("-")[0]
 COMPILER_TYPES = ["PLUGIN", "DRIVER"]
@@ -49,6 +51,24 @@ def python(code, *arguments, under=(), **options):
     """Runs code in a new process that can import the tests' own modules."""
     options["env"] = {"PYTHONPATH": Path(__file__).parent, **options.get("env", {})}
     return run(*under, sys.executable, "-c", code, *arguments, **options)
+
+
+def processes_with(text):
+    """The ids of the living processes that have this text in their environment, and are not this one."""
+    found = []
+    for folder in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if text.encode() in (folder / "environ").read_bytes() and int(folder.name) != os.getpid():
+                found.append(int(folder.name))
+    return found
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not (result := condition()) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert result
+    return result
 
 
 def exported(compiled):

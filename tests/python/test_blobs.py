@@ -46,7 +46,7 @@ def test_the_requirements_survive_an_export_and_both_plugins_accept_them(core, c
         models.add_one(shape, "NC"), "NPU", {"NPU_COMPILER_TYPE": compiler_type, "NPU_TILES": 2}
     )
     text = compiled.get_property("RUNTIME_REQUIREMENTS")
-    assert text == f"meta=2.6;ov={RELEASE};{batch}desc=[compiler=8.3;npu=4000;t=2;elf=1.2.2;mi=11.13.0;virtual=1]"
+    assert text == f"meta=2.6;ov={RELEASE};{batch}desc=[compiler=8.5;npu=4000;t=2;elf=1.2.2;mi=11.4.10;virtual=1]"
     again = core.import_model(exported(compiled), "NPU")
     assert again.get_property("RUNTIME_REQUIREMENTS") == text
     assert exported(again) == exported(compiled)
@@ -93,23 +93,24 @@ def test_the_check_agrees_with_a_real_import_for_every_blob_on_every_machine(mac
                 outcome = "UNSUPPORTED"
             outcomes.add(outcome)
             assert opennpu.check(blob, name).verdict == outcome
-            # These two drivers do not report their loader's versions, so the plugin cannot know.
-            assert verdict == outcome or (
-                verdict == "NOT_APPLICABLE" and name in ("meteor-lake@1.1.0", "meteor-lake@1.2.0")
-            )
+            # These drivers do not report their loader's versions, so the plugin cannot know.
+            assert verdict == outcome or (verdict == "NOT_APPLICABLE" and name.endswith(("@1.1.0", "@1.2.0")))
     assert outcomes == {"SUPPORTED", "UNSUPPORTED"}
 
 
 @pytest.mark.parametrize("base", ["lunar-lake", "lunar-lake@1.13.0"])
 def test_every_failed_requirement_is_named_alike_everywhere(machine, blob_file, base):
-    blob, profile = blob_file(), machine(base, tiles=5, driver={"mapped_inference": "11.6.0"})
+    blob, profile = (
+        blob_file(NPU_TILES=6, NPU_TURBO=True),
+        machine(base, tiles=5, driver={"mapped_inference": "11.6.0"}),
+    )
     core, text = opennpu.core(virtual=profile), opennpu.inspect(blob)["requirements"]
     reasons = json.loads(core.get_property("NPU", "OPENNPU_COMPATIBILITY_REPORT", {"RUNTIME_REQUIREMENTS": text}))[
         "reasons"
     ]
     assert [(reason["needed"], reason["found"]) for reason in reasons] == [
         ("6 tiles", "5 tiles"),
-        ("firmware interface 11.13", "11.6"),
+        ("firmware interface 11.10", "11.6"),
     ]
     result = opennpu.check(requirements=text, profile=profile)
     assert not result
@@ -130,7 +131,6 @@ def test_every_metadata_version_imports(core, minor):
 @pytest.mark.parametrize(
     ("fields", "expected"),
     [
-        ({"init_sizes": [4096]}, "weightless"),
         ({"blob_type": 1}, "host-executed"),
         ({"blob_type": 3}, "blob type is 3"),
         ({"batch": 65280}, "the batch is 65280"),
@@ -142,7 +142,8 @@ def test_blobs_that_cannot_run_are_refused_by_name(core, tmp_path, fields, expec
     with pytest.raises(RuntimeError, match=expected) as refusal:
         core.import_model((tmp_path / "blob").read_bytes(), "NPU")
     assert_asks_for_a_recompile(refusal.value)
-    assert expected in opennpu.check(tmp_path / "blob", "lunar-lake").reasons[0]
+    verdict = opennpu.check(tmp_path / "blob", "lunar-lake")
+    assert expected in (verdict.notes if expected == "host-executed" else verdict.reasons)[0]
 
 
 def test_no_changed_byte_of_intels_trailer_harms_the_process(core, intel):
@@ -211,14 +212,14 @@ def test_encryption(core, intel, trace, extra):
         core.import_model(blob, "NPU")
     for reader in [core] if extra else [core, intel]:
         assert reader.import_model(blob, "NPU", callbacks)(ONES)[0].tolist() == [[2] * 4]
-    with pytest.raises(RuntimeError, match="refused the blob"):
+    with pytest.raises(RuntimeError, match="was not decrypted"):
         core.import_model(blob, "NPU", {"CACHE_ENCRYPTION_CALLBACKS": [bytes, bytes]})
 
 
-def test_a_request_for_a_weightless_blob_gets_a_full_one(core, tmp_path, capfd):
+def test_a_model_that_no_file_holds_gets_a_full_blob_and_a_warning(core, tmp_path, capfd):
     for properties in [{"ENABLE_WEIGHTLESS": True}, {"CACHE_MODE": "optimize_size", "CACHE_DIR": str(tmp_path)}]:
         blob = exported(core.compile_model(models.add_one(), "NPU", properties))
-        assert "no weightless blobs" in capfd.readouterr().err
+        assert "not weightless, since the model has no weights that were read from a file" in capfd.readouterr().err
         assert core.import_model(blob, "NPU")(ONES)[0].tolist() == [[2] * 4]
 
 
@@ -255,7 +256,7 @@ def test_a_real_blob_is_judged_from_its_sections_and_refused_by_the_virtual_npu(
     bare = tmp_path / "bare.elf"
     bare.write_bytes(elf_blob.read_bytes()[:4096])
     for file in [elf_blob, bare]:
-        assert opennpu.inspect(file)["descriptor"] == "npu=4000;t=4;elf=1.2.2;mi=11.4.10"
+        assert opennpu.inspect(file)["descriptor"] == "npu=4000;t=4;elf=1.2.2;mi=11.4.10;{rebuilt=1}"
         assert opennpu.check(file, "lunar-lake@1.13.0")
         assert opennpu.check(file, "meteor-lake").reasons[0].requirement == "platform"
     with pytest.raises(RuntimeError, match="being a real NPU blob; found a virtual NPU"):
@@ -278,7 +279,7 @@ def test_a_captured_machine_is_the_machine(tmp_path, name):
 
 
 def test_check_names_the_best_blob_for_each_machine(machine, blob_file, tmp_path):
-    six, four = blob_file(name="blobs/six.blob"), blob_file(name="blobs/four.bin", NPU_TILES=4)
+    six, four = blob_file(name="blobs/six.blob", NPU_TILES=6), blob_file(name="blobs/four.bin", NPU_TILES=4)
     (tmp_path / "blobs/notes.txt").write_text("not a blob")
     words = ["check", tmp_path / "blobs", "--profile", "lunar-lake", "--profile", machine(tiles=5)]
     assert [each["best"] for each in cli_json(*words)["machines"]] == [str(six), str(four)]
@@ -295,7 +296,7 @@ def test_a_blob_that_was_cut_is_not_taken_for_a_raw_payload(blob_file, elf_blob)
         for changed in [whole[:-3], whole + b"\n"]:
             blob.write_bytes(changed)
             assert "cut short" in opennpu.check(blob, "lunar-lake").reasons[0]
-    assert "(raw: needs" in cli("check", blob_file(NPU_EXPORT_RAW_BLOB=True), "--profile", "lunar-lake").stdout
+    assert "(raw, or cut short)" in cli("check", blob_file(NPU_EXPORT_RAW_BLOB=True), "--profile", "lunar-lake").stdout
 
 
 def test_check_takes_requirements():

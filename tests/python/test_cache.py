@@ -1,4 +1,5 @@
 import concurrent.futures
+import itertools
 import json
 
 import numpy as np
@@ -75,14 +76,13 @@ CHANGES = [
     {"NPU_COMPILER_TYPE": "DRIVER"},
     {"NPU_BACKEND_COMPILATION_PARAMS": "a=1"},
     {"PERFORMANCE_HINT": "THROUGHPUT"},
-    {"NPU_COMPILE_LOG_LEVEL": "LOG_NONE"},
     {"PRIVATE_KNOB": "1"},
 ]
 
 
 @pytest.mark.parametrize("change", CHANGES, ids=json.dumps)
 @pytest.mark.parametrize("per_call", [False, True])
-def test_whatever_reaches_the_compiler_compiles_again(hits, machine, change, per_call):
+def test_whatever_can_change_the_blob_compiles_again(hits, machine, change, per_call):
     profile, changed = machine(plugin_compiler=KNOB), change if per_call else {"on_plugin": change}
     assert [hits(profile), hits(profile), hits(profile, **changed), hits(profile, **changed)] == [
         False,
@@ -90,6 +90,56 @@ def test_whatever_reaches_the_compiler_compiles_again(hits, machine, change, per
         False,
         True,
     ]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"LOG_LEVEL": "LOG_INFO"},
+        {"NPU_COMPILE_LOG_LEVEL": "LOG_NONE"},
+        {"COMPILATION_NUM_THREADS": 7},
+        {"NPU_TILES": -1},
+        {"ENABLE_WEIGHTLESS": "YES"},
+        {"NPU_MODEL_SERIALIZER_VERSION": "ALL_WEIGHTS_COPY"},
+    ],
+    ids=json.dumps,
+)
+def test_what_cannot_change_the_blob_keeps_the_entry(hits, change):
+    assert [hits(), hits(**change), hits(on_plugin=change)] == [False, True, True]
+
+
+def test_a_refused_entry_is_logged_with_its_reason(hits, cache, machine, capfd):
+    profile = machine(plugin_compiler=KNOB)
+    hits(profile)
+    (entry,) = cache.iterdir()
+    assert not hits(profile, LOG_LEVEL="LOG_WARNING", PRIVATE_KNOB="1")
+    assert 'PRIVATE_KNOB was at its default, and is now "1"' in capfd.readouterr().err
+    data = entry.read_bytes()
+    entry.unlink()
+    entry.write_bytes(data[:5000] + b"?" + data[5001:])
+    assert not hits(profile, LOG_LEVEL="LOG_WARNING", PRIVATE_KNOB="1")
+    assert "checksum" in capfd.readouterr().err
+
+
+def test_the_log_follows_a_compile_an_import_and_a_first_inference(hits, capfd):
+    assert [hits(LOG_LEVEL="LOG_DEBUG") for _ in range(2)] == [False, True]
+    steps = [line.split(": ")[1] for line in capfd.readouterr().err.splitlines() if line.startswith("OpenNPU debug")]
+    assert [step for step, _ in itertools.groupby(steps)] == [
+        "compile",
+        "load",
+        "first inference",
+        "import",
+        "load",
+        "first inference",
+    ]
+
+
+def test_a_deleted_file_of_the_applications_own_stays_deleted(hits, cache):
+    cache.mkdir()
+    with (cache / "123.blob").open("w"):
+        (cache / "123.blob").unlink()
+        hits()
+    assert not (cache / "123.blob").exists()
 
 
 def test_another_machine_compiles_again_and_a_new_driver_build_does_not(hits, machine):
@@ -135,6 +185,8 @@ def test_the_command_prunes_only_stale_npu_entries(hits, cache, intel):
         str(foreign): True,
         str(damaged): True,
     }
+    assert next(entry["model_name"] for entry in listed if entry["file"] == str(good)) == "add_one"
+    assert "add_one" in cli("cache", cache, status=1).stdout
     cli("cache", cache, "--prune")  # With no machine, only damage is known.
     assert set(cache.iterdir()) == {good, intels, foreign, *others}
     cli("cache", cache, "--profile", "lunar-lake", "--prune")

@@ -63,7 +63,7 @@ def test_exec_passes_arguments_status_and_signals_through():
 
 
 @pytest.mark.parametrize("plugin", ["opennpu", "intel"])
-def test_benchmark_app(minilm_file, core, tmp_path, plugin):
+def test_exec_runs_benchmark_app(minilm_file, core, tmp_path, plugin):
     def benchmark(*flags, program=(BENCHMARK_APP,)):
         under = [CLI, "exec", "--virtual", "lunar-lake", "--plugin", plugin, "--"]
         output = run(*under, *program, "-d", "NPU", "-niter", 8, *flags, cwd=tmp_path).stdout
@@ -123,6 +123,11 @@ def examine(root, changes):
                 (root / name).symlink_to(content)
             (root / name).write_text("" if isinstance(content, Path) else content)
     return cli_json("doctor", "--root", root, status=1 if changes else 0)
+
+
+def test_doctor_refuses_a_loader_that_cannot_find_the_driver(tmp_path):
+    report = examine(tmp_path, {f"{LIBRARIES}/libze_loader.so.1": Path("libze_loader.so.1.16.1")})
+    assert report["first_broken"] == "loader version"
 
 
 def test_doctor_has_a_cause_and_a_fix_for_each_layer(tmp_path):

@@ -75,7 +75,7 @@ def test_flags_win_over_the_config_file(compile_tool, tmp_path):
         (["-shape", "[1,3"], "bracket"),
         (["-shape", "[1,1,1,1]", "-override_model_batch_size", "2"], "conflict"),
         (["-o", "absent/out.blob"], "was not written"),
-        (["-o", "/dev/full"], "not exported whole"),
+        (["-o", "/dev/full"], "was not written"),
         (["-o", "test.xml"], "would be overwritten"),
         (["--platform", "4000,9999"], "9999"),
         (["stray"], "stray"),
@@ -90,8 +90,8 @@ def test_a_refusal_exits_with_one_and_writes_nothing(compile_tool, tmp_path, fla
     assert sorted(tmp_path.iterdir()) == before
 
 
-@pytest.mark.parametrize(("action", "status"), [(signal.SIG_IGN, 1), (signal.SIG_DFL, -signal.SIGXFSZ)])
-def test_an_export_that_fails_or_is_killed_keeps_the_old_blob(saved, tmp_path, action, status):
+@pytest.mark.parametrize("action", [signal.SIG_IGN, signal.SIG_DFL])
+def test_an_export_that_fails_keeps_the_old_blob(saved, tmp_path, action):
     def limit_file_size():
         signal.signal(signal.SIGXFSZ, action)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -100,7 +100,7 @@ def test_an_export_that_fails_or_is_killed_keeps_the_old_blob(saved, tmp_path, a
     model, blob = saved(models.dense([1, 4096])), tmp_path / "out" / "model.blob"
     blob.parent.mkdir()
     blob.write_bytes(b"old")
-    cli("compile", "-m", model, "--virtual", "lunar-lake", "-o", blob, preexec_fn=limit_file_size, status=status)
+    cli("compile", "-m", model, "--virtual", "lunar-lake", "-o", blob, preexec_fn=limit_file_size, status=1)
     assert [file.read_bytes() for file in blob.parent.iterdir()] == [b"old"]
 
 
@@ -149,7 +149,7 @@ def test_several_virtual_machines(saved, tmp_path):
 def test_a_virtual_blob_is_written_only_on_request(saved, tmp_path):
     words = ["compile", "-m", saved(models.add_one()), "-d", "NPU.4000", "-o", tmp_path / "m.blob"]
     (tmp_path / "npu.conf").write_text("OPENNPU_VIRTUAL lunar-lake")
-    assert "OPENNPU_COMPILER_LIBRARY" in cli(*words, env={"OPENNPU_VIRTUAL": "lunar-lake"}, status=1).stderr
+    assert "opennpu compiler install" in cli(*words, env={"OPENNPU_VIRTUAL": "lunar-lake"}, status=1).stderr
     assert "--virtual" in cli(*words, "-c", tmp_path / "npu.conf", status=1).stderr
     assert (
         "--virtual"

@@ -40,6 +40,11 @@ def run_line(line, folder):
         assert run("bash", "-c", command, cwd=folder, status=status).returncode in (0, 1)
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_examples_work_and_its_links_lead_somewhere(page, folder):
     text = page.read_text()
@@ -57,5 +62,7 @@ def test_a_pages_examples_work_and_its_links_lead_somewhere(page, folder):
         elif language == "ini":
             (folder / "example.conf").write_text(block)
             cli("properties", "-c", folder / "example.conf", "--virtual", "lunar-lake")
-    for target in re.findall(r"\]\(([^)# ]+)[)#]", re.sub(r"(?s)```.*?```", "", text)):
-        assert (page.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\(([^)# ]*)#?([^) ]*)\)", re.sub(r"(?s)```.*?```", "", text)):
+        linked = page.parent / (target or page.name)
+        assert linked.exists(), target
+        assert not anchor or anchor in anchors_of(linked), f"{target}#{anchor}"

@@ -1,5 +1,6 @@
 """What each option does at the driver, old drivers, and the faults of a profile."""
 
+import contextlib
 import itertools
 import time
 
@@ -26,7 +27,7 @@ def compile_on(profile="lunar-lake", model=None, **properties):
         ("lunar-lake", {"MODEL_PRIORITY": "LOW"}, {"priority": "low"}),
         ("lunar-lake", {"NPU_TURBO": True}, {"turbo": True}),
         ("lunar-lake@1.13.0", {"NPU_TURBO": True}, {"turbo": True}),
-        ("lunar-lake", {"NPU_RUN_INFERENCES_SEQUENTIALLY": True}, {"in_order": True}),
+        ("lunar-lake", {"NPU_RUN_INFERENCES_SEQUENTIALLY": True}, {}),
     ],
 )
 def test_queue_settings(trace, profile, properties, expected):
@@ -113,7 +114,7 @@ def test_own_tensors_and_whole_pages_are_used_where_they_lie(trace):
     used = [event["addresses"] for event in trace("execute")]
     assert used[:3] == [own, [pages.ctypes.data, own[1]], [pages.ctypes.data, own[1]]]
     assert used[3][0] != plain.ctypes.data
-    assert trace("import_memory") == [{"size": 4096}]
+    assert trace("import_memory") == [{"size": 4096}] * 2
 
 
 def test_new_pages_at_an_old_address_are_recorded_again():
@@ -193,6 +194,23 @@ def test_no_extension_but_the_graphs_is_needed(machine, trace, extension):
     for _ in range(2):
         assert (request.infer(page_aligned((1, 1024)), share_inputs=True)[0] == 1).all()
     assert trace("too_new") == []
+
+
+@pytest.mark.parametrize("with_callback", [False, True])
+def test_a_lost_device_loses_the_same_requests_on_every_run(machine, with_callback):
+    profile = machine(faults={"device_lost_at": 4, "latency_ms": 2})
+    for _ in range(10):
+        compiled = opennpu.core(virtual=profile).compile_model(models.add_one(), "NPU")
+        requests, succeeded = [compiled.create_infer_request() for _ in range(8)], []
+        for request in requests:
+            if with_callback:
+                request.set_callback(lambda _: None, None)
+            request.start_async()
+        for index, request in enumerate(requests):
+            with contextlib.suppress(RuntimeError):
+                request.wait()
+                succeeded.append(index)
+        assert succeeded == [0, 1, 2]
 
 
 def test_a_device_that_is_lost_in_the_middle_of_a_batch(machine):

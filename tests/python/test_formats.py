@@ -17,6 +17,34 @@ def test_a_blob_still_runs(core):
     assert (compiled.get_property("NETWORK_NAME"), str(compiled.input().node.get_layout())) == ("add_one", "[N,C]")
 
 
+def test_a_blob_still_knows_its_long_state_name(core):
+    request = core.import_model((FORMATS / "block-2.blob").read_bytes(), "NPU").create_infer_request()
+    assert [request.infer([np.ones((1, 4), np.float32)])["y"][0, 0] for _ in range(2)] == [1, 2]
+    assert request.query_state()[0].name == "s" * 300
+
+
+def test_a_blob_still_has_its_estimate(core):
+    assert 0 < opennpu.inspect(FORMATS / "payload-2.blob", verify=True)["estimate_ms"] < 0.1
+    compiled = core.import_model((FORMATS / "payload-2.blob").read_bytes(), "NPU")
+    assert compiled([np.ones((1, 4), np.float32)])["y"].tolist() == [[2] * 4]
+
+
+def test_a_weightless_blob_still_takes_its_weights(core):
+    weights = {"WEIGHTS_PATH": str(FORMATS / "weightless-1.bin")}
+    compiled = core.import_model((FORMATS / "weightless-1.blob").read_bytes(), "NPU", weights)
+    assert compiled([np.ones((1, 64), np.float32)])["y"].tolist() == [[2] * 64]
+
+
+@pytest.mark.parametrize(
+    ("profile", "member"), [("meteor-lake", "npu=3720"), ("lunar-lake", "npu=4000"), ("panther-lake", "portable")]
+)
+def test_a_bundle_still_serves_each_machine(profile, member):
+    compiled = opennpu.core(virtual=profile).import_model((FORMATS / "bundle-1.bundle").read_bytes(), "NPU")
+    assert member in compiled.get_property("OPENNPU_BUNDLE_MEMBER")
+    assert compiled([np.ones((1, 64), np.float32)])["y"].tolist() == [[2] * 64]
+    assert opennpu.inspect(FORMATS / "bundle-1.bundle", verify=True)["checksum"] == "ok"
+
+
 @pytest.mark.parametrize("name", ["block-1-payload-1.blob", "cache-entry-1.blob"])
 def test_a_blob_still_tells_its_origin(name):
     blob = opennpu.inspect(FORMATS / name, verify=True)

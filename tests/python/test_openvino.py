@@ -23,7 +23,7 @@ def future(tmp_path):
 
 def test_only_the_families_use_openvino_and_nothing_names_a_release():
     binaries = [file for file in PACKAGE.rglob("*") if file.is_file() and file.read_bytes().startswith(b"\x7fELF")]
-    assert len(binaries) == 10
+    assert len(binaries) == 12
     for file in binaries:
         assert "libopenvino" not in run("readelf", "--dynamic", file).stdout
         assert (" U _ZN2ov" in run("nm", "--dynamic", file).stdout) == (file.parent.name == "families"), file

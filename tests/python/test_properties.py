@@ -96,7 +96,7 @@ def test_a_per_call_value_does_not_outlive_its_call(core):
         ("lunar-lake@1.13.0", {"compiler": None}, {"NPU_TILES": 1}, "the driver has none"),
         ("lunar-lake@1.13.0", {"compiler": None}, {}, "the NPU driver has no compiler"),
         ("lunar-lake@1.8.0", {}, {"WORKLOAD_TYPE": "EFFICIENT"}, "command queue extension"),
-        ("lunar-lake", {"plugin_compiler": KNOB}, {"NPU_TILES": 1}, "PLUGIN compiler, version 8.3, does not accept it"),
+        ("lunar-lake", {"plugin_compiler": KNOB}, {"NPU_TILES": 1}, "PLUGIN compiler, version 8.5, does not accept it"),
         ("lunar-lake", {"driver": None}, {"WORKLOAD_TYPE": "EFFICIENT"}, "has no driver"),
         ("lunar-lake", {"driver": None}, {}, "set NPU_PLATFORM"),
     ],

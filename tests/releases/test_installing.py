@@ -46,7 +46,9 @@ def test_a_release_that_is_not_served():
 def test_the_wheel_is_manylinux_and_carries_nothing_of_openvino():
     shown = subprocess.check_output([sys.executable, "-m", "auditwheel", "show", wheel()], text=True)
     assert int(re.search(r'platform\s+tag:\s+"manylinux_2_(\d+)_x86_64"', shown)[1]) <= 35
-    assert not [name for name in zipfile.ZipFile(wheel()).namelist() if "libopenvino" in name or ".libs" in name]
+    names = zipfile.ZipFile(wheel()).namelist()
+    assert not [name for name in names if "libopenvino" in name or ".libs" in name or name.endswith(".dll")]
+    assert "opennpu/lib/opennpu-compiler.exe" in names
 
 
 @pytest.mark.xdist_group("onnxruntime")

@@ -16,6 +16,7 @@ enum class Result : std::uint32_t {
     OutOfDeviceMemory = 0x70000003,
     BuildFailure = 0x70000004,
     InsufficientPermissions = 0x70010000,
+    NotAvailable = 0x70010001,
     DependencyUnavailable = 0x70020000,
     Uninitialized = 0x78000001,
     UnsupportedVersion = 0x78000002,
@@ -219,6 +220,7 @@ struct MutableListDesc : Chained<0x20016> {
 };
 
 struct MutableCommandIdDesc : Chained<0x20017> {
+    static constexpr std::uint32_t kOriginalGraphArguments = 0x40;  // In version 1.0 of the extension.
     static constexpr std::uint32_t kGraphArguments = 0x80;
     std::uint32_t flags = kGraphArguments;
 };

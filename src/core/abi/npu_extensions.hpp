@@ -56,6 +56,11 @@ struct GraphDesc : Chained<0xe> {
     std::uint32_t flags = 0;
 };
 
+/// Chained to a `GraphDesc`. The driver's cache then knows the model by it, and not by the bytes of its buffer.
+struct GraphInputHash : Chained<0x8> {
+    std::uint64_t hash = 0;
+};
+
 /// Three versions of one structure, each a field longer than the one before.
 template <std::uint32_t Type>
 struct GraphPropertiesOf : Chained<Type> {
@@ -69,6 +74,7 @@ using GraphProperties2 = GraphPropertiesOf<0x10>;
 struct GraphProperties3 : GraphPropertiesOf<0x11> {
     static constexpr std::uint32_t kCompiled = 2;
     static constexpr std::uint32_t kPrecompiled = 4;
+    static constexpr std::uint32_t kWeightsAreCopied = 8;  // From 1.14.
     static constexpr std::uint32_t kProfiling = 16;
     std::uint32_t flags = 0;
 };

@@ -37,8 +37,8 @@ struct SharedBytes {
     std::shared_ptr<const void> owner;
 };
 
-constexpr std::uint64_t round_up(std::uint64_t size, std::uint64_t multiple) {
-    return (size + multiple - 1) / multiple * multiple;
+constexpr std::uint64_t round_up(std::uint64_t number, std::uint64_t multiple) {
+    return (number + multiple - 1) / multiple * multiple;
 }
 
 /// A cursor over untrusted bytes. It checks each length before anything is allocated, and throws `Error`.

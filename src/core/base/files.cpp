@@ -1,14 +1,11 @@
 #include "core/base/files.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <random>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -65,42 +62,6 @@ std::string utf16_to_utf8(std::string_view raw, bool big_endian) {
     return text;
 }
 
-/// A file that has no name until it is complete, so that a killed process leaves nothing behind.
-class UnfinishedFile {
-public:
-    explicit UnfinishedFile(const fs::path& folder)
-        : hidden_(folder / fmt::format(".opennpu-{:08x}.tmp", std::random_device()())),
-          descriptor_(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)),
-          unnamed_(descriptor_ >= 0 && access(by_descriptor().c_str(), W_OK) == 0) {
-        if (!unnamed_) {  // Not every file system has unnamed files.
-            close(descriptor_);
-            descriptor_ = open(hidden_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
-        }
-    }
-    ~UnfinishedFile() {
-        close(descriptor_);
-        unlink(hidden_.c_str());
-    }
-    UnfinishedFile(const UnfinishedFile&) = delete;
-    UnfinishedFile& operator=(const UnfinishedFile&) = delete;
-
-    bool exists() const { return descriptor_ >= 0; }
-    fs::path path() const { return unnamed_ ? by_descriptor() : hidden_; }
-
-    bool publish_as(const fs::path& target) const {
-        return fsync(descriptor_) == 0 &&
-               (!unnamed_ || linkat(AT_FDCWD, path().c_str(), AT_FDCWD, hidden_.c_str(), AT_SYMLINK_FOLLOW) == 0) &&
-               rename(hidden_.c_str(), target.c_str()) == 0;
-    }
-
-private:
-    fs::path by_descriptor() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
-
-    fs::path hidden_;
-    int descriptor_;
-    bool unnamed_;
-};
-
 }  // namespace
 
 std::ifstream open_file(const fs::path& path, std::string_view kind) {
@@ -154,33 +115,6 @@ std::uint64_t largest_file_size() {
     rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_FSIZE, &limit);
     return limit.rlim_cur;
-}
-
-void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
-    const auto require = [&](bool succeeded) {
-        if (!succeeded) {
-            const std::string cause = system_message(errno);
-            throw Error(fmt::format("{} was not written.", quote(path.string())), cause + ".",
-                        "check that its folder exists, is writable and has room.");
-        }
-    };
-    const auto write_to = [&](const fs::path& destination) {
-        std::ofstream stream(destination, std::ios::binary);
-        require(stream.is_open());
-        write(stream);
-        stream.close();
-        require(!stream.fail());
-    };
-    std::error_code ignored;
-    if (fs::is_other(path, ignored)) {  // Renaming over a device or a pipe would destroy it.
-        write_to(path);
-        return;
-    }
-    const fs::path target = fs::exists(path, ignored) ? fs::canonical(path) : fs::absolute(path);
-    const UnfinishedFile file(target.parent_path());
-    require(file.exists());
-    write_to(file.path());
-    require(file.publish_as(target));
 }
 
 }  // namespace opennpu

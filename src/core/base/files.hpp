@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <fstream>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,8 +20,5 @@ std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folde
 
 /// The limit of `ulimit -f`, which also holds for files in memory. To pass it raises a signal that kills the process.
 std::uint64_t largest_file_size();
-
-/// Writes a file whole or not at all, even if `write` throws or the process is killed.
-void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 
 }  // namespace opennpu

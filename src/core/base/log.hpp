@@ -12,6 +12,9 @@ class Log {
 public:
     explicit Log(LogLevel level) : level_(level) {}
 
+    /// For a message that is costly to make.
+    bool shows_debug() const { return level_ >= LogLevel::Debug; }
+
     /// The result differs from what was asked for. Shown unless logging is off.
     void notice(std::string_view message) const { write(LogLevel::Error, "warning", message); }
     void warning(std::string_view message) const { write(LogLevel::Warning, "warning", message); }

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <link.h>
 
-#include <numeric>
 #include <span>
 #include <utility>
 
@@ -51,34 +50,11 @@ void* SharedLibrary::address_of(const char* symbol, bool required) const {
     return address;
 }
 
-std::size_t SharedLibrary::size_of(std::string_view symbol) const {
-    // dladdr1 would tell too, but it walks every symbol, and libopenvino has thousands. This asks the hash table.
-    const link_map* map = nullptr;
-    const ElfW(Sym)* symbols = nullptr;
-    const char* names = nullptr;
-    const std::uint32_t* table = nullptr;
-    for (const auto* entry = dlinfo(handle_, RTLD_DI_LINKMAP, &map) == 0 ? map->l_ld : nullptr;
-         entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
-        const auto* address = reinterpret_cast<const char*>(entry->d_un.d_ptr);  // NOLINT(performance-no-int-to-ptr)
-        symbols = entry->d_tag == DT_SYMTAB ? reinterpret_cast<const ElfW(Sym)*>(address) : symbols;
-        names = entry->d_tag == DT_STRTAB ? address : names;
-        table = entry->d_tag == DT_GNU_HASH ? reinterpret_cast<const std::uint32_t*>(address) : table;
-    }
-    if (symbols == nullptr || names == nullptr || table == nullptr) {
-        return 0;
-    }
-    const std::uint32_t hash = std::accumulate(
-        symbol.begin(), symbol.end(), 5381U, [](std::uint32_t sum, unsigned char letter) { return sum * 33 + letter; });
-    // Its header: the number of buckets, the first hashed symbol, and the size of a filter in 64-bit words.
-    const std::uint32_t* buckets = table + 4 + 2 * std::size_t{table[2]};
-    const std::uint32_t* chain = buckets + table[0];
-    for (std::uint32_t index = buckets[hash % table[0]]; index != 0;
-         index = (chain[index - table[1]] & 1U) != 0 ? 0 : index + 1) {
-        if (symbol == names + symbols[index].st_name) {
-            return symbols[index].st_size;
-        }
-    }
-    return 0;
+std::size_t SharedLibrary::size_of(const char* symbol) const {
+    Dl_info file{};
+    void* entry = nullptr;
+    const bool is_found = dladdr1(address_of(symbol, /*required=*/false), &file, &entry, RTLD_DL_SYMENT) != 0;
+    return is_found && entry != nullptr ? static_cast<const ElfW(Sym)*>(entry)->st_size : 0;
 }
 
 std::filesystem::path file_holding(const void* address) {

@@ -30,7 +30,7 @@ public:
     }
 
     /// The size in bytes of something that the library itself exports; 0 if it has no such symbol.
-    std::size_t size_of(std::string_view symbol) const;
+    std::size_t size_of(const char* symbol) const;
 
 private:
     void* address_of(const char* symbol, bool required) const;

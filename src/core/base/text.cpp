@@ -10,7 +10,19 @@
 namespace opennpu {
 namespace {
 
-constexpr std::string_view kWhiteSpace = " \t\r\n\f\v";
+// No-break spaces of three widths, a space of no width, and the byte-order mark.
+constexpr std::array<std::string_view, 5> kUnseen{"\u00a0", "\u2007", "\u202f", "\u200b", "\ufeff"};
+
+bool is_plain_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+
+std::size_t trailing_blank(std::string_view text) {
+    for (const std::string_view unseen : kUnseen) {
+        if (text.ends_with(unseen)) {
+            return unseen.size();
+        }
+    }
+    return !text.empty() && is_plain_blank(text.back()) ? 1 : 0;
+}
 
 // Locale-independent, since the host program owns the locale.
 char upper(char letter) { return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter; }
@@ -53,9 +65,37 @@ std::size_t printable_length(std::string_view text) {
 
 }  // namespace
 
+std::size_t leading_blank(std::string_view text) {
+    if (text.empty() || static_cast<unsigned char>(text[0]) < 0x80) {
+        return !text.empty() && is_plain_blank(text[0]) ? 1 : 0;
+    }
+    const auto* found = std::find_if(kUnseen.begin(), kUnseen.end(), [&](auto each) { return text.starts_with(each); });
+    return found != kUnseen.end() ? found->size() : 0;
+}
+
 std::string_view trim(std::string_view text) {
-    const std::size_t first = text.find_first_not_of(kWhiteSpace);
-    return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(kWhiteSpace) - first + 1);
+    while (const std::size_t size = leading_blank(text)) {
+        text.remove_prefix(size);
+    }
+    while (const std::size_t size = trailing_blank(text)) {
+        text.remove_suffix(size);
+    }
+    return text;
+}
+
+std::string_view first_word(std::string_view text) {
+    std::size_t end = 0;
+    while (end < text.size() && leading_blank(text.substr(end)) == 0) {
+        ++end;
+    }
+    return text.substr(0, end);
+}
+
+std::string_view shortened(std::string_view text, std::size_t size) {
+    while (size > 0 && size < text.size() && (static_cast<unsigned char>(text[size]) & 0xc0U) == 0x80) {
+        --size;
+    }
+    return text.substr(0, size);
 }
 
 std::string to_upper(std::string_view text) {
@@ -88,9 +128,19 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 std::vector<std::string_view> words(std::string_view text) {
     std::vector<std::string_view> found;
     for (text = trim(text); !text.empty(); text = trim(text.substr(found.back().size()))) {
-        found.push_back(text.substr(0, text.find_first_of(kWhiteSpace)));
+        found.push_back(first_word(text));
     }
     return found;
+}
+
+bool has_word(std::string_view list, std::string_view word) {
+    for (std::size_t at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {
+        const std::size_t end = at + word.size();
+        if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) {
+            return true;
+        }
+    }
+    return false;
 }
 
 std::string printable(std::string_view text) {
@@ -113,7 +163,7 @@ std::string printable_lines(std::string_view text) {
 
 std::string quote(std::string_view text) {
     constexpr std::size_t kLongest = 300;
-    return fmt::format("\"{}{}\"", printable(text.substr(0, kLongest)), text.size() > kLongest ? "..." : "");
+    return fmt::format("\"{}{}\"", printable(shortened(text, kLongest)), text.size() > kLongest ? "..." : "");
 }
 
 std::optional<std::string> nearest(std::string_view typed, const std::vector<std::string>& candidates) {

@@ -10,7 +10,14 @@
 
 namespace opennpu {
 
+/// The bytes of the white space that starts `text`, or 0. It includes what editors and web pages add unseen, such as a
+/// no-break space or a byte-order mark.
+std::size_t leading_blank(std::string_view text);
 std::string_view trim(std::string_view text);
+/// Up to the first white space.
+std::string_view first_word(std::string_view text);
+/// At most `size` bytes, without cutting a character.
+std::string_view shortened(std::string_view text, std::size_t size);
 std::string to_upper(std::string_view text);
 std::string to_lower(std::string_view text);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
@@ -20,6 +27,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// The runs of characters between white space. They point into `text`.
 std::vector<std::string_view> words(std::string_view text);
+
+/// Whether `word` is in a list with single spaces between its words.
+bool has_word(std::string_view list, std::string_view word);
 
 template <class Range>
 std::string join(const Range& parts, std::string_view separator) {

@@ -1,115 +1,166 @@
 #include "core/blob/bundle.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
+#include <ostream>
+
+#include "core/base/checksum.hpp"
 #include "core/base/error.hpp"
+#include "core/base/page_buffer.hpp"
 #include "core/blob/container.hpp"
-#include "core/blob/elf.hpp"
-#include "core/blob/payload.hpp"
-#include "core/blob/virtual_payload.hpp"
 
 namespace opennpu {
 namespace {
 
-constexpr std::string_view kNpuwMagic = "NPUWORC";
-constexpr std::string_view kOldNpuwMagic = "\x13\x37npuw";
+constexpr std::string_view kBundleSubject = "The bundle";
+constexpr std::size_t kMostRecordedOptions = 1024;
+// The magic, the version, and the size and checksum of the index.
+constexpr std::size_t kBundleHeadSize = kBundleMagic.size() + 2 * sizeof(std::uint32_t) + sizeof(std::uint64_t);
 
-[[noreturn]] void refuse_bundle(const std::string& why) {
-    throw Error("The NPU blobs in this file cannot be read.", why, "copy the file again, or compile the model again.");
-}
-
-std::uint64_t number_at(const Source& file, std::uint64_t offset) {
-    return ByteReader(as_bytes(file.read(offset, sizeof(std::uint64_t))), "The file").number<std::uint64_t>("size");
-}
-
-struct Marks {
-    /// Where a payload may start, and where a blob may end. Weights can hold the same bytes by chance.
-    std::vector<std::uint64_t> starts;
-    std::vector<std::uint64_t> ends;
-};
-
-Marks find_marks(const Source& bundle) {
-    Marks marks;
-    bundle.for_each_piece([&](std::uint64_t offset, std::uint64_t size) {
-        const std::string piece = bundle.read(offset, std::min(size + kVirtualMagic.size(), bundle.size() - offset));
-        const auto each = [&](std::string_view magic, auto take) {
-            for (std::size_t at = piece.find(magic); at < size; at = piece.find(magic, at + 1)) {
-                take(offset + at);
-            }
-        };
-        const auto take_start = [&](std::uint64_t at) {
-            if (starts_as_npu_payload(bundle.slice(at, bundle.size() - at))) {
-                marks.starts.push_back(at);
-            }
-        };
-        each(kVirtualMagic, take_start);
-        each(kElfMagic, take_start);
-        each(kContainerMagic, [&](std::uint64_t at) {
-            if (at > sizeof(std::uint64_t) && number_at(bundle, at - sizeof(std::uint64_t)) - 1 < at) {
-                marks.ends.push_back(at + kContainerMagic.size());
-            }
-        });
-        if (marks.ends.size() > kMostMembers || marks.starts.size() > 64 * kMostMembers) {
-            refuse_bundle(fmt::format("it has more than the limit of {}.", kMostMembers));
-        }
-    });
-    std::sort(marks.starts.begin(), marks.starts.end());
-    return marks;
-}
-
-std::vector<Source> blobs_within(const Source& bundle) {
-    const Marks marks = find_marks(bundle);
-    std::vector<Source> blobs;
-    auto start = marks.starts.begin();
-    for (const std::uint64_t end : marks.ends) {
-        if (start == marks.starts.end() || *start + kContainerEndSize > end) {
-            throw Error("An NPU blob in this file is not supported.", "it is encrypted, or its start is damaged.",
-                        "import it on the machine to find out.");
-        }
-        if (number_at(bundle, end - kContainerEndSize) > end - kContainerEndSize - *start) {
-            continue;  // Its payload would start before this blob does, so it lies in this one's weights.
-        }
-        blobs.push_back(bundle.slice(*start, end - *start));
-        start = std::lower_bound(start, marks.starts.end(), end);
+/// In the order of the file.
+template <class SomeBundle>
+auto extents_of(SomeBundle& bundle) {
+    std::vector<decltype(&bundle.members[0].payload)> extents;
+    for (auto& member : bundle.members) {
+        extents.insert(extents.end(), {&member.payload, &member.trailer});
     }
-    if (start != marks.starts.end()) {
-        refuse_bundle(fmt::format("the one at byte {} has no end: the file was cut short, or is damaged.", *start));
+    if (bundle.portable) {
+        extents.insert(extents.end(), {&bundle.portable->xml, &bundle.portable->weights});
     }
-    return blobs;
+    return extents;
 }
 
-std::size_t npu_parts_in_hetero_head(const Source& bundle) {
-    constexpr std::string_view kPart = R"(<compiled_submodel device="NPU)";
-    std::string head = bundle.read(0, std::min(bundle.size(), kLongestTrailer));
-    head.resize(std::min(head.size(), head.find("</hetero>")));
-    std::size_t count = 0;
-    for (std::size_t at = head.find(kPart); at != std::string::npos; at = head.find(kPart, at + 1)) {
-        ++count;
+/// Gives each extent its offset, and returns the size of the file. All but a trailer start on a new page.
+std::uint64_t lay_out(Bundle& bundle, std::uint64_t index_size) {
+    std::uint64_t end = kBundleHeadSize + index_size;
+    std::size_t position = 0;
+    for (Extent* extent : extents_of(bundle)) {
+        const bool is_trailer = position % 2 == 1 && position < 2 * bundle.members.size();
+        extent->offset = is_trailer ? end : round_up(end, kPageSize);
+        end = extent->offset + extent->size;
+        ++position;
     }
-    return count;
+    return end + kBundleMagic.size();
+}
+
+Bundle read_index(ByteReader& index) {
+    constexpr std::uint64_t kLargestPart = std::uint64_t{1} << 40U;
+    Bundle bundle;
+    bundle.members.resize(index.count(kMostBundleMembers, "number of members"));
+    for (BundleMember& member : bundle.members) {
+        member.requirements = index.text("requirements of a member");
+        member.takes_portable_weights = index.count<std::uint8_t>(1, "source of a member's weights") == 1;
+        member.needs = Descriptor::parse(Requirements::parse(member.requirements).descriptor);
+    }
+    if (index.count<std::uint8_t>(1, "number of portable models") == 1) {
+        PortableModel& model = bundle.portable.emplace();
+        for (auto left = index.count(kMostRecordedOptions, "number of options"); left > 0; --left) {
+            const std::string key = index.text("key of an option");
+            model.options[key] = index.text("value of an option");
+        }
+        model.encrypted = index.count<std::uint8_t>(1, "encryption flag") == 1;
+    }
+    for (Extent* extent : extents_of(bundle)) {
+        extent->size = index.count<std::uint64_t>(kLargestPart, "size of a part");
+        extent->checksum = index.number<std::uint64_t>("checksum of a part");
+    }
+    const auto is_sound = [&](const BundleMember& member) {
+        return member.trailer.size <= kLongestTrailer + kContainerEndSize &&
+               (bundle.portable || !member.takes_portable_weights);
+    };
+    if (index.remaining() != 0 || bundle.members.empty() ||
+        !std::all_of(bundle.members.begin(), bundle.members.end(), is_sound)) {
+        index.refuse("its index contradicts itself.");
+    }
+    return bundle;
+}
+
+std::string index_of(const Bundle& bundle) {
+    ByteWriter index;
+    index.count(bundle.members.size(), kMostBundleMembers);
+    for (const BundleMember& member : bundle.members) {
+        index.text(member.requirements);
+        index.number<std::uint8_t>(member.takes_portable_weights ? 1 : 0);
+    }
+    index.number<std::uint8_t>(bundle.portable ? 1 : 0);
+    if (bundle.portable) {
+        index.count(bundle.portable->options.size(), kMostRecordedOptions);
+        for (const auto& [key, value] : bundle.portable->options) {
+            index.text(key);
+            index.text(value);
+        }
+        index.number<std::uint8_t>(bundle.portable->encrypted ? 1 : 0);
+    }
+    for (const Extent* extent : extents_of(bundle)) {
+        index.number<std::uint64_t>(extent->size);
+        index.number<std::uint64_t>(extent->checksum);
+    }
+    return index.data();
 }
 
 }  // namespace
 
-bool is_npuw_blob(const Source& file) { return file.starts_with(kNpuwMagic) || file.starts_with(kOldNpuwMagic); }
-
-bool is_hetero_blob(const Source& file) { return file.starts_with(R"(<?xml version="1.0"?><hetero )"); }
-
-bool is_context_binary(const Source& file) { return file.starts_with("OVEP_BIN"); }
-
-std::vector<Source> members_of(const Source& bundle) {
-    constexpr std::uint64_t kNpuwSizeField = 38;
-    constexpr std::uint64_t kNpuwHeadSize = kNpuwSizeField + sizeof(std::uint64_t);
-    if (bundle.starts_with(kNpuwMagic) &&
-        (bundle.size() < kNpuwHeadSize || number_at(bundle, kNpuwSizeField) > bundle.size() - kNpuwHeadSize)) {
-        refuse_bundle("it is shorter than its head says.");
+void Extent::require(std::uint64_t actual) const {
+    if (actual != checksum) {
+        ByteReader({}, kBundleSubject)
+            .refuse(fmt::format("the checksum of its {} bytes at offset {} does not match.", size, offset));
     }
-    std::vector<Source> blobs = blobs_within(bundle);
-    if (is_hetero_blob(bundle) && npu_parts_in_hetero_head(bundle) > blobs.size()) {
-        refuse_bundle(
-            fmt::format("its head lists {}, and it holds {}.", npu_parts_in_hetero_head(bundle), blobs.size()));
+}
+
+std::string Extent::read(const Source& file) const {
+    std::string bytes = file.read(offset, size);
+    require(opennpu::checksum(as_bytes(bytes)));
+    return bytes;
+}
+
+Bundle Bundle::read(const Source& file) {
+    const std::string head_bytes = file.read(0, std::min<std::uint64_t>(file.size(), kBundleHeadSize));
+    ByteReader head(as_bytes(head_bytes), kBundleSubject);
+    if (as_text(head.bytes(kBundleMagic.size(), "magic")) != kBundleMagic) {
+        head.refuse("it does not start with its magic.");
     }
-    return blobs;
+    if (const auto version = head.number<std::uint32_t>("version"); version == 0 || version > kVersion) {
+        throw Error("The bundle's format is not supported.",
+                    fmt::format("it has version {}, and this OpenNPU reads up to {}.", version, kVersion),
+                    "update OpenNPU.");
+    }
+    Extent where{kBundleHeadSize, head.count(kLongestTrailer, "size of the index")};
+    where.checksum = head.number<std::uint64_t>("checksum of the index");
+    const std::string index_bytes = where.read(file);
+    ByteReader index(as_bytes(index_bytes), kBundleSubject);
+    Bundle bundle = read_index(index);
+    if (const std::uint64_t size = lay_out(bundle, where.size); size != file.size() || !file.ends_with(kBundleMagic)) {
+        head.refuse(fmt::format("it has {} bytes, and should end after {}.", file.size(), size));
+    }
+    return bundle;
+}
+
+void Bundle::verify(const Source& file) const {
+    for (const Extent* extent : extents_of(*this)) {
+        extent->require(extent->in(file).checksum());
+    }
+}
+
+void Bundle::write(std::ostream& out, const std::vector<Source>& parts) {
+    const std::vector<Extent*> extents = extents_of(*this);
+    for (std::size_t position = 0; position < extents.size(); ++position) {
+        *extents[position] = {0, parts.at(position).size(), parts[position].checksum()};
+    }
+    const std::string index = index_of(*this);
+    lay_out(*this, index.size());
+    ByteWriter head;
+    head.raw(kBundleMagic);
+    head.number<std::uint32_t>(kVersion);
+    head.count(index.size(), kLongestTrailer);
+    head.number<std::uint64_t>(checksum(as_bytes(index)));
+    out << head.data() << index;
+    std::uint64_t end = kBundleHeadSize + index.size();
+    for (std::size_t position = 0; position < extents.size(); ++position) {
+        out << std::string(extents[position]->offset - end, '\0');
+        parts[position].write_to(out);
+        end = extents[position]->offset + extents[position]->size;
+    }
+    out << kBundleMagic;  // Intel's plugin must not find a blob's end here.
 }
 
 }  // namespace opennpu

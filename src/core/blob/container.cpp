@@ -49,6 +49,12 @@ Provenance take_provenance(std::string_view& trailer) {
     provenance.writer = body.text("writer");
     provenance.compiler_type = body.text("compiler type");
     provenance.model = ModelSummary::read(body);
+    if (provenance.version >= 2) {
+        for (auto left = body.count(kMostPorts, "number of states"); left > 0; --left) {
+            provenance.long_state_names.push_back(body.text("name of a state"));
+        }
+        provenance.weights_checksum = body.number<std::uint64_t>("weights' checksum");
+    }
     trailer = trailer.substr(0, start);
     return provenance;
 }
@@ -90,6 +96,13 @@ std::string Container::trailer() const {
         writer.text(provenance->writer);
         writer.text(provenance->compiler_type);
         provenance->model.write(writer);
+        if (provenance->version >= 2) {
+            writer.count(provenance->long_state_names.size(), kMostPorts);
+            for (const std::string& name : provenance->long_state_names) {
+                writer.text(name);
+            }
+            writer.number<std::uint64_t>(provenance->weights_checksum);
+        }
         writer.count(writer.data().size() - start);
         writer.number<std::uint32_t>(provenance->version);
         writer.number<std::uint64_t>(checksum(as_bytes(writer.data())));
@@ -101,12 +114,12 @@ std::string Container::trailer() const {
     return writer.data();
 }
 
-void Container::require_checksum(std::uint64_t actual) const {
-    if (provenance && provenance->payload_checksum != actual) {
-        throw Error("The blob is damaged.",
-                    fmt::format("its payload has the checksum {:016x}, and was exported with {:016x}.", actual,
-                                provenance->payload_checksum),
-                    "copy the file again, or compile the model again.");
+void require_checksum(std::uint64_t recorded, std::uint64_t actual) {
+    if (recorded != actual) {
+        throw Error(
+            "The blob is damaged.",
+            fmt::format("its payload has the checksum {:016x}, and was exported with {:016x}.", actual, recorded),
+            "copy the file again, or compile the model again.");
     }
 }
 

@@ -15,7 +15,7 @@ inline constexpr std::uint64_t kLongestTrailer = std::uint64_t{16} << 20U;
 
 /// Our block, which Intel's reader takes for padding. A later version may only append fields.
 struct Provenance {
-    static constexpr std::uint32_t kVersion = 1;
+    static constexpr std::uint32_t kVersion = 2;
     std::uint32_t version = kVersion;
     /// Of the payload as it is stored: padded, and encrypted if it is.
     std::uint64_t payload_checksum = 0;
@@ -23,6 +23,11 @@ struct Provenance {
     /// "PLUGIN" or "DRIVER"; empty if the model came from a blob that did not say.
     std::string compiler_type;
     ModelSummary model;
+    // From version 2 on.
+    /// The states that the graph knows by their `fitting_name`.
+    std::vector<std::string> long_state_names;
+    /// Of all that the init graphs of a weightless blob read. 0 if it is not known.
+    std::uint64_t weights_checksum = 0;
 
     bool operator==(const Provenance&) const = default;
 };
@@ -37,9 +42,10 @@ struct Container {
     /// The bytes that follow the payload.
     std::string trailer() const;
 
-    /// Throws `Error` if the blob records another checksum for its payload.
-    void require_checksum(std::uint64_t actual) const;
     bool operator==(const Container&) const = default;
 };
+
+/// Throws `Error` for a damaged payload if the two differ.
+void require_checksum(std::uint64_t recorded, std::uint64_t actual);
 
 }  // namespace opennpu

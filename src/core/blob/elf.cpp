@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/blob/architectures.hpp"
 #include "core/blob/metadata.hpp"
 #include "core/blob/requirements.hpp"
 
@@ -12,6 +14,7 @@ namespace {
 
 // Sections are found by type, as the loader finds them: their names vary between compilers.
 constexpr std::uint32_t kMetadataSection = 0x8aaaaaaa;
+constexpr std::uint32_t kCostSection = 0x8aaaaaae;
 constexpr std::uint32_t kPlatformSection = 0x8aaaaaaf;
 constexpr std::uint32_t kDescriptorSection = 0x8aaaaab2;
 
@@ -26,6 +29,34 @@ struct RecordHeader {
     std::uint64_t data, next, count, element_size;
 };
 
+using ElfName = std::array<char, 256>;
+
+/// An argument of the graph. A dynamic one has its bounds as its shape.
+struct TensorRecord {
+    std::array<std::uint8_t, 72> strides;
+    std::array<std::uint32_t, 8> shape;
+    ElfName name;
+    std::uint64_t order;
+    std::uint32_t type, rank;
+    std::uint64_t unused;
+};
+
+/// A port of the model.
+struct NodeRecord {
+    std::array<ElfName, 32> tensor_names;
+    std::array<std::int64_t, 8> shape;
+    ElfName name, producer;
+    std::uint32_t type, rank, tensor_name_count, unused;
+};
+
+/// A row for each of five clocks, the highest last.
+struct CostTable {
+    std::array<std::uint32_t, 4> clocks_and_bandwidths;
+    std::array<std::array<std::uint64_t, 5>, 5> ticks;
+};
+
+static_assert(sizeof(TensorRecord) == 384 && sizeof(NodeRecord) == 8784);
+
 [[noreturn]] void refuse_elf(const std::string& why) {
     throw Error("The payload is an ELF file, but not a sound NPU one.", why, "compile the model again.");
 }
@@ -37,16 +68,59 @@ T read_struct(const Source& source, std::uint64_t offset) {
     return value;
 }
 
-/// The first element of a record in a section's chain.
-Source record_of(const Source& section, std::size_t index) {
+/// A record in a section's chain. One past its end has no elements.
+RecordHeader header_of(const Source& section, std::size_t index) {
     auto header = read_struct<RecordHeader>(section, 0);
     for (; index > 0; --index) {
-        if (header.next == 0) {
-            refuse_elf("its metadata has too few records.");
-        }
-        header = read_struct<RecordHeader>(section, header.next);
+        header = header.next != 0 ? read_struct<RecordHeader>(section, header.next) : RecordHeader{};
     }
+    return header;
+}
+
+/// The first element of a record.
+Source record_of(const Source& section, std::size_t index) {
+    const RecordHeader header = header_of(section, index);
     return section.slice(header.data, header.count == 0 ? 0 : header.element_size);
+}
+
+/// A record's elements, if they are of that type.
+template <class T>
+Source elements_of(const Source& section, std::size_t index) {
+    const RecordHeader header = header_of(section, index);
+    const bool is_known = header.element_size == sizeof(T) && header.count <= kMostPorts;
+    return is_known ? section.slice(header.data, header.count * sizeof(T)) : section.slice(0, 0);
+}
+
+std::string type_of(std::uint32_t code) {
+    constexpr std::array kTypes{"",   "f64", "f32", "f16",  "f8e5m2", "u64",    "u32",   "u16",
+                                "u8", "i64", "i32", "i16",  "i8",     "i4",     "",      "",
+                                "u1", "",    "",    "bf16", "u4",     "f8e4m3", "f8e8m0"};
+    return code < kTypes.size() && *kTypes.at(code) != '\0' ? kTypes.at(code) : fmt::format("type {}", code);
+}
+
+/// The model's own ports come first among the arguments.
+std::vector<Port> ports_of(const Source& section, std::size_t tensor_record, std::size_t node_record) {
+    const Source tensors = elements_of<TensorRecord>(section, tensor_record);
+    const Source nodes = elements_of<NodeRecord>(section, node_record);
+    std::vector<Port> ports;
+    for (std::size_t index = 0; index < tensors.size() / sizeof(TensorRecord); ++index) {
+        const auto tensor = read_struct<TensorRecord>(tensors, index * sizeof(TensorRecord));
+        const auto node = index < nodes.size() / sizeof(NodeRecord)
+                              ? read_struct<NodeRecord>(nodes, index * sizeof(NodeRecord))
+                              : NodeRecord{};
+        Port& port = ports.emplace_back(Port{from_field(tensor.name), from_field(node.name), {}, type_of(tensor.type)});
+        for (std::size_t name = 0; name < std::min<std::size_t>(node.tensor_name_count, node.tensor_names.size());
+             ++name) {
+            port.tensor_names.push_back(from_field(node.tensor_names.at(name)));
+        }
+        for (std::size_t axis = 0; axis < std::min<std::size_t>(tensor.rank, tensor.shape.size()); ++axis) {
+            const std::int64_t bound = tensor.shape.at(axis);
+            port.shape.push_back(
+                {node.rank == tensor.rank && node.shape.at(axis) < 0 ? std::min<std::int64_t>(1, bound) : bound,
+                 bound});
+        }
+    }
+    return ports;
 }
 
 std::string terminated_text(const Source& source) {
@@ -55,18 +129,9 @@ std::string terminated_text(const Source& source) {
 }
 
 std::string platform_of(std::uint64_t code) {
-    switch (code) {
-        case 1:
-            return "3000";
-        case 3:
-            return "3720";
-        case 4:
-            return "4000";
-        case 5:
-            return "5010";
-        default:
-            return std::to_string(code);
-    }
+    const auto* known = std::find_if(kArchitectures.begin(), kArchitectures.end(),
+                                     [&](const auto& row) { return row.elf_code == code; });
+    return known != kArchitectures.end() ? std::string(known->name) : std::to_string(code);
 }
 
 void read_note(const Source& section, Descriptor& descriptor) {
@@ -81,10 +146,23 @@ void read_note(const Source& section, Descriptor& descriptor) {
     (note.header.n_type == VersionNote::kElfAbi ? descriptor.elf : descriptor.mapped_inference) = version;
 }
 
+/// Nothing for a number that is no estimate, or a platform whose clock we do not know.
+std::optional<double> milliseconds_of(std::uint64_t ticks, const std::string& platform) {
+    constexpr std::uint64_t kMostTicks = std::uint64_t{1} << 40U;
+    const Architecture* known = find_architecture(platform);
+    if (known == nullptr || ticks == 0 || ticks >= kMostTicks) {
+        return std::nullopt;
+    }
+    return 1e3 * static_cast<double>(ticks) / known->timer_hertz;
+}
+
 }  // namespace
 
 ElfFacts ElfFacts::read(const Source& elf) {
-    constexpr std::size_t kNameSize = 256;
+    constexpr std::size_t kNameSize = sizeof(ElfName);
+    // Records of the metadata section. Those of the outputs follow each.
+    constexpr std::size_t kInputs = 2;
+    constexpr std::size_t kParameters = 8;
     constexpr std::size_t kTilesOffset = 10;
     const auto header = read_struct<Elf64_Ehdr>(elf, 0);
     if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_shentsize != sizeof(Elf64_Shdr)) {
@@ -93,9 +171,11 @@ ElfFacts ElfFacts::read(const Source& elf) {
     const std::string table = elf.read(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
     ElfFacts facts{.size = header.e_shoff + table.size()};
     Descriptor rebuilt;
+    std::uint64_t ticks = 0;
     for (std::size_t offset = 0; offset < table.size(); offset += sizeof(Elf64_Shdr)) {
         const auto entry = read_struct<Elf64_Shdr>(Source(as_bytes(table)), offset);
-        if (entry.sh_type != SHT_NOBITS && entry.sh_offset <= elf.size() &&
+        // One at offset 0 is room on the device, and has no bytes here.
+        if (entry.sh_type != SHT_NOBITS && entry.sh_offset != 0 && entry.sh_offset <= elf.size() &&
             entry.sh_size <= elf.size() - entry.sh_offset) {
             facts.size = std::max(facts.size, entry.sh_offset + entry.sh_size);
         }
@@ -109,17 +189,23 @@ ElfFacts ElfFacts::read(const Source& elf) {
         } else if (entry.sh_type == kPlatformSection) {
             rebuilt.platform = platform_of(read_struct<std::uint64_t>(record_of(section(), 0), 0));
         } else if (entry.sh_type == kMetadataSection) {
-            facts.model_name = terminated_text(record_of(section(), 0).slice(kNameSize, kNameSize));
+            facts.graph = {terminated_text(record_of(section(), 0).slice(kNameSize, kNameSize)),
+                           {},
+                           ports_of(section(), kInputs, kParameters),
+                           ports_of(section(), kInputs + 1, kParameters + 1)};
             rebuilt.tiles = read_struct<std::uint8_t>(record_of(section(), 1), kTilesOffset);
+        } else if (entry.sh_type == kCostSection && entry.sh_size >= sizeof(CostTable)) {
+            ticks = read_struct<CostTable>(section(), 0).ticks.back()[0];
         } else if (entry.sh_type == kDescriptorSection && facts.descriptor.empty()) {
             facts.descriptor = terminated_text(section());
         }
     }
+    facts.estimate_ms = milliseconds_of(ticks, rebuilt.platform);
     if (facts.descriptor.empty()) {
         if (rebuilt.platform.empty() || !rebuilt.tiles || !rebuilt.elf || !rebuilt.mapped_inference) {
             refuse_elf("it lacks its platform section, its metadata section or a version note.");
         }
-        facts.descriptor = rebuilt.text();
+        facts.descriptor = rebuilt.text().append(Descriptor::kRebuiltMark);
     }
     return facts;
 }

@@ -6,7 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/blob/bundle.hpp"
+#include "core/blob/foreign_bundle.hpp"
 
 // The protobuf library would read the whole model into memory, and refuse one past 2 GiB, for the five fields we need.
 namespace opennpu {

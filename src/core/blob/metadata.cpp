@@ -23,7 +23,6 @@ void read_layouts(ByteReader& reader, Metadata& metadata) {
 }  // namespace
 
 Metadata Metadata::read(ByteReader& reader) {
-    constexpr std::size_t kMostInitSchedules = 4096;
     constexpr std::uint8_t kLastBlobType = 2;
     Metadata metadata;
     metadata.version = Version::unpack(reader.number<std::uint32_t>("version"));
@@ -39,8 +38,7 @@ Metadata Metadata::read(ByteReader& reader) {
         *part = reader.number<std::uint16_t>("OpenVINO version");
     }
     if (has(InitSizes)) {
-        for (auto left = reader.count<std::uint64_t>(kMostInitSchedules, "number of init schedules"); left > 0;
-             --left) {
+        for (auto left = reader.count<std::uint64_t>(kMostInitGraphs, "number of init schedules"); left > 0; --left) {
             metadata.init_sizes.push_back(reader.number<std::uint64_t>("size of an init schedule"));
         }
     }
@@ -67,11 +65,6 @@ Metadata Metadata::read(ByteReader& reader) {
 }
 
 void Metadata::require_runnable() const {
-    if (!init_sizes.empty()) {
-        throw Error("The blob is not supported.",
-                    "it is weightless, and OpenNPU runs only blobs that hold their weights.",
-                    "compile the model again, without ENABLE_WEIGHTLESS or CACHE_MODE=optimize_size.");
-    }
     if (host_executed) {
         throw Error("The blob is not supported.",
                     "it is host-executed, and OpenNPU runs no code from a blob on the host.",

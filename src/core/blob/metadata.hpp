@@ -15,6 +15,7 @@ inline constexpr Version kWrittenMetadata{2, 6};
 
 inline constexpr std::int64_t kDynamicBatch = -1;
 inline constexpr std::int64_t kLargestBatch = 4096;
+inline constexpr std::size_t kMostInitGraphs = 4096;
 inline constexpr std::size_t kLongestDescriptor = std::size_t{64} << 10U;
 
 /// The fields that follow a payload, shared with Intel's plugin. See docs/formats.md.

@@ -7,6 +7,8 @@ namespace opennpu {
 /// The two halves of an IR, inside a buffer that someone else owns.
 struct ModelParts {
     static constexpr std::uint32_t kCount = 2;
+    /// A buffer that has addresses in place of weights starts with this number.
+    static constexpr std::uint64_t kAddressedHeadSize = 48;
 
     Bytes xml;
     Bytes weights;

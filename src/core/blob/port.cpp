@@ -80,6 +80,15 @@ bool is_dynamic(const Port& port) {
     return std::any_of(port.shape.begin(), port.shape.end(), [](const Dimension& size) { return !size.is_static(); });
 }
 
+Port with_bounds_of(Port port, const Port& bounded) {
+    for (std::size_t axis = 0; port.shape.size() == bounded.shape.size() && axis < port.shape.size(); ++axis) {
+        if (Dimension& size = port.shape[axis]; size.most == Dimension::kUnbounded) {
+            size = {std::min(size.least, bounded.shape[axis].most), bounded.shape[axis].most};
+        }
+    }
+    return port;
+}
+
 std::size_t largest_byte_size(const Port& port) {
     constexpr std::uint64_t kLargestTensor = std::uint64_t{1} << 40U;
     std::uint64_t bits = port.element().bits;

@@ -41,6 +41,8 @@ struct Port {
 };
 
 bool is_dynamic(const Port& port);
+/// `port`, with the bounds of `bounded` where it has none. Unchanged if their ranks differ.
+Port with_bounds_of(Port port, const Port& bounded);
 /// The size of the port's largest value. Throws `Error` if it is unbounded or absurd.
 std::size_t largest_byte_size(const Port& port);
 

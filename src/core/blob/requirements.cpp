@@ -51,7 +51,7 @@ private:
         bool optional = false;
     };
 
-    explicit ItemParser(std::string_view text) : text_(text) { items_.reserve(8); }
+    explicit ItemParser(std::string_view text) : text_(text) {}
 
     void sequence(Place place) {
         if (place.depth > kDeepestRequirements) {
@@ -68,7 +68,7 @@ private:
     }
 
     void item(Place place) {
-        const std::string_view name = word<starts_name, continues_name>("a lower-case name");
+        const std::string_view name = word(starts_name, continues_name, "a lower-case name");
         require("=");
         const std::size_t start = at_;
         if (take("[")) {
@@ -77,29 +77,26 @@ private:
             } while (take("|"));
             require("]");
         } else if (name != "batch" || place.depth > 0 || !take("-1")) {  // Intel's plugin writes a dynamic batch so.
-            word<starts_value, continues_value>("a value of digits and capitals");
+            word(starts_value, continues_value, "a value of digits and capitals");
         }
         if (!place.in_list) {
             items_.push_back({name, text_.substr(start, at_ - start), place.optional});
         }
     }
 
-    template <bool (*First)(char), bool (*Rest)(char)>
-    std::string_view word(std::string_view what) {
+    std::string_view word(bool (*starts)(char), bool (*continues)(char), std::string_view what) {
         const std::size_t start = at_;
-        if (at_ == text_.size() || !First(text_[at_])) {
+        if (at_ == text_.size() || !starts(text_[at_])) {
             expected(what);
         }
-        while (at_ < text_.size() && Rest(text_[at_])) {
+        while (at_ < text_.size() && continues(text_[at_])) {
             ++at_;
         }
         return text_.substr(start, at_ - start);
     }
 
     bool take(std::string_view token) {
-        // The first letter nearly always decides, and costs no call.
-        const bool found =
-            at_ < text_.size() && text_[at_] == token[0] && (token.size() == 1 || text_.substr(at_).starts_with(token));
+        const bool found = text_.substr(at_).starts_with(token);
         at_ += found ? token.size() : 0;
         return found;
     }
@@ -123,10 +120,7 @@ private:
 /// The items that count: each name once, and none from an optional group.
 std::vector<Item> binding_items(std::string_view text) {
     std::vector<Item> items = ItemParser::parse(text);
-    std::sort(items.begin(), items.end(), [](const Item& one, const Item& other) {
-        return std::tuple(one.name.size(), one.name[0], one.name) <
-               std::tuple(other.name.size(), other.name[0], other.name);
-    });
+    std::sort(items.begin(), items.end(), [](const Item& one, const Item& other) { return one.name < other.name; });
     const auto twin = std::adjacent_find(items.begin(), items.end(),
                                          [](const Item& one, const Item& other) { return one.name == other.name; });
     if (twin != items.end()) {
@@ -188,37 +182,47 @@ std::string Descriptor::text() const {
     return is_virtual ? text + ";virtual=1" : text;
 }
 
-std::string descriptor_in(std::string_view requirements) {
-    const std::vector<Item> items = binding_items(requirements);
-    const Version meta = required_version(items, "meta", 2);
-    if (meta < kOldestMetadata || meta > kNewestMetadata) {
+Requirements Requirements::parse(std::string_view text) {
+    const std::vector<Item> items = binding_items(trim(text));
+    Requirements found{.metadata = required_version(items, "meta", 2)};
+    if (found.metadata < kOldestMetadata || found.metadata > kNewestMetadata) {
         throw Error("The requirements are in a format that is not supported.",
-                    fmt::format("they have version {}, and OpenNPU reads {} to {}.", meta.short_text(),
+                    fmt::format("they have version {}, and OpenNPU reads {} to {}.", found.metadata.short_text(),
                                 kOldestMetadata.short_text(), kNewestMetadata.short_text()),
                     "compile the model again.");
     }
-    required_version(items, "ov", 3);
-    std::string_view descriptor;
-    // A key that is newer than `meta` is allowed, and ignored.
+    found.openvino = required_version(items, "ov", 3);
     for (const Item& item : items) {
-        bool well_formed = true;
-        if (item.name == "ws_inits") {
-            well_formed = meta < Version{2, 1} || item.value == "1";
-        } else if (item.name == "batch") {
-            well_formed = meta < Version{2, 2} || is_digit(item.value[0]) || item.value == "-1";
-        } else if (item.name == "desc" && meta >= kWrittenMetadata) {
-            well_formed = item.value.starts_with('[');
-            descriptor = item.value.substr(1, item.value.size() - 2);
-        } else if (item.name != "meta" && item.name != "ov" && item.name != "desc") {
+        // A key that is newer than `meta` is allowed, and ignored.
+        const auto is = [&](std::string_view name, Version since) {
+            return item.name == name && found.metadata >= since;
+        };
+        const auto require = [&](bool is_sound) { return valid(is_sound ? std::optional(true) : std::nullopt, item); };
+        constexpr std::array kKeys{"meta", "ov", "ws_inits", "batch", "desc"};
+        if (is("ws_inits", {2, 1})) {
+            found.needs_weights = require(item.value == "1");
+        } else if (is("batch", {2, 2})) {  // Intel's plugin reads its digits, and no more.
+            require(std::from_chars(item.value.begin(), item.value.end(), found.batch).ptr != item.value.begin());
+        } else if (is("desc", kWrittenMetadata)) {
+            require(item.value.starts_with('['));
+            found.descriptor = item.value.substr(1, item.value.size() - 2);
+        } else if (std::find(kKeys.begin(), kKeys.end(), item.name) == kKeys.end()) {
             refuse_requirements(fmt::format("{} is not a known key.", quote(item.name)));
         }
-        valid(well_formed ? std::optional(true) : std::nullopt, item);
     }
-    return std::string(descriptor);
+    return found;
 }
 
-std::string requirements_text(std::string_view descriptor, std::int64_t batch, Version openvino) {
-    std::string text = fmt::format("meta={};ov={}", kWrittenMetadata.short_text(), openvino.text());
+Requirements Requirements::of(const Metadata& blob, std::string descriptor, Version openvino) {
+    return {.openvino = openvino,
+            .needs_weights = !blob.init_sizes.empty(),
+            .batch = blob.batch,
+            .descriptor = std::move(descriptor)};
+}
+
+std::string Requirements::text() const {
+    std::string text = fmt::format("meta={};ov={}", metadata.short_text(), openvino.text());
+    text += needs_weights ? ";ws_inits=1" : "";
     text += batch > 0 ? fmt::format(";batch={}", batch) : "";  // The grammar has no word for a dynamic batch.
     return descriptor.empty() ? text : fmt::format("{};desc=[{}]", text, descriptor);
 }

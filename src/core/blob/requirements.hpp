@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/version.hpp"
+#include "core/blob/metadata.hpp"
 
 namespace opennpu {
 
@@ -22,16 +23,30 @@ struct Descriptor {
     /// Keys outside `{}` that we do not know. A loader refuses them.
     std::vector<std::string> unknown_keys;
 
+    /// Ends a descriptor that we made from a payload's sections. Being optional, it changes no verdict.
+    static constexpr std::string_view kRebuiltMark = ";{rebuilt=1}";
+
     /// Throws `Error`.
     static Descriptor parse(std::string_view text);
     std::string text() const;
     bool operator==(const Descriptor&) const = default;
 };
 
-/// The descriptor in a requirements string; empty if it has none. Throws `Error` if the string is malformed.
-std::string descriptor_in(std::string_view requirements);
+struct Requirements {
+    Version metadata = kWrittenMetadata;
+    Version openvino;
+    bool needs_weights = false;
+    /// As in `Metadata`.
+    std::int64_t batch = 0;
+    /// Empty if there is none.
+    std::string descriptor;
 
-/// `batch` is that of `Metadata`.
-std::string requirements_text(std::string_view descriptor, std::int64_t batch, Version openvino);
+    /// White space around the text does not count. Throws `Error`.
+    static Requirements parse(std::string_view text);
+    /// Those of a blob with that metadata.
+    static Requirements of(const Metadata& blob, std::string descriptor, Version openvino);
+    std::string text() const;
+    bool operator==(const Requirements&) const = default;
+};
 
 }  // namespace opennpu

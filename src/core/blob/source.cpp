@@ -53,6 +53,26 @@ std::optional<Bytes> Source::view() const {
     return stream_ == nullptr ? std::optional(Bytes(memory_ + start_, size_)) : std::nullopt;
 }
 
+std::uint64_t Source::copy_with_checksum(MutableBytes destination, bool is_slow_to_read) const {
+    // OpenVINO's stream for a cache entry spreads a large read over the cores.
+    constexpr std::uint64_t kLargePieceSize = std::uint64_t{64} << 20U;
+    RunningChecksum sum;
+    std::vector<std::uint8_t> detour;
+    const auto copy_piece = [&](std::uint64_t offset, std::uint64_t size) {
+        detour.resize(is_slow_to_read ? size : 0);
+        const MutableBytes piece = is_slow_to_read ? detour : destination.subspan(offset, size);
+        read_into(offset, piece);
+        sum.add(piece);
+        std::copy(detour.begin(), detour.end(), destination.begin() + offset);
+    };
+    for_each_piece(copy_piece, is_slow_to_read || stream_ == nullptr ? kPieceSize : kLargePieceSize);
+    return sum.value();
+}
+
+void Source::write_to(std::ostream& stream) const {
+    for_each_piece([&](std::uint64_t offset, std::uint64_t size) { stream << read(offset, size); });
+}
+
 std::uint64_t Source::checksum() const {
     if (const auto bytes = view()) {
         return opennpu::checksum(*bytes);

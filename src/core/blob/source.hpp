@@ -29,15 +29,18 @@ public:
     /// The bytes themselves, if they are in memory.
     std::optional<Bytes> view() const;
 
-    /// Calls `visit` on consecutive pieces that fit the processor's cache.
+    /// Calls `visit` on consecutive pieces. Those of the usual size fit the processor's cache.
     template <class Visit>
-    void for_each_piece(Visit visit) const {
-        for (std::uint64_t offset = 0; offset < size_; offset += kPieceSize) {
-            visit(offset, std::min(kPieceSize, size_ - offset));
+    void for_each_piece(Visit visit, std::uint64_t piece_size = kPieceSize) const {
+        for (std::uint64_t offset = 0; offset < size_; offset += piece_size) {
+            visit(offset, std::min(piece_size, size_ - offset));
         }
     }
 
     std::uint64_t checksum() const;
+    /// Reads it all, and gives the checksum of what was copied. Driver memory for weights `is_slow_to_read`.
+    std::uint64_t copy_with_checksum(MutableBytes destination, bool is_slow_to_read) const;
+    void write_to(std::ostream& stream) const;
 
 private:
     static constexpr std::uint64_t kPieceSize = std::uint64_t{256} << 10U;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "core/base/checksum.hpp"
 #include "core/base/error.hpp"
 #include "core/blob/container.hpp"
@@ -10,6 +12,7 @@ namespace opennpu {
 namespace {
 
 constexpr std::string_view kVirtualSubject = "The virtual payload";
+constexpr double kNanosecondsInMs = 1e6;
 // The magic, the version, and the size and checksum of the fields.
 constexpr std::size_t kPreambleSize = kVirtualMagic.size() + 2 * sizeof(std::uint32_t) + sizeof(std::uint64_t);
 
@@ -21,7 +24,8 @@ VirtualPayload VirtualPayload::read(const Source& payload) {
     if (as_text(preamble.bytes(kVirtualMagic.size(), "magic")) != kVirtualMagic) {
         preamble.refuse("it does not start with its magic.");
     }
-    if (const auto version = preamble.number<std::uint32_t>("version"); version != kVersion) {
+    const auto version = preamble.number<std::uint32_t>("version");
+    if (version == 0 || version > kVersion) {
         throw Error("The virtual payload's format is not supported.",
                     fmt::format("it has version {}, and this OpenNPU reads up to {}.", version, kVersion),
                     "update OpenNPU, or compile the model again.");
@@ -39,6 +43,12 @@ VirtualPayload VirtualPayload::read(const Source& payload) {
     head.weights_checksum = reader.number<std::uint64_t>("weights' checksum");
     head.descriptor = reader.text("descriptor");
     head.model = ModelSummary::read(reader);
+    if (version >= 2) {
+        head.estimate_ms = static_cast<double>(reader.number<std::uint64_t>("estimate")) / kNanosecondsInMs;
+    }
+    if (reader.remaining() != 0) {
+        reader.refuse("its head is longer than its version allows.");
+    }
     if (head.size() > payload.size()) {
         reader.refuse(fmt::format("it has {} of its {} bytes.", payload.size(), head.size()));
     }
@@ -63,10 +73,13 @@ std::string VirtualPayload::head(Bytes xml, Bytes weights) {
     }
     fields.text(descriptor);
     model.write(fields);
+    if (estimate_ms) {
+        fields.number<std::uint64_t>(std::llround(*estimate_ms * kNanosecondsInMs));
+    }
 
     ByteWriter writer;
     writer.raw(kVirtualMagic);
-    writer.number<std::uint32_t>(kVersion);
+    writer.number<std::uint32_t>(estimate_ms ? 2 : 1);
     writer.count(fields.data().size(), kLongestTrailer);
     writer.number<std::uint64_t>(checksum(as_bytes(fields.data())));
     writer.raw(fields.data());

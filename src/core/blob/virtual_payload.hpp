@@ -9,11 +9,13 @@ inline constexpr std::string_view kVirtualMagic = "OpenNPUv";
 
 /// The head of what the virtual compiler writes. The model's IR follows it. See docs/formats.md.
 struct VirtualPayload {
-    static constexpr std::uint32_t kVersion = 1;
+    static constexpr std::uint32_t kVersion = 2;
 
     std::string descriptor;
     /// Its ports are the graph's arguments, states and shapes included.
     ModelSummary model;
+    /// Intel's compiler's, if it was asked. Only a payload with one has version 2.
+    std::optional<double> estimate_ms;
 
     // Set by `read` and by `head`.
     std::uint64_t xml_offset = 0;

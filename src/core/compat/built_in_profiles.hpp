@@ -15,5 +15,7 @@ std::optional<Profile> built_in_profile(std::string_view name);
 
 /// The options that a compiler of this version is taken to accept.
 std::vector<std::string> options_of_compiler(Version version);
+/// False for one that it accepts, and tells of only when it is asked by name.
+bool is_listed_by_compiler(std::string_view key, Version version);
 
 }  // namespace opennpu

@@ -30,6 +30,8 @@ struct Judgement {
     Verdict verdict = Verdict::Supported;
     /// Empty if it is supported.
     std::vector<Reason> reasons;
+    /// What an import needs beside the machine, in sentences.
+    std::vector<std::string> notes;
 
     static Judgement unsupported(Reason reason) { return {Verdict::Unsupported, {std::move(reason)}}; }
     /// For requirements, or a blob, that could not be read.
@@ -40,6 +42,8 @@ struct Judgement {
     std::string detail() const;
     std::string hint() const;
 };
+
+inline constexpr const char* kWeightsNote = "it is weightless, so an import needs WEIGHTS_PATH or MODEL_PTR.";
 
 struct MachineFacts {
     /// A machine that is only described stands for the real one and for its virtual twin.

@@ -15,7 +15,7 @@ inline Json judgement_json(const Judgement& judgement) {
                            {"remedy", reason.remedy},
                            {"message", reason.text()}});
     }
-    return {{"verdict", verdict_name(judgement.verdict)}, {"reasons", std::move(reasons)}};
+    return {{"verdict", verdict_name(judgement.verdict)}, {"reasons", std::move(reasons)}, {"notes", judgement.notes}};
 }
 
 }  // namespace opennpu

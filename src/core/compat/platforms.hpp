@@ -6,12 +6,13 @@
 #include <string_view>
 
 #include "core/base/version.hpp"
+#include "core/blob/architectures.hpp"
 
 namespace opennpu {
 
 inline constexpr std::string_view kAutoDetect = "AUTO_DETECT";
 
-/// One generation of NPU. docs/profiles.md says which figures are assumed.
+/// One processor's NPU. docs/profiles.md says which figures are assumed.
 struct Platform {
     /// The name of its built-in profile; empty if too little is known for one.
     std::string_view profile;
@@ -24,17 +25,15 @@ struct Platform {
     std::uint32_t clock_mhz;
     /// The first Linux driver release that knows it.
     Version first_driver;
-    /// The newest that a current driver loads, and what a current compiler writes.
-    Version loader_elf, loader_mapped_inference, compiler_elf, compiler_mapped_inference;
 };
 
 inline constexpr std::array<Platform, 6> kPlatforms{{
-    {"meteor-lake", "3720", 0x7d1d, 4, 2, 4096, 1400, {1, 1}, {1, 3, 6}, {7, 0, 0}, {1, 2, 0}, {7, 0, 4}},
-    {"arrow-lake", "3720", 0xad1d, 1, 2, 4096, 1600, {1, 5}, {1, 3, 6}, {7, 0, 0}, {1, 2, 0}, {7, 0, 4}},
-    {"lunar-lake", "4000", 0x643e, 4, 6, 4096, 1900, {1, 5}, {1, 3, 0}, {11, 13, 0}, {1, 2, 2}, {11, 13, 0}},
-    {"panther-lake", "5010", 0xb03e, 4, 3, 8192, 2050, {1, 28}, {2, 2, 0}, {11, 13, 0}, {2, 0, 0}, {11, 13, 0}},
-    {"wildcat-lake", "5020", 0xfd3e, 1, 1, 8192, 2050, {1, 32}, {2, 2, 0}, {11, 13, 0}, {2, 2, 0}, {11, 13, 0}},
-    {"", "6010", 0xd71d, 1, 1, 8192, 2050, {}, {2, 2, 0}, {11, 13, 0}, {2, 2, 0}, {11, 13, 0}},
+    {"meteor-lake", "3720", 0x7d1d, 4, 2, 4096, 1400, {1, 1}},
+    {"arrow-lake", "3720", 0xad1d, 1, 2, 4096, 1600, {1, 1}},
+    {"lunar-lake", "4000", 0x643e, 4, 6, 4096, 1900, {1, 5}},
+    {"panther-lake", "5010", 0xb03e, 4, 3, 8192, 2050, {1, 28}},
+    {"wildcat-lake", "5020", 0xfd3e, 1, 1, 8192, 2050, {1, 32}},
+    {"", "6010", 0xd71d, 1, 4, 8192, 2050, {}},
 }};
 
 /// `kAutoDetect` for a device that we do not know.
@@ -47,18 +46,8 @@ constexpr std::string_view architecture_of(std::uint32_t pci_id) {
     return kAutoDetect;
 }
 
-/// Accepts the prefixes "NPU" and "VPU". Null if there is no such architecture.
-constexpr const Platform* find_platform(std::string_view architecture) {
-    if (architecture.starts_with("NPU") || architecture.starts_with("VPU")) {
-        architecture.remove_prefix(3);
-    }
-    for (const Platform& platform : kPlatforms) {
-        if (platform.architecture == architecture) {
-            return &platform;
-        }
-    }
-    return nullptr;
-}
+/// What a user wrote for a platform, in capitals and without "NPU", "VPU" or "NPU." in front.
+std::string platform_named(std::string_view written);
 
 /// "3720, 4000, ...".
 std::string architecture_list();

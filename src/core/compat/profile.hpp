@@ -57,17 +57,26 @@ struct Profile {
     /// Captured from a real machine, which runs no virtual blob.
     bool hardware = false;
     bool execute = true;
+    /// Computes as with 16-bit reals and 32-bit integers.
+    bool half_precision = false;
+    /// Refuses what its compiler and its driver are known to refuse. Otherwise that is a warning.
+    bool strict = false;
+    /// Intel's compiler compiles each model too, and its verdict, descriptor and estimate count.
+    bool real_compiler = false;
     Faults faults;
 
     /// Zero if the driver lacks the extension.
     Version extension(std::string_view extension_name) const;
+    bool has_plugin_compiler() const { return plugin_compiler || real_compiler; }
     /// For an offline check.
     MachineFacts facts() const;
     bool operator==(const Profile&) const = default;
 };
 
-/// Finds a built-in profile, or else reads a file. Throws `Error`.
+/// Finds a built-in profile, or else reads a file. Modifiers such as +strict may follow either. Throws `Error`.
 Profile load_profile(const std::string& name_or_file);
+/// The same profile, from any working folder.
+std::string absolute_profile(const std::string& name_or_file);
 
 /// `file` names the text in errors, and is where a relative "base" starts.
 Profile parse_profile(std::string_view text, const std::filesystem::path& file);

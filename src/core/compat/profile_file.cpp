@@ -72,6 +72,11 @@ void describe(Fields& fields, Profile& profile) {
     fields.object("plugin_compiler", profile.plugin_compiler);
     fields.plain("hardware", profile.hardware);
     fields.plain("execute", profile.execute);
+    std::string precision = profile.half_precision ? "f16" : "f32";
+    fields.choice("precision", precision, {"f16", "f32"});
+    profile.half_precision = precision == "f16";
+    fields.plain("strict", profile.strict);
+    fields.plain("real_compiler", profile.real_compiler);
     std::optional<Faults> faults = profile.faults;
     fields.object("faults", faults);
     profile.faults = faults.value_or(Faults());
@@ -82,6 +87,9 @@ struct FieldWriter {
 
     template <class T>
     void plain(const char* key, const T& value) {
+        json[key] = value;
+    }
+    void choice(const char* key, const std::string& value, const std::vector<std::string>& /*choices*/) {
         json[key] = value;
     }
     void number(const char* key, std::uint64_t value, Range range = {}) {
@@ -112,8 +120,8 @@ struct FieldWriter {
 /// Changes the fields that an object names, and leaves the others as the base has them.
 class FieldReader {
 public:
-    FieldReader(const Json& object, std::string_view text, const std::string& subject)
-        : object_(object), text_(text), subject_(subject) {}
+    FieldReader(const Json& object, const JsonDocument& document, const std::string& subject)
+        : object_(object), document_(document), subject_(subject) {}
 
     template <class T>
     void plain(const char* key, T& value) {
@@ -124,6 +132,14 @@ public:
                 const char* text_or_list = std::is_same_v<T, std::string> ? "text" : "a list of names";
                 refuse_value(key, *given, std::is_same_v<T, bool> ? "true or false" : text_or_list);
             }
+        }
+    }
+
+    void choice(const char* key, std::string& value, const std::vector<std::string>& choices) {
+        plain(key, value);
+        value = to_lower(trim(value));
+        if (std::count(choices.begin(), choices.end(), value) == 0) {
+            refuse_value(key, value, join(choices, " or "));
         }
     }
 
@@ -160,7 +176,7 @@ public:
         if (const Json* given = find_object(key); given != nullptr && given->is_null()) {
             value.reset();
         } else if (given != nullptr) {
-            FieldReader inner(*given, text_, subject_);
+            FieldReader inner(*given, document_, subject_);
             if (!value && inner.find("version") == nullptr) {
                 refuse(key, fmt::format(R"("{}" has no "version", and the base has none to give.)", key), "add one.");
             }
@@ -182,7 +198,7 @@ public:
         for (const auto& entry : fullest->extensions) {
             known.push_back(entry.first);
         }
-        FieldReader inner(*given, text_, subject_);
+        FieldReader inner(*given, document_, subject_);
         for (const auto& entry : given->items()) {
             const auto meant = nearest(entry.key(), known);
             const std::string name = meant && equal_ignoring_case(*meant, entry.key()) ? *meant : entry.key();
@@ -206,7 +222,7 @@ public:
     }
 
     [[noreturn]] void refuse(const std::string& key, const std::string& why, const std::string& hint) const {
-        throw Error(subject_ + " was refused.", fmt::format("line {}: {}", line_of_key(text_, key), why), hint);
+        throw Error(subject_ + " was refused.", fmt::format("line {}: {}", document_.line_of(key), why), hint);
     }
 
 private:
@@ -234,7 +250,7 @@ private:
     }
 
     const Json& object_;
-    std::string_view text_;
+    const JsonDocument& document_;
     const std::string& subject_;
     std::vector<std::string> known_;
 };
@@ -243,9 +259,9 @@ Profile load_from(const std::string& name_or_file, const fs::path& folder, std::
 
 Profile parse_at(std::string_view text, const fs::path& file, std::size_t depth) {
     const std::string subject = "The profile " + quote(file.string());
-    const Json json = parse_json(text, subject);
-    FieldReader fields(json, text, subject);
-    if (!json.is_object()) {
+    const JsonDocument document(text, subject);
+    FieldReader fields(document.root(), document, subject);
+    if (!document.root().is_object()) {
         fields.refuse("", "it is not a JSON object.", R"(start from {"base": "lunar-lake"}.)");
     }
     std::string base;
@@ -269,7 +285,7 @@ Profile parse_at(std::string_view text, const fs::path& file, std::size_t depth)
     return profile;
 }
 
-Profile load_from(const std::string& name_or_file, const fs::path& folder, std::size_t depth) {
+Profile load_unmodified(const std::string& name_or_file, const fs::path& folder, std::size_t depth) {
     if (auto profile = built_in_profile(name_or_file)) {
         return std::move(*profile);
     }
@@ -283,7 +299,61 @@ Profile load_from(const std::string& name_or_file, const fs::path& folder, std::
     return parse_at(read_text_file(file, "The profile", kLargestProfile), file, depth);
 }
 
+struct Modifier {
+    std::string_view name;
+    void (*apply)(Profile& profile);
+};
+
+constexpr std::array kModifiers = std::to_array<Modifier>({
+    {"strict", [](Profile& profile) { profile.strict = true; }},
+    {"f16", [](Profile& profile) { profile.half_precision = true; }},
+    {"real-compiler", [](Profile& profile) { profile.real_compiler = true; }},
+});
+
+/// The length of the longest start that is a profile by itself, since a file's name may hold a plus sign too.
+std::size_t length_without_modifiers(const std::string& name, const fs::path& folder) {
+    const std::size_t last_folder = name.rfind('/') + 1;
+    std::size_t length = name.size();
+    for (std::error_code ignored; !fs::exists(folder / name.substr(0, length), ignored);) {
+        const std::size_t plus = name.substr(0, length).rfind('+');
+        if (plus == std::string::npos || plus < last_folder || name.substr(0, length).ends_with(".json")) {
+            break;
+        }
+        length = plus;
+    }
+    return length;
+}
+
+Profile load_from(const std::string& name_or_file, const fs::path& folder, std::size_t depth) {
+    const std::size_t length = length_without_modifiers(name_or_file, folder);
+    Profile profile = load_unmodified(name_or_file.substr(0, length), folder, depth);
+    const std::vector<std::string_view> written = split(std::string_view(name_or_file).substr(length), '+');
+    std::vector<std::string> known;
+    for (const Modifier& modifier : kModifiers) {  // In our order, so that one machine has one name.
+        known.emplace_back(modifier.name);
+        if (std::any_of(written.begin(), written.end(),
+                        [&](auto word) { return equal_ignoring_case(trim(word), modifier.name); })) {
+            modifier.apply(profile);
+            profile.name += "+" + known.back();
+        }
+    }
+    for (const std::string_view word : std::span(written).subspan(1)) {
+        if (const auto meant = nearest(trim(word), known); !meant || !equal_ignoring_case(*meant, trim(word))) {
+            throw Error(fmt::format("There is no profile {}.", quote(name_or_file)),
+                        fmt::format("{} is not a modifier.", quote(word)),
+                        meant ? fmt::format("did you mean +{}?", *meant) : "use +" + join(known, ", +") + ".");
+        }
+    }
+    return profile;
+}
+
 }  // namespace
+
+std::string absolute_profile(const std::string& name_or_file) {
+    const bool is_built_in =
+        built_in_profile(name_or_file.substr(0, length_without_modifiers(name_or_file, {}))).has_value();
+    return is_built_in ? name_or_file : fs::absolute(name_or_file).string();
+}
 
 Profile load_profile(const std::string& name_or_file) { return load_from(name_or_file, {}, 0); }
 

@@ -7,6 +7,8 @@
 namespace opennpu {
 namespace {
 
+std::atomic<bool> has_begun_to_exit = false;
+
 struct ResultText {
     ze::Result result;
     const char* name;
@@ -16,12 +18,13 @@ struct ResultText {
 ResultText text_of(ze::Result result) {
     using ze::Result;
     constexpr const char* kFreeMemory = "release other models and requests, or use a smaller model.";
-    constexpr std::array<ResultText, 11> kTexts{{
+    constexpr std::array<ResultText, 12> kTexts{{
         {Result::DeviceLost, "DEVICE_LOST", "release the model and its requests, then compile or import it again."},
         {Result::OutOfHostMemory, "OUT_OF_HOST_MEMORY", kFreeMemory},
         {Result::OutOfDeviceMemory, "OUT_OF_DEVICE_MEMORY", kFreeMemory},
         {Result::BuildFailure, "MODULE_BUILD_FAILURE"},
         {Result::InsufficientPermissions, "INSUFFICIENT_PERMISSIONS", "run `opennpu doctor`."},
+        {Result::NotAvailable, "NOT_AVAILABLE"},
         {Result::DependencyUnavailable, "DEPENDENCY_UNAVAILABLE", "run `opennpu doctor`."},
         {Result::Uninitialized, "UNINITIALIZED", "run `opennpu doctor`."},
         {Result::UnsupportedVersion, "UNSUPPORTED_VERSION"},
@@ -43,6 +46,13 @@ Error explain_failure(ze::Result result, std::string_view action, const Error& l
 }
 
 }  // namespace
+
+void watch_for_exit() {
+    // Handlers run in the opposite order, so this one runs before the driver's.
+    [[maybe_unused]] static const int registered = std::atexit([] { has_begun_to_exit = true; });
+}
+
+bool is_exiting() { return has_begun_to_exit; }
 
 std::string describe_result(ze::Result result) {
     return fmt::format("ZE_RESULT_ERROR_{}, code {:#x}", text_of(result).name, static_cast<std::uint32_t>(result));

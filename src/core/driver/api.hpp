@@ -107,13 +107,20 @@ struct Api {
 /// `zeInitDrivers`, which `api` must have, with its count and its list.
 ze::Result init_drivers(const Api& api, const ze::InitDriversDesc& desc, std::vector<ze::Driver*>& drivers);
 
-/// A forked child shares the device's file with its parent, so what it destroyed there would be the parent's.
+/// Call it once a driver has started. Its own statics are destroyed at exit, after which a call aborts in it.
+void watch_for_exit();
+bool is_exiting();
+
+/// Whether something that was made there may still be given back to the driver. A forked child shares the device's
+/// file with its parent, so what it destroyed would be the parent's.
+inline bool may_release(const Birthplace& birthplace) { return !birthplace.is_inherited() && !is_exiting(); }
+
 template <class T>
 struct DestroyInOwnProcess {
     DestroyInOwnProcess(ze::Result (*function)(T*)) : destroy(function) {}  // NOLINT(google-explicit-constructor)
 
     void operator()(T* handle) const {
-        if (!birthplace.is_inherited()) {
+        if (may_release(birthplace)) {
             destroy(handle);
         }
     }

@@ -22,6 +22,13 @@ void Buffer::forget() {
     loan_.reset();
 }
 
+void Buffer::end_loan() {
+    if (loan_) {
+        loan_.reset();
+        placement_.device = nullptr;
+    }
+}
+
 void Buffer::place(Bytes range, bool may_use_in_place, const std::shared_ptr<void>& owner) {
     forget();
     const std::uint64_t free_count = memory_.free_count();

@@ -19,6 +19,9 @@ public:
     /// Ends the device's use of the last range.
     void forget();
 
+    /// After an inference, since the application may unmap or replace its pages before the next.
+    void end_loan();
+
     bool is_in_place() const { return placement_.is_in_place; }
     Binding binding() const { return {placement_.device, generation_}; }
 

@@ -10,8 +10,8 @@ Queue::Queue(std::shared_ptr<Context> context, const QueueSettings& settings)
     desc.group = device.queue_group();
     desc.priority = settings.priority;
     ze::QueueOptionsDesc options;
-    options.options =
-        (settings.turbo ? ze::QueueOptionsDesc::kTurbo : 0) | (settings.in_order ? ze::QueueOptionsDesc::kInOrder : 0);
+    // Never kInOrder: such a queue fails a list once another that ran before it is destroyed.
+    options.options = settings.turbo ? ze::QueueOptionsDesc::kTurbo : 0;
     ze::QueueTurboDesc turbo;
     turbo.turbo = true;
     if (extension >= Version{1, 1} && options.options != 0) {
@@ -59,8 +59,25 @@ void Job::submit() {
                    "start an inference");
 }
 
-bool Job::wait(std::uint64_t timeout_ns) {
-    const ze::Result outcome = context_.api().zeFenceHostSynchronize(fence_.get(), timeout_ns);
+ze::Result Job::synchronize(const Deadline& deadline) const {
+    constexpr int kMostBarrenReturns = 10'000;
+    using Clock = std::chrono::steady_clock;
+    // The driver answers NOT_READY for any wait that fails: at its time limit, on a signal, or for good.
+    for (int barren = 0; barren < kMostBarrenReturns; barren += errno == EINTR ? 0 : 1) {
+        const std::uint64_t left =
+            deadline ? std::max<std::int64_t>(0, std::chrono::nanoseconds(*deadline - Clock::now()).count())
+                     : ze::kWaitForever;
+        errno = 0;
+        const ze::Result outcome = context_.api().zeFenceHostSynchronize(fence_.get(), left);
+        if (outcome != ze::Result::NotReady || (deadline && Clock::now() >= *deadline)) {
+            return outcome;
+        }
+    }
+    return ze::Result::DeviceLost;
+}
+
+bool Job::wait(const Deadline& deadline) {
+    const ze::Result outcome = synchronize(deadline);
     if (outcome == ze::Result::NotReady) {
         return false;
     }

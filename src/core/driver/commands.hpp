@@ -1,8 +1,13 @@
 #pragma once
 
+#include <chrono>
+
 #include "core/driver/context.hpp"
 
 namespace opennpu {
+
+/// Nothing for a wait without a limit.
+using Deadline = std::optional<std::chrono::steady_clock::time_point>;
 
 /// Thread-safe.
 class Queue {
@@ -30,9 +35,11 @@ public:
 
     void submit();
     /// False if the time ran out. Throws `DriverError` if the work failed; the job can be submitted again.
-    bool wait(std::uint64_t timeout_ns);
+    bool wait(const Deadline& deadline);
 
 private:
+    ze::Result synchronize(const Deadline& deadline) const;
+
     std::shared_ptr<Queue> queue_;
     Context& context_;
     Owned<ze::CommandList> list_;

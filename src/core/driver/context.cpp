@@ -41,7 +41,7 @@ std::shared_ptr<void> Context::disable_idle_pruning() {
         ++pruning_holds_;
     }
     return {this, [self = shared_from_this()](void* /*token*/) {
-                if (self->birthplace_.is_inherited()) {
+                if (!may_release(self->birthplace_)) {
                     return;
                 }
                 const std::scoped_lock lock(self->settings_mutex_);
@@ -49,6 +49,19 @@ std::shared_ptr<void> Context::disable_idle_pruning() {
                     self->set_idle_pruning(true);
                 }
             }};
+}
+
+std::shared_ptr<Queue> Context::own_queue(const QueueSettings& settings) {
+    constexpr std::size_t kMostOwnQueues = 60;  // A user may have 127, and one for background work counts twice.
+    std::unique_lock lock(settings_mutex_);
+    std::erase_if(own_queues_, [](const auto& each) { return each.expired(); });
+    if (own_queues_.size() < kMostOwnQueues) {
+        auto queue = std::make_shared<Queue>(shared_from_this(), settings);
+        own_queues_.push_back(queue);
+        return queue;
+    }
+    lock.unlock();
+    return shared_queue(settings);
 }
 
 std::shared_ptr<Queue> Context::shared_queue(const QueueSettings& settings) {

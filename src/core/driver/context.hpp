@@ -14,7 +14,6 @@ struct QueueSettings {
     ze::QueuePriority priority = ze::QueuePriority::Normal;
     ze::Workload workload = ze::Workload::Default;
     bool turbo = false;
-    bool in_order = false;
 
     auto operator<=>(const QueueSettings&) const = default;  // NOLINT: Clang 14 finds fault with what it generates.
 };
@@ -45,6 +44,8 @@ public:
     /// The driver frees no idle memory for as long as any such token lives.
     std::shared_ptr<void> disable_idle_pruning();
 
+    /// A new one, or once many are alive a shared one: the kernel has only so many for all its users.
+    std::shared_ptr<Queue> own_queue(const QueueSettings& settings);
     /// The same queue for every caller with the same settings.
     std::shared_ptr<Queue> shared_queue(const QueueSettings& settings);
 
@@ -59,6 +60,7 @@ private:
 
     std::mutex settings_mutex_;
     std::size_t pruning_holds_ = 0;
+    std::vector<std::weak_ptr<Queue>> own_queues_;
     std::map<QueueSettings, std::weak_ptr<Queue>> queues_;
 };
 

@@ -17,10 +17,39 @@ Version version_of(const std::array<std::uint32_t, 3>& parts) {
             static_cast<std::uint16_t>(parts[2])};
 }
 
+template <class... Functions>
+bool are_all_there(Functions... functions) {
+    return ((functions != nullptr) && ...);
+}
+
+/// Whether it has each function that we call. A slot past its version is not even read.
+bool is_complete(const ze::GraphTable& table, Version version) {
+    const auto lacks = [&](std::uint16_t minor) { return version < Version{1, minor}; };
+    return are_all_there(table.destroy, table.get_properties, table.set_argument, table.append_initialize,
+                         table.append_execute, table.get_argument_properties, table.destroy_query,
+                         table.get_supported_layers, table.get_build_log, table.create, table.create_query,
+                         table.query_memory) &&
+           (lacks(6) ? are_all_there(table.get_device_properties)
+                     : are_all_there(table.get_device_properties_2, table.get_argument_metadata)) &&
+           (lacks(7) ? are_all_there(table.copy_binary) : are_all_there(table.get_binary)) &&
+           (lacks(8) || are_all_there(table.get_properties_2, table.initialize)) &&
+           (lacks(11) || are_all_there(table.get_supported_options, table.is_option_supported)) &&
+           (lacks(12) || are_all_there(table.get_properties_3)) && (lacks(16) || are_all_there(table.evict));
+}
+
+bool is_complete(const ze::ProfilingTable& table, Version /*version*/) {
+    return are_all_there(table.create_pool, table.destroy_pool, table.create_query, table.destroy_query,
+                         table.get_data);
+}
+bool is_complete(const ze::QueueTable& table, Version /*version*/) { return are_all_there(table.set_workload); }
+bool is_complete(const ze::ContextTable& table, Version /*version*/) { return are_all_there(table.set_properties); }
+bool is_complete(const ze::DriverTable& table, Version /*version*/) { return are_all_there(table.get_extension); }
+
 }  // namespace
 
 Device::Device(std::shared_ptr<const DriverSource> source) : source_(std::move(source)), api_{source_->loader()} {
     find_device();
+    watch_for_exit();
     read_extensions();
     read_properties();
 }
@@ -29,9 +58,9 @@ void Device::find_device() {
     for (ze::Driver* driver : source_->drivers(api_)) {
         ze::DriverProperties properties;
         std::uint32_t count = 1;
-        if (api_.zeDriverGetProperties(driver, &properties) == ze::Result::Success &&
+        if (driver != nullptr && api_.zeDriverGetProperties(driver, &properties) == ze::Result::Success &&
             properties.uuid == ze::kNpuDriverUuid &&
-            api_.zeDeviceGet(driver, &count, &device_) == ze::Result::Success && count > 0) {
+            api_.zeDeviceGet(driver, &count, &device_) == ze::Result::Success && count > 0 && device_ != nullptr) {
             driver_ = driver;
             driver_version_ = properties.version;
             return;
@@ -54,6 +83,11 @@ const Table* Device::table(const std::string& name, Version ours) const {
     check(driver_table_ != nullptr ? driver_table_->get_extension(driver_, &request)
                                    : api_.zeDriverGetExtensionFunctionAddress(driver_, name.c_str(), &found),
           "give the functions of " + name);
+    if (found == nullptr || !is_complete(*static_cast<const Table*>(found), std::min(offered, ours))) {
+        throw Error("The NPU driver is broken.",
+                    fmt::format("it offers {} {}, and lacks functions of it.", name, offered.short_text()),
+                    "install the driver and the Level Zero loader again, from one release.");
+    }
     return static_cast<const Table*>(found);
 }
 
@@ -88,9 +122,8 @@ void Device::read_extensions() {
     profiling_ = table<ze::ProfilingTable>(ze::kProfilingExtension, {1, 0});
     queue_ = table<ze::QueueTable>(ze::kQueueExtension, {1, 1});
     context_ = table<ze::ContextTable>(ze::kContextExtension, {1, 0});
-    // Version 1.0 numbers its structures in a way that later loaders give another meaning.
-    can_change_arguments_ = extension(ze::kMutableListExtension) >= Version{1, 1} &&
-                            api_.zeCommandListGetNextCommandIdExp != nullptr &&
+    has_first_mutable_lists_ = extension(ze::kMutableListExtension) == Version{1, 0};
+    can_change_arguments_ = extension(ze::kMutableListExtension) && api_.zeCommandListGetNextCommandIdExp != nullptr &&
                             api_.zeCommandListUpdateMutableCommandsExp != nullptr;
 }
 
@@ -102,9 +135,10 @@ void Device::read_properties() {
     check(api_.zeDeviceGetProperties(device_, &properties_), "describe the device");
 
     ze::DeviceGraphProperties2 graph;
-    graph.structure_type = has_graph(6) ? ze::DeviceGraphProperties::kTypeWithLoaderVersions : graph.structure_type;
-    check(has_graph(6) ? graph_->get_device_properties_2(device_, &graph)
-                       : graph_->get_device_properties(device_, &graph),
+    graph.structure_type =
+        has(GraphFeature::LoaderVersions) ? ze::DeviceGraphProperties::kTypeWithLoaderVersions : graph.structure_type;
+    check(has(GraphFeature::LoaderVersions) ? graph_->get_device_properties_2(device_, &graph)
+                                            : graph_->get_device_properties(device_, &graph),
           "describe its compiler");
     compiler_version_ = {graph.compiler_major, graph.compiler_minor};
     facts_ = {
@@ -149,7 +183,7 @@ std::array<std::uint8_t, 8> Device::luid() const {
 }
 
 std::optional<std::string> Device::compiler_options() const {
-    if (!has_graph(11)) {
+    if (!has(GraphFeature::OptionList)) {
         return std::nullopt;
     }
     std::string options;
@@ -161,6 +195,10 @@ std::optional<std::string> Device::compiler_options() const {
     }
     check(result, "list its compiler's options");
     return options;
+}
+
+bool Device::compiler_accepts(const std::string& key, const char* value) const {
+    return graph_->is_option_supported(device_, ze::kCompilerOptions, key.c_str(), value) == ze::Result::Success;
 }
 
 std::string Device::build_log() const {

@@ -9,6 +9,21 @@
 
 namespace opennpu {
 
+/// What each minor version of the graph extension has brought.
+enum class GraphFeature : std::uint16_t {
+    ModelMetadata = 6,
+    LoaderVersions = 6,
+    BinaryWithoutCopy = 7,
+    InitializeByCall = 8,
+    MemoryInBytes = 9,
+    OptionList = 11,
+    /// The driver reads a persistent payload where it is, or says that it has not.
+    PayloadInPlace = 14,
+    Eviction = 16,
+    ProfilingFlag = 16,
+    SecureCompile = 17,
+};
+
 /// An NPU, with its driver and what both report. Immutable, so thread-safe.
 class Device {
 public:
@@ -17,7 +32,7 @@ public:
 
     /// Zero if the driver lacks it. Read no slot of a table, and pass no flag, that is newer than this.
     Version extension(std::string_view name) const;
-    bool has_graph(std::uint16_t minor) const { return graph_version_ >= Version{1, minor}; }
+    bool has(GraphFeature feature) const { return graph_version_ >= Version{1, static_cast<std::uint16_t>(feature)}; }
     const std::map<std::string, Version, std::less<>>& extensions() const { return extensions_; }
 
     const Api& api() const { return api_; }
@@ -37,12 +52,16 @@ public:
     Version compiler_version() const { return compiler_version_; }
     std::uint32_t queue_group() const { return queue_group_; }
     bool can_change_arguments() const { return can_change_arguments_; }
+    /// Version 1.0 of that extension has other numbers for the same things.
+    bool has_first_mutable_lists() const { return has_first_mutable_lists_; }
 
     std::optional<ze::PciProperties> pci() const;
     /// Zeros without the extension.
     std::array<std::uint8_t, 8> luid() const;
     /// Nothing on a legacy driver, which cannot list them.
     std::optional<std::string> compiler_options() const;
+    /// Only if it can list them. It may accept more than it lists.
+    bool compiler_accepts(const std::string& key, const char* value = nullptr) const;
     /// The driver's account of this thread's last failure with a graph.
     std::string build_log() const;
 
@@ -75,6 +94,7 @@ private:
     std::uint32_t driver_version_ = 0;
     std::uint32_t queue_group_ = 0;
     bool can_change_arguments_ = false;
+    bool has_first_mutable_lists_ = false;
 };
 
 }  // namespace opennpu

@@ -120,17 +120,18 @@ public:
     }
 
     Layer loader_version() const {
-        constexpr Version kOldestLoader{1, 10};
+        // Only from 1.17.17 on does the loader look for the driver under its current name.
+        const Version oldest = library(kDriverName).empty() ? Version{1, 10} : Version{1, 17, 17};
         constexpr std::string_view kStem = "libze_loader.so.";
         const std::string name = real_file(library(ze::kLoaderName)).filename();
         const auto version = name.starts_with(kStem) ? Version::parse(name.substr(kStem.size()), 3) : std::nullopt;
         if (name.empty()) {
             return {"loader version", false, "there is no loader.", "install one."};
         }
-        if (version && *version < kOldestLoader) {
+        if (version && *version < oldest) {
             return {
                 "loader version", false,
-                fmt::format("the loader is {}, and {} is needed.", version->text(), kOldestLoader.short_text()),
+                fmt::format("the loader is {}, and {} is needed.", version->text(), oldest.text()),
                 "replace it with the release that the NPU driver's notes name, from github.com/oneapi-src/level-zero."};
         }
         return {"loader version", true, version ? version->text() : "its file's name does not tell."};
@@ -161,8 +162,9 @@ public:
                 return {"compiler", true, file.string()};
             }
         }
-        return {"compiler", false, "none is installed, so blobs can be imported but nothing can be compiled.",
-                fmt::format("install intel-driver-compiler-npu {}.", kDriverReleases)};
+        return {
+            "compiler", false, "none is installed, so nothing can be compiled. See `opennpu compiler`.",
+            fmt::format("install intel-driver-compiler-npu {}, or run `opennpu compiler install`.", kDriverReleases)};
     }
 
     Layer openvino() const {

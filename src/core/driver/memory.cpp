@@ -40,16 +40,25 @@ auto entry_holding(Map& map, Bytes range) {
 }  // namespace
 
 Memory::Blocks::iterator Memory::add(const void* start, Block block) {
-    // A caller has freed memory that the driver still had. To end that import would now free this block.
+    // A caller has freed memory that it had imported. The driver would take those old pages for a part of this block.
     const Bytes range(static_cast<Address>(start), block.size);
-    const auto [first_loan, last_loan] = overlapping(loans_, range);
-    loans_.erase(first_loan, last_loan);
     if (const auto [first, last] = overlapping(blocks_, range); first != last) {
+        for (auto stale = first; stale != last; ++stale) {
+            if (stale->first != range.data()) {
+                context_.api().zeMemFree(context_.handle(), const_cast<std::uint8_t*>(stale->first));
+            }
+        }
         blocks_.erase(first, last);
         ++free_count_;
     }
     block.holder.serial = ++last_serial_;
     return blocks_.emplace(range.data(), std::move(block)).first;
+}
+
+bool Memory::has_part_of(Bytes range) const {
+    const auto [first_loan, last_loan] = overlapping(loans_, range);
+    const auto [first_block, last_block] = overlapping(blocks_, range);
+    return first_loan != last_loan || first_block != last_block;
 }
 
 Memory::Held Memory::hold(std::unique_lock<std::shared_mutex>& lock, Blocks::iterator block, Address pointed_at) {
@@ -60,7 +69,7 @@ Memory::Held Memory::hold(std::unique_lock<std::shared_mutex>& lock, Blocks::ite
 }
 
 void Memory::release(Address start, std::optional<std::uint64_t> serial) noexcept {
-    if (context_.birthplace().is_inherited()) {
+    if (!may_release(context_.birthplace())) {
         return;
     }
     Blocks::node_type freed;  // Its keeper goes after the lock.
@@ -109,9 +118,7 @@ ze::Result Memory::import_pages(Bytes pages, DeviceAccess access) const {
 Memory::Held Memory::import(Bytes pages, DeviceAccess access, std::shared_ptr<const void> keeper) {
     context_.birthplace().require_here();
     std::unique_lock lock(mutex_);
-    const auto [first_loan, last_loan] = overlapping(loans_, pages);
-    const auto [first_block, last_block] = overlapping(blocks_, pages);
-    if (first_loan != last_loan || first_block != last_block) {
+    if (has_part_of(pages)) {
         return nullptr;
     }
     context_.check(import_pages(pages, access), "import " + human_size(pages.size()));
@@ -196,6 +203,9 @@ std::shared_ptr<void> Memory::lend(Bytes range, DeviceAccess access, const std::
         const bool serves = known.owner == owner.get() && known.size >= range.size() && known.access >= access;
         return serves ? known.token.lock() : nullptr;
     }
+    if (has_part_of(range)) {  // The driver would accept it, and then mix the two up.
+        return nullptr;
+    }
     // Writable if it can be, so that the same tensor can be another request's output.
     if (import_pages(range, DeviceAccess::Writes) == ze::Result::Success) {
         access = DeviceAccess::Writes;
@@ -217,7 +227,7 @@ std::shared_ptr<void> Memory::lend(Bytes range, DeviceAccess access, const std::
 }
 
 void Memory::end_loan(Address start, std::uint64_t serial) noexcept {
-    if (context_.birthplace().is_inherited()) {
+    if (!may_release(context_.birthplace())) {
         return;
     }
     const std::scoped_lock lock(mutex_);

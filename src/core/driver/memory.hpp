@@ -3,6 +3,7 @@
 #include <atomic>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <shared_mutex>
 
@@ -47,7 +48,8 @@ public:
     /// While this stays the same, so do those answers.
     std::uint64_t free_count() const { return free_count_; }
 
-    /// Lets the device reach a tensor's memory for as long as the result lives. Null if it cannot.
+    /// Lets the device reach a tensor's memory for as long as the result lives, which should be one inference: the
+    /// driver pins the pages and reserves their address, whatever the application does with them. Null if it cannot.
     /// A loan is shared only with the same `owner`: the same address may since have become other pages.
     std::shared_ptr<void> lend(Bytes range, DeviceAccess access, const std::shared_ptr<void>& owner);
 
@@ -75,6 +77,7 @@ private:
     using Blocks = std::map<Address, Block>;
 
     // These need the lock.
+    bool has_part_of(Bytes range) const;
     ze::Result import_pages(Bytes pages, DeviceAccess access) const;
     Blocks::iterator add(const void* start, Block block);
     Held hold(std::unique_lock<std::shared_mutex>& lock, Blocks::iterator block, Address pointed_at);

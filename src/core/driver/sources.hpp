@@ -21,6 +21,8 @@ public:
     virtual std::vector<ze::Driver*> drivers(const Api& api) const = 0;
     /// Lets Intel's plugin find the same device in this process. Throws `Error`.
     virtual void show_to_intels_plugin() const {}
+    /// Names the checks that a compile here must pass beyond those of its compiler's version. Usually empty.
+    virtual std::string extra_checks() const { return {}; }
     /// What a user should be told when opening the device has failed with `cause`.
     virtual Error explain_absence(const Error& cause) const = 0;
 };
@@ -35,8 +37,19 @@ public:
     /// Does what `vclCompilerCreate` does.
     virtual vcl::Result create(const SharedLibrary& library, const vcl::DeviceDesc& device, vcl::Compiler** compiler,
                                vcl::LogHandle** log) const = 0;
-    /// Whether the user asked for this very compiler.
-    virtual bool was_named() const { return false; }
+    /// Its place beside the driver's compiler, where either would do.
+    enum class Rank {
+        /// Only if the driver has none, since that one's blobs always fit its driver.
+        Reserve,
+        Usual,
+        /// The user named it, so it is not passed over in silence.
+        Named,
+        /// Even on a device for which the driver's is the default.
+        Always,
+    };
+    virtual Rank rank() const { return Rank::Usual; }
+    /// Whether any model can be put before it, since a crash would not reach this process.
+    virtual bool is_isolated() const { return false; }
 };
 
 struct Sources {

@@ -24,6 +24,9 @@ struct GraphArguments {
     std::vector<DataArgument> inputs;
     std::vector<DataArgument> outputs;
     std::vector<StateArgument> states;
+    /// Of a weightless blob: what an init graph reads and makes, and what the main graph takes from those.
+    std::vector<DataArgument> weights_in;
+    std::vector<DataArgument> weights_out;
     std::uint32_t count = 0;
 
     /// Asks the driver. Throws `Error` for a graph that we cannot run.

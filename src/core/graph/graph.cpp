@@ -2,8 +2,12 @@
 
 namespace opennpu {
 
-Graph::Graph(std::shared_ptr<Context> context, const ze::GraphDesc& desc, std::shared_ptr<const void> input)
-    : context_(std::move(context)), input_(std::move(input)), handle_(nullptr, context_->device().graph().destroy) {
+Graph::Graph(std::shared_ptr<Context> context, const ze::GraphDesc& desc, SharedBytes payload)
+    : context_(std::move(context)),
+      was_compiled_(desc.format == ze::GraphFormat::Model),
+      is_persistent_((desc.flags & ze::GraphDesc::kPersistentInput) != 0),
+      payload_(std::move(payload)),
+      handle_(nullptr, context_->device().graph().destroy) {
     const Device& device = context_->device();
     ze::Graph* created = nullptr;
     if (const auto result = device.graph().create(context_->handle(), device.handle(), &desc, &created);
@@ -16,8 +20,16 @@ Graph::Graph(std::shared_ptr<Context> context, const ze::GraphDesc& desc, std::s
 }
 
 SharedBytes Graph::binary() const {
+    if (!was_compiled_) {  // The driver would only give our own pointer back.
+        const std::scoped_lock lock(payload_mutex_);
+        return !payload_.bytes.empty() ? payload_
+                                       : throw Error("The model cannot be exported.",
+                                                     "its payload was freed once the driver had copied it.",
+                                                     "leave OPENNPU_KEEP_PAYLOAD at YES.");
+    }
+    context_->birthplace().require_here();
     const Device& device = context_->device();
-    if (device.has_graph(7)) {
+    if (device.has(GraphFeature::BinaryWithoutCopy)) {
         std::size_t size = 0;
         const std::uint8_t* data = nullptr;
         context_->check(device.graph().get_binary(handle(), &size, &data), "give the compiled model");
@@ -37,9 +49,12 @@ std::string Graph::descriptor() const {
     if (device.api_version() >= Version{1, 16} && device.api().zeDeviceGetRuntimeRequirements != nullptr) {
         ze::GraphRequirementsDesc desc;
         desc.graph = handle();
-        fetch_text<std::size_t>(text, [&](std::size_t* size, char* data) {
+        const ze::Result result = fetch_text<std::size_t>(text, [&](std::size_t* size, char* data) {
             return device.api().zeDeviceGetRuntimeRequirements(device.handle(), &desc, size, data);
         });
+        if (result != ze::Result::UnsupportedFeature && result != ze::Result::NotAvailable) {
+            context_->check(result, "give the model's requirements");
+        }
     }
     return text;
 }
@@ -50,7 +65,7 @@ void Graph::initialize(const std::shared_ptr<Queue>& queue) {
     const Device& device = context_->device();
     Stages stages;
     stages.initialization = Stages::kInitializeByCommand;
-    if (device.has_graph(8)) {
+    if (device.has(GraphFeature::InitializeByCall)) {
         context_->check(device.graph().get_properties_2(handle(), &stages), "describe a graph");
     }
     if ((stages.initialization & Stages::kInitializeByCall) != 0) {
@@ -64,15 +79,51 @@ void Graph::initialize(const std::shared_ptr<Queue>& queue) {
         job.close();
         try {
             job.submit();
-            job.wait(ze::kWaitForever);
+            job.wait(std::nullopt);
         } catch (const DriverError& error) {
             throw DriverError(error.result(), kAction, error.log());
         }
     }
 }
 
+void Graph::release_copied_payload() {
+    ze::GraphProperties3 properties;
+    if (is_persistent_) {
+        context_->check(context_->device().graph().get_properties_3(handle(), &properties), "describe a graph");
+    }
+    if (!is_persistent_ || (properties.flags & ze::GraphProperties3::kWeightsAreCopied) != 0) {
+        SharedBytes released;  // It goes after the lock.
+        const std::scoped_lock lock(payload_mutex_);
+        std::swap(payload_, released);
+    }
+}
+
+std::shared_ptr<ze::ProfilingQuery> Graph::lend_query() {
+    std::unique_lock lock(meters_mutex_);
+    if (idle_queries_.empty()) {
+        const ze::ProfilingTable& table = *context_->device().profiling_table();
+        Meter meter{{nullptr, table.destroy_pool}, {nullptr, table.destroy_query}};
+        ze::ProfilingPool* pool = nullptr;
+        check(table.create_pool(handle(), 1, &pool), "measure layers");
+        meter.pool.reset(pool);
+        ze::ProfilingQuery* query = nullptr;
+        check(table.create_query(pool, 0, &query), "measure layers");
+        meter.query.reset(query);
+        meters_.push_back(std::move(meter));
+        idle_queries_.reserve(meters_.size());
+        idle_queries_.push_back(query);
+    }
+    ze::ProfilingQuery* const query = idle_queries_.back();
+    idle_queries_.pop_back();
+    lock.unlock();
+    return {query, [this](ze::ProfilingQuery* idle) {
+                const std::scoped_lock again(meters_mutex_);
+                idle_queries_.push_back(idle);
+            }};
+}
+
 void Graph::evict() {
-    if (context_->device().has_graph(16)) {
+    if (context_->device().has(GraphFeature::Eviction)) {
         context_->check(context_->device().graph().evict(handle()), "unload the model's weights");
     }
 }

@@ -40,8 +40,12 @@ bool Channel::send(std::uint32_t kind, std::string_view body, const FileDescript
     }
     const MessageHead head{kind, static_cast<std::uint32_t>(body.size())};
     const std::string whole = std::string(reinterpret_cast<const char*>(&head), sizeof(head)).append(body);
-    for (std::size_t done = 0; done < whole.size();) {
-        Packet packet(&whole[done], whole.size() - done);
+    return send_bytes(whole.data(), whole.size(), attachment);
+}
+
+bool Channel::send_bytes(const void* data, std::size_t size, const FileDescriptor& attachment) const {
+    for (std::size_t done = 0; done < size;) {
+        Packet packet(static_cast<const char*>(data) + done, size - done);
         if (attachment && done == 0) {
             cmsghdr* const rights = CMSG_FIRSTHDR(&packet.header);
             *rights = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
@@ -77,6 +81,11 @@ bool Channel::receive_into(void* destination, std::size_t size, FileDescriptor& 
         done += received;
     }
     return true;
+}
+
+bool Channel::receive_bytes(void* destination, std::size_t size) const {
+    FileDescriptor ignored;
+    return receive_into(destination, size, ignored);
 }
 
 std::optional<Message> Channel::receive() const {

@@ -28,6 +28,10 @@ public:
     /// Nothing if the other end is gone.
     std::optional<Message> receive() const;
 
+    /// For a protocol that has its own framing. False if the other end is gone.
+    bool send_bytes(const void* data, std::size_t size, const FileDescriptor& attachment = {}) const;
+    bool receive_bytes(void* destination, std::size_t size) const;
+
     /// Both ends see it closed, also in threads that are waiting.
     void hang_up() const;
     const FileDescriptor& socket() const { return socket_; }

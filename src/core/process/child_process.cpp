@@ -19,13 +19,13 @@ namespace {
 
 class SpawnPlan {
 public:
-    SpawnPlan(const FileDescriptor& channel, const FileDescriptor& console) {
+    SpawnPlan(const FileDescriptor& channel, int channel_number, const FileDescriptor& console) {
         posix_spawn_file_actions_init(&actions);
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
         posix_spawn_file_actions_adddup2(&actions, console.number(), STDOUT_FILENO);
         posix_spawn_file_actions_adddup2(&actions, console.number(), STDERR_FILENO);
-        posix_spawn_file_actions_adddup2(&actions, channel.number(), ChildProcess::kChannelNumber);
-        posix_spawn_file_actions_addclosefrom_np(&actions, ChildProcess::kChannelNumber + 1);
+        posix_spawn_file_actions_adddup2(&actions, channel.number(), channel_number);
+        posix_spawn_file_actions_addclosefrom_np(&actions, std::max(channel_number, STDERR_FILENO) + 1);
 
         sigset_t signals;
         posix_spawnattr_init(&attributes);
@@ -68,19 +68,12 @@ std::optional<siginfo_t> collect_status(pid_t child, const FileDescriptor& handl
 
 }  // namespace
 
-ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments)
+ChildProcess::ChildProcess(const Command& command, int channel_number)
     : console_(FileDescriptor::memory_file("opennpu-console")) {
     auto [ours, theirs] = FileDescriptor::socket_pair();
     channel_.emplace(std::move(ours));
-    arguments.insert(arguments.begin(), program);
-    std::vector<char*> words(arguments.size() + 1);
-    std::transform(arguments.begin(), arguments.end(), words.begin(), [](std::string& word) { return word.data(); });
-    const SpawnPlan plan(theirs, console_);
-    if (const int cause = posix_spawn(&pid_, words[0], &plan.actions, &plan.attributes, words.data(), environ);
-        cause != 0) {
-        throw Error(fmt::format("The program {} cannot be started.", quote(program.string())),
-                    system_message(cause) + ".", "install OpenNPU again, or copy the whole of its lib folder.");
-    }
+    const SpawnPlan plan(theirs, channel_number, console_);
+    pid_ = command.spawn(&plan.actions, &plan.attributes);
     handle_ = FileDescriptor::of_process(pid_);
 }
 
@@ -107,19 +100,26 @@ const ChildProcess::Ending& ChildProcess::end() {
         } else {
             ending_.how = fmt::format("exited with the status {}", status->si_status);
         }
-        ending_.last_words = last_words();
+        ending_.last_words = printable_lines(trim(end_of_console(2000)));
     });
     return ending_;
 }
 
-std::string ChildProcess::last_words() const {
-    constexpr off_t kLongest = 2000;
+std::string ChildProcess::take_console() const {
+    std::string text = end_of_console(off_t{1} << 20U);
+    if (ftruncate(console_.number(), 0) == 0) {
+        lseek(console_.number(), 0, SEEK_SET);  // The child shares the position.
+    }
+    return text;
+}
+
+std::string ChildProcess::end_of_console(off_t longest) const {
     struct stat console {};
     fstat(console_.number(), &console);
-    std::string text(std::min(console.st_size, kLongest), '\0');
+    std::string text(std::min(console.st_size, longest), '\0');
     const ssize_t size = pread(console_.number(), text.data(), text.size(), console.st_size - std::ssize(text));
     text.resize(std::max<ssize_t>(size, 0));
-    return printable_lines(trim(text));
+    return text;
 }
 
 }  // namespace opennpu

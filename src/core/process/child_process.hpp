@@ -6,23 +6,27 @@
 #include <vector>
 
 #include "core/process/channel.hpp"
+#include "core/process/command.hpp"
 
 namespace opennpu {
 
 /// A program of ours that serves this process. It holds none of this process's descriptors, and has a process group
-/// of its own, so that a terminal's signals miss it. Its `main` is built on `HostLink`. Thread-safe.
+/// of its own, so that a terminal's signals miss it. On Linux its `main` is built on `HostLink`. Thread-safe.
 class ChildProcess {
 public:
-    /// Where the child finds its end of the channel.
+    /// Where the child finds its end of the channel, unless that is to be standard input.
     static constexpr int kChannelNumber = 3;
 
     /// Throws `Error` if it cannot be started.
-    ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments);
+    explicit ChildProcess(const Command& command, int channel_number = kChannelNumber);
     ~ChildProcess();
     ChildProcess(const ChildProcess&) = delete;
     ChildProcess& operator=(const ChildProcess&) = delete;
 
     const Channel& channel() const { return *channel_; }
+
+    /// The end of what it has printed since the last call. Call it only while it prints nothing.
+    std::string take_console() const;
 
     struct Ending {
         /// "was killed by SIGSEGV (Segmentation fault)".
@@ -36,7 +40,7 @@ public:
     const Ending& end();
 
 private:
-    std::string last_words() const;
+    std::string end_of_console(off_t longest) const;
 
     const Birthplace birthplace_;
     FileDescriptor console_;

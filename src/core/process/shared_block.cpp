@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/base/files.hpp"
+#include "core/base/page_buffer.hpp"
 
 namespace opennpu {
 
@@ -65,6 +66,11 @@ void SharedBlock::write(std::uint8_t* destination, Bytes source) const {
         source = source.subspan(written);
     }
     std::copy(source.begin(), source.end(), destination);
+}
+
+void SharedBlock::prepare_to_read(MutableBytes range) {
+    const std::size_t before = reinterpret_cast<std::uintptr_t>(range.data()) % kPageSize;
+    madvise(range.data() - before, range.size() + before, MADV_POPULATE_READ);
 }
 
 void SharedBlock::clear(MutableBytes pages) {

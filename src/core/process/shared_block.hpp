@@ -33,6 +33,8 @@ public:
 
     /// Copies to a part of `bytes`. For untouched pages that is faster than a plain copy.
     void write(std::uint8_t* destination, Bytes source) const;
+    /// Maps the pages of a range in one call, in place of a fault for every few of them.
+    static void prepare_to_read(MutableBytes range);
     /// Makes whole pages zero again, in every process, and gives the memory of many back.
     static void clear(MutableBytes pages);
 

@@ -6,6 +6,7 @@
 
 #include "core/abi/npu_extensions.hpp"
 #include "core/base/wire.hpp"
+#include "core/blob/operation.hpp"
 #include "core/blob/port.hpp"
 #include "core/process/shared_block.hpp"
 
@@ -57,15 +58,6 @@ struct ListTypes {
     using Answer = std::vector<std::string>;
 };
 
-struct Operation {
-    std::string name;
-    std::string type;
-    /// Those in its bodies, as of a Loop or an If.
-    std::vector<Operation> inner;
-
-    auto fields() { return std::tie(name, type, inner); }
-};
-
 /// In an order in which they can run.
 struct ListOperations {
     static constexpr Kind kKind = Kind::ListOperations;
@@ -74,13 +66,23 @@ struct ListOperations {
     Model model;
 };
 
+/// A constant that the plugin has marked as lying in the model's own file too.
+struct OriginalWeight {
+    std::uint64_t offset_in_file = 0;
+    /// In the weights that the engine was given.
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+};
+
 struct Analysis {
     /// The model's own ports, then its states, then a shape for each dynamic port.
     ModelSummary arguments;
     std::uint64_t own_inputs = 0;
     std::uint64_t own_outputs = 0;
+    std::vector<Operation> operations;
+    std::vector<OriginalWeight> original_weights;
 
-    auto fields() { return std::tie(arguments, own_inputs, own_outputs); }
+    auto fields() { return std::tie(arguments, own_inputs, own_outputs, operations, original_weights); }
 };
 
 /// Refuses a model that no NPU takes.
@@ -89,6 +91,10 @@ struct Analyse {
     using Answer = Analysis;
 
     Model model;
+    /// The outputs as Intel's compiler has bounded them, if it was asked. Only their shapes count.
+    ModelSummary bounded;
+
+    auto fields() { return std::tie(model, bounded); }
 };
 
 /// The answer is the program's number. The model's bytes must stay as they are until it is unloaded.
@@ -99,8 +105,9 @@ struct Load {
     Model model;
     /// From the analysis, with the compiler's options.
     ModelSummary arguments;
+    bool half_precision = false;
 
-    auto fields() { return std::tie(model, arguments); }
+    auto fields() { return std::tie(model, arguments, half_precision); }
 };
 
 struct Unload {
@@ -110,10 +117,28 @@ struct Unload {
     std::uint64_t program = 0;
 };
 
-/// The answer has the time of each layer, if the model was compiled to measure it and `profile` is set.
+/// A value that 16-bit reals, or 32-bit integers, cannot hold.
+struct Overflow {
+    std::string node;
+    std::string type;
+    double value = 0;
+    bool is_integer = false;
+
+    auto fields() { return std::tie(node, type, value, is_integer); }
+};
+
+struct Outcome {
+    /// If the model was compiled to measure them, and they were asked for.
+    std::vector<ze::LayerProfile> layers;
+    /// With half precision, the program's first. It is told once.
+    std::optional<Overflow> overflow;
+
+    auto fields() { return std::tie(layers, overflow); }
+};
+
 struct Run {
     static constexpr Kind kKind = Kind::Run;
-    using Answer = std::vector<ze::LayerProfile>;
+    using Answer = Outcome;
 
     std::uint64_t program = 0;
     /// Inputs first. An output may share an input's memory.

@@ -32,16 +32,21 @@ std::vector<fs::path> folders_to_search() {
     if (std::string built_with; std::getline(std::ifstream(library_folder() / "openvino_folder"), built_with)) {
         folders.emplace_back(built_with);
     }
-    const std::string search_path = environment("LD_LIBRARY_PATH").value_or("");
-    for (const std::string_view folder : split(search_path, ':')) {
-        folders.emplace_back(folder);
-    }
-    folders.insert(folders.end(),
-                   {library_folder(), "/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"});
+    const std::vector<fs::path> others = library_search_path();
+    folders.insert(folders.end(), others.begin(), others.end());
     return folders;
 }
 
 }  // namespace
+
+std::vector<fs::path> library_search_path() {
+    const std::string named = environment("LD_LIBRARY_PATH").value_or("");
+    const std::vector<std::string_view> pieces = split(named, ':');
+    std::vector<fs::path> folders(pieces.begin(), pieces.end());
+    folders.insert(folders.end(),
+                   {library_folder(), "/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"});
+    return folders;
+}
 
 std::optional<Version> release_in_name(const fs::path& library) {
     const std::string name = library.filename();

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <vector>
 
 #include "core/base/version.hpp"
 
@@ -10,6 +11,9 @@ namespace opennpu {
 
 /// Its file, beside libopenvino.
 inline constexpr const char* kIntelPlugin = "libopenvino_intel_npu_plugin.so";
+
+/// LD_LIBRARY_PATH, our own folder, and the system's.
+std::vector<std::filesystem::path> library_search_path();
 
 /// From a name such as libopenvino.so.2651 or libopenvino.so.2026.5.1. Nothing for any other file.
 std::optional<Version> release_in_name(const std::filesystem::path& library);

@@ -1,5 +1,6 @@
 #include "core/sources/choice.hpp"
 
+#include "core/intel_compiler/location.hpp"
 #include "core/sources/system_sources.hpp"
 #include "core/sources/virtual_source.hpp"
 
@@ -9,14 +10,18 @@ Sources choose_sources(const std::string& profile, const std::string& compiler_l
                        const std::filesystem::path& openvino_folder) {
     Sources sources;
     if (profile.empty()) {
-        sources = {std::make_shared<SystemDriver>(openvino_folder),
-                   std::make_shared<CompilerFile>(openvino_folder / vcl::kLibraryName, /*was_named=*/false)};
+        sources = {std::make_shared<SystemDriver>(openvino_folder), std::make_shared<BridgeSource>()};
+        if (std::error_code ignored; !std::filesystem::exists(library_folder() / kBridgeLibrary, ignored)) {
+            // The plugin was shipped as one file.
+            sources.compiler =
+                std::make_shared<CompilerFile>(openvino_folder / vcl::kLibraryName, CompilerSource::Rank::Usual);
+        }
     } else {
         const auto machine = std::make_shared<VirtualSource>(profile);
         sources = {machine, machine};
     }
     if (!compiler_library.empty()) {
-        sources.compiler = std::make_shared<CompilerFile>(compiler_library, /*was_named=*/true);
+        sources.compiler = std::make_shared<CompilerFile>(compiler_library, CompilerSource::Rank::Named);
     }
     return sources;
 }

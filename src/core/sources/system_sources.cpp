@@ -1,6 +1,7 @@
 #include "core/sources/system_sources.hpp"
 
 #include "core/driver/diagnosis.hpp"
+#include "core/intel_compiler/location.hpp"
 
 namespace opennpu {
 
@@ -38,6 +39,23 @@ vcl::Result CompilerFile::create(const SharedLibrary& library, const vcl::Device
                                  vcl::LogHandle** log) const {
     const vcl::CompilerDesc desc;
     return library.require<decltype(vcl::vclCompilerCreate)>("vclCompilerCreate")(&desc, &device, compiler, log);
+}
+
+BridgeSource::BridgeSource() : CompilerFile(library_folder() / kBridgeLibrary, Rank::Usual) {}
+
+SharedLibrary BridgeSource::library() const {
+    if (find_intel_compilers().empty()) {  // Most machines, which then load nothing more.
+        throw Error("Intel's compiler is not installed.", {}, kInstallAdvice);
+    }
+    return CompilerFile::library();
+}
+
+CompilerSource::Rank BridgeSource::rank() const {
+    const auto look = [] {
+        const std::vector<CompilerLocation> found = find_intel_compilers();
+        return !found.empty() && found[0].is_openvinos ? Rank::Usual : Rank::Reserve;
+    };
+    return rank_of_first_.ensure(look).get();
 }
 
 }  // namespace opennpu

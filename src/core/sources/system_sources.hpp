@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/lazy.hpp"
 #include "core/driver/sources.hpp"
 
 namespace opennpu {
@@ -19,18 +20,31 @@ private:
 };
 
 /// A compiler library, by its file.
-class CompilerFile final : public CompilerSource {
+class CompilerFile : public CompilerSource {
 public:
-    CompilerFile(std::string file, bool was_named) : file_(std::move(file)), was_named_(was_named) {}
+    CompilerFile(std::string file, Rank rank) : file_(std::move(file)), rank_(rank) {}
 
     SharedLibrary library() const override { return SharedLibrary(file_); }
     vcl::Result create(const SharedLibrary& library, const vcl::DeviceDesc& device, vcl::Compiler** compiler,
                        vcl::LogHandle** log) const override;
-    bool was_named() const override { return was_named_; }
+    Rank rank() const override { return rank_; }
 
 private:
     std::string file_;
-    bool was_named_;
+    Rank rank_;
+};
+
+/// Intel's compiler wherever it is, through the bridge.
+class BridgeSource final : public CompilerFile {
+public:
+    BridgeSource();
+
+    SharedLibrary library() const override;
+    Rank rank() const override;
+    bool is_isolated() const override { return true; }
+
+private:
+    mutable Lazy<Rank> rank_of_first_;
 };
 
 }  // namespace opennpu

@@ -62,6 +62,18 @@ std::vector<ze::Driver*> VirtualSource::drivers(const Api& api) const {
     return found;
 }
 
+bool VirtualSource::is_isolated() const {
+    const bool* known =
+        has_real_compiler_.ensure([&] { return OPENNPU_VIRTUAL(loader(), opennpuVirtualHasRealCompiler)(machine()); })
+            .find();
+    return known != nullptr && *known;
+}
+
+std::string VirtualSource::extra_checks() const {
+    const bool is_strict = OPENNPU_VIRTUAL(loader(), opennpuVirtualIsStrict)(machine());
+    return std::string(is_strict ? "+strict" : "") + (is_isolated() ? "+real-compiler" : "");
+}
+
 Error VirtualSource::explain_absence(const Error& cause) const {
     return Error("There is no NPU.", cause.reason(), cause.hint());
 }

@@ -18,11 +18,15 @@ public:
     SharedLibrary loader() const override;
     std::vector<ze::Driver*> drivers(const Api& api) const override;
     void show_to_intels_plugin() const override;
+    std::string extra_checks() const override;
     Error explain_absence(const Error& cause) const override;
 
     SharedLibrary library() const override { return loader(); }
     vcl::Result create(const SharedLibrary& library, const vcl::DeviceDesc& device, vcl::Compiler** compiler,
                        vcl::LogHandle** log) const override;
+    Rank rank() const override { return is_isolated() ? Rank::Always : Rank::Usual; }
+    /// With Intel's compiler behind it.
+    bool is_isolated() const override;
 
 private:
     using OwnedMachine = std::unique_ptr<virtual_abi::Machine, void (*)(virtual_abi::Machine*)>;
@@ -31,6 +35,7 @@ private:
 
     std::string profile_;
     mutable Lazy<OwnedMachine> machine_;
+    mutable Lazy<bool> has_real_compiler_;
 };
 
 }  // namespace opennpu

@@ -13,6 +13,9 @@ int opennpu_run_command(const char* command, const char* flags, std::size_t size
         if (name == RunFlags::kCommand) {
             return run(wire::unpack<RunFlags>(packed));
         }
+        if (name == ReduceFlags::kCommand) {
+            return reduce(wire::unpack<ReduceFlags>(packed));
+        }
         return name == CompileFlags::kCommand ? compile(wire::unpack<CompileFlags>(packed))
                                               : properties(wire::unpack<PropertiesFlags>(packed));
     } catch (const std::exception& error) {

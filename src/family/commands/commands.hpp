@@ -8,6 +8,7 @@ namespace opennpu::cli {
 
 Status run(const RunFlags& flags);
 Status compile(const CompileFlags& flags);
+Status reduce(const ReduceFlags& flags);
 Status properties(const PropertiesFlags& flags);
 
 }  // namespace opennpu::cli

@@ -1,11 +1,20 @@
 #include <fmt/format.h>
 
+#include <openvino/pass/serialize.hpp>
+#include <sstream>
+
 #include "core/base/files.hpp"
+#include "core/base/output_files.hpp"
 #include "core/base/text.hpp"
 #include "core/compat/profile.hpp"
 #include "family/commands/commands.hpp"
+#include "family/model/ir_in_memory.hpp"
 #include "family/running/config_file.hpp"
+#include "family/running/input_files.hpp"
 #include "family/running/model_editing.hpp"
+#include "family/running/offline_compiler.hpp"
+#include "front/inspecting/bundle_builder.hpp"
+#include "front/inspecting/check.hpp"
 #include "front/terminal/terminal.hpp"
 
 namespace opennpu::cli {
@@ -16,10 +25,12 @@ struct Target {
     std::string profile;
     std::string platform;
     std::filesystem::path output;
-    /// A HETERO model needs its core until it has been exported.
-    std::optional<ov::Core> core;
+    std::optional<OfflineCompiler> compiler;
     ov::CompiledModel compiled;
+    std::optional<double> estimate_ms;
 };
+
+bool is_bundled(const CompileFlags& flags) { return flags.bundle || flags.portable; }
 
 void require_device(const CompileFlags& flags) {
     const bool has_id = flags.device.starts_with("NPU.");
@@ -29,25 +40,48 @@ void require_device(const CompileFlags& flags) {
                     "it is no NPU, or like AUTO and MULTI it cannot export a model.",
                     "use NPU, NPU.4000 or HETERO:NPU,CPU.");
     }
+    if (is_bundled(flags) && flags.device.starts_with("HETERO:")) {
+        throw Error("A bundle holds whole NPU blobs.", "HETERO blobs are not.", "use -d NPU.");
+    }
     if (has_id && !flags.platforms.empty()) {
         throw Error(fmt::format("-d {} and --platform conflict.", printable(flags.device)), {}, "use -d NPU.");
     }
 }
 
-bool is_an_input(const std::filesystem::path& path, const CompileFlags& flags) {
-    const auto weights = std::filesystem::path(flags.model).replace_extension(".bin");
-    const std::array inputs{flags.model, flags.model.extension() == ".xml" ? weights : flags.model, flags.config};
-    std::error_code ignored;
-    return std::any_of(inputs.begin(), inputs.end(),
-                       [&](const auto& input) { return std::filesystem::equivalent(path, input, ignored); });
+bool is_weightless(const CompileFlags& flags, const ConfigFile& config) {
+    return flags.weightless || config.turns_on("ENABLE_WEIGHTLESS");
+}
+
+void require_no_conflict_with_raw(const CompileFlags& flags, const ConfigFile& config) {
+    if (!flags.raw && !config.turns_on("NPU_EXPORT_RAW_BLOB")) {
+        return;
+    }
+    const std::string raw = flags.raw ? "--raw_blob" : "NPU_EXPORT_RAW_BLOB";
+    if (is_bundled(flags)) {
+        throw Error("A bundle holds whole NPU blobs.", "raw blobs are not.", fmt::format("leave out {}.", raw));
+    }
+    if (is_weightless(flags, config)) {
+        throw Error(fmt::format("{} and {} conflict.", flags.weightless ? "--weightless" : "ENABLE_WEIGHTLESS", raw),
+                    "a raw blob does not record its init graphs, so no plugin could import it.",
+                    "leave one of them out.");
+    }
+}
+
+std::filesystem::path output_of(const CompileFlags& flags) {
+    std::filesystem::path output =
+        flags.output.empty() ? flags.model.filename().replace_extension(is_bundled(flags) ? ".bundle" : ".blob")
+                             : flags.output;
+    if (is_standard_output(output) && !is_bundled(flags) && (flags.profiles.size() > 1 || flags.platforms.size() > 1)) {
+        throw Error("Several blobs cannot go to standard output.", {}, "name a file with -o.");
+    }
+    return output;
 }
 
 std::vector<Target> targets_of(const CompileFlags& flags) {
     const auto or_one_empty = [](const std::vector<std::string>& list) {
         return list.empty() ? std::vector<std::string>(1) : list;
     };
-    const std::filesystem::path output =
-        flags.output.empty() ? flags.model.filename().replace_extension(".blob") : flags.output;
+    const std::filesystem::path output = output_of(flags);
     std::vector<Target> targets;
     for (const std::string& profile : or_one_empty(flags.profiles)) {
         for (const std::string& platform : or_one_empty(flags.platforms)) {
@@ -56,15 +90,20 @@ std::vector<Target> targets_of(const CompileFlags& flags) {
             name += flags.platforms.size() > 1 ? "." + platform : "";
             std::replace(name.begin(), name.end(), '/', '_');
             const auto path = output.parent_path() / (name + output.extension().string());
-            if (is_an_input(path, flags) || std::any_of(targets.begin(), targets.end(),
-                                                        [&](const Target& other) { return other.output == path; })) {
+            if (std::any_of(targets.begin(), targets.end(),
+                            [&](const Target& other) { return other.output == path; })) {
                 throw Error(fmt::format("{} would be overwritten.", quote(path.string())),
-                            "it is the model, its weights, the config file, or another target's blob.",
-                            "choose another name.");
+                            "it is another target's blob.", "name each target once.");
             }
             targets.push_back({profile, platform, path});
         }
     }
+    std::vector<std::filesystem::path> outputs;
+    for (Target& target : targets) {
+        target.output = outputs.emplace_back(is_bundled(flags) ? output : target.output);
+    }
+    require_no_input(outputs, flags.model, flags.config);
+    std::for_each(outputs.begin(), outputs.end(), OutputFiles::require_writable);
     return targets;
 }
 
@@ -79,12 +118,8 @@ std::shared_ptr<ov::Model> model_of(const CompileFlags& flags) {
     return with_conversions(model, flags.conversions);
 }
 
-ov::AnyMap properties_of(const CompileFlags& flags, const ConfigFile& config, const Target& target) {
-    ov::AnyMap properties = config.properties();
-    if (properties.contains("OPENNPU_VIRTUAL")) {
-        throw config.locate(
-            Error("OPENNPU_VIRTUAL was refused.", "only --virtual asks for a virtual blob.", "remove the line."));
-    }
+ov::AnyMap properties_of(const CompileFlags& flags, const ConfigFile& config) {
+    ov::AnyMap properties;
     const auto set_if = [&](bool wanted, const char* key, const ov::Any& value) {
         if (wanted) {
             properties[key] = value;
@@ -93,36 +128,74 @@ ov::AnyMap properties_of(const CompileFlags& flags, const ConfigFile& config, co
     set_if(flags.profile_layers, "PERF_COUNT", true);
     set_if(!flags.log_level.empty(), "LOG_LEVEL", flags.log_level);
     set_if(flags.raw, "NPU_EXPORT_RAW_BLOB", true);
-    set_if(!target.platform.empty(), "NPU_PLATFORM", target.platform);
+    set_if(flags.weightless, "ENABLE_WEIGHTLESS", true);
+    set_if(flags.weightless && config.properties().contains("CACHE_DIR"), "CACHE_MODE", "optimize_size");
     return properties;
 }
 
-ov::CompiledModel compile_for(Target& target, const std::shared_ptr<ov::Model>& model, const CompileFlags& flags,
-                              const ConfigFile& config) {
-    ov::Core& core = target.core.emplace(make_core(PluginChoice::OpenNpu, target.profile));
-    // Any machine may compile for any platform, and nothing is going to run here.
-    core.set_property("NPU", {{"NPU_COMPILER_TYPE", "PREFER_PLUGIN"}, {"NPU_DEFER_WEIGHTS_LOAD", true}});
-    const ov::AnyMap properties = properties_of(flags, config, target);
-    const Progress progress("compiling " + target.output.string());
-    try {
-        ov::CompiledModel compiled = core.compile_model(model, flags.device, properties);
-        if (target.profile.empty() && requirements_of(compiled).find("virtual=1") != std::string::npos) {
-            throw Error("The blob was not written.", "the compiler that was found is the virtual one.",
-                        "pass --virtual if that is meant.");
-        }
-        return compiled;
-    } catch (const std::exception& error) {
-        const std::string message = message_of(error);
-        if (target.profile.empty() && (message.find("There is no NPU") != std::string::npos ||
-                                       message.find("There is no compiler") != std::string::npos)) {
-            throw Error(
-                "There is no NPU compiler for that target here.", Error::from_text(message).reason(),
-                "Intel's is libopenvino_intel_npu_compiler_loader.so, in OpenVINO's archives for Ubuntu and in "
-                "Intel's NPU driver. Name it in OPENNPU_COMPILER_LIBRARY, and the target with --platform. For a "
-                "blob that runs only on the virtual NPU, pass --virtual lunar-lake.");
-        }
-        throw config.locate(error);
+std::optional<double> estimate_in(const std::filesystem::path& blob) {
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(blob, ignored) ? Candidate::from_file(blob, {}).estimate_ms : std::nullopt;
+}
+
+/// The model as a bundle stores it.
+struct Portable {
+    explicit Portable(const std::shared_ptr<ov::Model>& model) {
+        std::ostringstream text;
+        std::ostringstream bytes;
+        ov::pass::Serialize(text, bytes).run_on_model(model);
+        xml = std::move(text).str();
+        weights = std::move(bytes).str();
     }
+
+    /// Its constants lie in `weights`, and know their offsets there. So a weightless member can take them from it.
+    std::shared_ptr<ov::Model> read() {
+        return read_ir(ov::Core(), xml,
+                       weights.empty() ? ov::Tensor() : ov::Tensor(ov::element::u8, {weights.size()}, weights.data()));
+    }
+
+    std::string xml;
+    std::string weights;
+};
+
+void write_blobs(std::vector<Target>& targets) {
+    OutputFiles files;
+    for (Target& target : targets) {
+        files.add(target.output, [&](std::ostream& out) { target.compiled.export_model(out); });
+    }
+    files.publish();
+    for (Target& target : targets) {
+        target.estimate_ms = is_standard_output(target.output) ? std::nullopt : estimate_in(target.output);
+    }
+}
+
+void write_bundle(std::vector<Target>& targets, std::optional<Portable> portable) {
+    BundleBuilder builder;
+    for (Target& target : targets) {
+        std::ostringstream blob;
+        target.compiled.export_model(blob);
+        builder.add_blob(std::move(blob).str(), "the blob for " + target.profile + target.platform);
+        target.estimate_ms = builder.blobs().back().estimate_ms;
+    }
+    if (portable) {
+        builder.set_portable(std::move(portable->xml), std::move(portable->weights));
+    }
+    builder.write(targets[0].output);
+}
+
+void report(const std::vector<Target>& targets, bool json) {
+    Json blobs = Json::array();
+    std::vector<Row> rows;
+    for (const Target& target : targets) {
+        const std::string requirements = requirements_of(target.compiled);
+        blobs.push_back({{"file", target.output.string()},
+                         {"virtual", !target.profile.empty()},
+                         {"requirements", text_or_null(requirements)},
+                         {"estimate_ms", or_null(target.estimate_ms)}});
+        rows.push_back({target.output.string(), requirements, estimate_text(or_null(target.estimate_ms)),
+                        target.profile.empty() ? "" : "(virtual: it does not run on hardware)"});
+    }
+    json ? print_json({{"blobs", blobs}}) : print_table(rows);
 }
 
 }  // namespace
@@ -130,23 +203,25 @@ ov::CompiledModel compile_for(Target& target, const std::shared_ptr<ov::Model>& 
 Status compile(const CompileFlags& flags) {
     const ConfigFile config = flags.config.empty() ? ConfigFile() : ConfigFile::read(flags.config);
     require_device(flags);
+    require_no_conflict_with_raw(flags, config);
     std::vector<Target> targets = targets_of(flags);
-    const auto model = model_of(flags);
-    for (Target& target : targets) {  // All before any is written, so that a refusal changes no file.
-        target.compiled = compile_for(target, model, flags, config);
+    auto model = model_of(flags);
+    std::optional<Portable> portable;
+    if (flags.portable) {
+        if (is_weightless(flags, config)) {
+            transpose_weights(*model);
+        }
+        model = portable.emplace(model).read();
     }
-    Json blobs = Json::array();
-    std::vector<Row> rows;
     for (Target& target : targets) {
-        write_file(target.output, [&](std::ostream& out) { target.compiled.export_model(out); });
-        const std::string requirements = requirements_of(target.compiled);
-        blobs.push_back({{"file", target.output.string()},
-                         {"virtual", !target.profile.empty()},
-                         {"requirements", text_or_null(requirements)}});
-        rows.push_back({target.output.string(), requirements,
-                        target.profile.empty() ? "" : "(virtual: it does not run on hardware)"});
+        const Progress progress(fmt::format("compiling {} {}", target.output.string(), target.platform));
+        target.compiled = target.compiler.emplace(target.profile, target.platform, config)
+                              .compile(model, flags.device, properties_of(flags, config));
     }
-    flags.json ? print_json({{"blobs", blobs}}) : print_table(rows);
+    is_bundled(flags) ? write_bundle(targets, std::move(portable)) : write_blobs(targets);
+    if (!is_standard_output(targets[0].output)) {  // There the report would become part of the blob.
+        report(targets, flags.json);
+    }
     return Yes;
 }
 

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
 #include <openvino/op/parameter.hpp>
-#include <openvino/op/relu.hpp>
 
 #include "core/base/text.hpp"
 #include "family/commands/commands.hpp"
 #include "family/config/option.hpp"
 #include "family/running/config_file.hpp"
+#include "family/running/offline_compiler.hpp"
 #include "front/terminal/terminal.hpp"
 
 namespace opennpu::cli {
@@ -55,14 +55,11 @@ private:
 
     /// Some refusals, such as too many tiles, come only with a compile.
     void try_compile() {
-        const auto input = std::make_shared<ov::op::v0::Parameter>(ov::element::f32, ov::Shape{1});
-        const auto model =
-            std::make_shared<ov::Model>(std::make_shared<ov::op::v0::Relu>(input), ov::ParameterVector{input});
         ov::AnyMap properties = file_.properties();
         properties.erase("CACHE_DIR");
         properties["NPU_DEFER_WEIGHTS_LOAD"] = true;
         try {
-            core_.compile_model(model, "NPU", properties);
+            core_.compile_model(trivial_model(), "NPU", properties);
         } catch (const std::exception& error) {
             if (const ConfigFile::Entry* entry = file_.entry_named_in(error)) {
                 add_problem(entry->key, error);

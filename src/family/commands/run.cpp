@@ -9,6 +9,7 @@
 #include "family/commands/commands.hpp"
 #include "family/model/ports.hpp"
 #include "family/running/config_file.hpp"
+#include "family/running/findings.hpp"
 #include "family/running/model_editing.hpp"
 #include "family/running/npy.hpp"
 #include "family/running/tensor_values.hpp"
@@ -37,6 +38,7 @@ bool has_real_npu() {
 struct BlobFacts {
     std::string descriptor;
     bool is_raw;
+    bool is_bundle;
 };
 
 /// The profile to run on; empty for real hardware.
@@ -135,10 +137,10 @@ void save_outputs(const std::filesystem::path& folder, ov::InferRequest& request
     std::filesystem::create_directories(folder, ignored);
     std::set<std::string> taken;
     for (std::size_t index = 0; index < outputs.size(); ++index) {
-        std::string name = outputs[index]["name"].get<std::string>().substr(0, 200);
-        std::replace_if(
-            name.begin(), name.end(), [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; },
-            '_');
+        std::string name = printable(shortened(outputs[index]["name"].get<std::string>(), 200));
+        const auto is_unsafe = [](unsigned char byte) { return byte < 0x80 && std::isalnum(byte) == 0 && byte != '-'; };
+        std::replace_if(name.begin(), name.end(), is_unsafe, '_');
+        name = shortened(name, 200);
         while (!taken.insert(name).second) {
             name += fmt::format("_{}", index);
         }
@@ -149,7 +151,7 @@ void save_outputs(const std::filesystem::path& folder, ov::InferRequest& request
 }
 
 bool compare_with_cpu(ov::Core& core, const std::shared_ptr<ov::Model>& model, std::vector<ov::Tensor> inputs,
-                      ov::InferRequest& request, double tolerance, Json& outputs) {
+                      ov::InferRequest& request, double tolerance, bool half_precision, Json& outputs) {
     if (model->inputs().size() != inputs.size() || model->outputs().size() != outputs.size()) {
         throw Error("The reference is another model.", "its inputs or outputs differ in number.",
                     "name the model that the blob was compiled from.");
@@ -172,7 +174,7 @@ bool compare_with_cpu(ov::Core& core, const std::shared_ptr<ov::Model>& model, s
     bool matches = true;
     for (std::size_t index = 0; index < outputs.size(); ++index) {
         const double difference =
-            largest_difference(request.get_output_tensor(index), reference.get_output_tensor(index));
+            largest_difference(request.get_output_tensor(index), reference.get_output_tensor(index), half_precision);
         outputs[index]["cpu_difference"] = difference;
         outputs[index]["matches_cpu"] = difference <= tolerance;
         matches = matches && difference <= tolerance;
@@ -188,6 +190,9 @@ void print_run(const Json& report) {
         {"First inference",
          fmt::format("{:.1f} ms{}", report["inference_ms"].get<double>(),
                      report["virtual"] == true ? " on the CPU, which says nothing of an NPU's speed" : "")}};
+    if (!report["bundle_member"].is_null()) {
+        rows.insert(rows.begin() + 1, {"Member", plain(report["bundle_member"])});
+    }
     for (const auto& [label, key] : {std::pair("Input", "inputs"), std::pair("Output", "outputs")}) {
         for (const Json& port : report[key]) {
             rows.push_back(
@@ -203,6 +208,9 @@ void print_run(const Json& report) {
             }
         }
     }
+    for (const Json& finding : report["findings"]) {
+        rows.push_back({"Finding", {plain(finding["message"]), Tone::Bad}});
+    }
     print_table(rows);
 }
 
@@ -210,6 +218,9 @@ ov::CompiledModel load(ov::Core& core, const RunFlags& flags, const std::shared_
                        const ConfigFile& config, bool is_raw) {
     ov::AnyMap properties = config.properties();
     properties.erase("OPENNPU_VIRTUAL");
+    if (!flags.weights.empty()) {
+        properties["WEIGHTS_PATH"] = flags.weights.string();
+    }
     if (is_raw) {
         properties["NPU_IMPORT_RAW_BLOB"] = true;
     }
@@ -225,7 +236,7 @@ ov::CompiledModel load(ov::Core& core, const RunFlags& flags, const std::shared_
     }
 }
 
-std::optional<BlobFacts> blob_in(const RunFlags& flags) {
+std::optional<BlobFacts> blob_in(const RunFlags& flags, const ConfigFile& config) {
     std::error_code ignored;
     if (!std::filesystem::is_regular_file(flags.file, ignored)) {
         return std::nullopt;
@@ -243,16 +254,22 @@ std::optional<BlobFacts> blob_in(const RunFlags& flags) {
     }
     const Blob first = file.read().front();
     if (!first.container) {
-        print_note("this is a raw payload, which an application imports with NPU_IMPORT_RAW_BLOB=YES.");
+        print_note("this file has no metadata, so it runs without its batch and layouts: " + std::string(kRawNote));
     }
-    return BlobFacts{first.descriptor, !first.container};
+    if (first.is_weightless && file.bundle_kind() == nullptr && flags.weights.empty() &&
+        !config.properties().contains("WEIGHTS_PATH")) {
+        throw Error("The blob needs its weights.", "it is weightless.",
+                    "name their .bin or .onnx file with --weights.");
+    }
+    return BlobFacts{first.descriptor, !first.container, is_bundle(file.bytes())};
 }
 
 }  // namespace
 
 Status run(const RunFlags& flags) {
     const ConfigFile config = flags.config.empty() ? ConfigFile() : ConfigFile::read(flags.config);
-    const auto blob = blob_in(flags);
+    const Findings findings;
+    const auto blob = blob_in(flags, config);
     ov::Core cpu;
     const auto model = blob ? nullptr : prepare_model(cpu, flags.file, flags);
     const std::string profile = choose_machine(flags, config, blob);
@@ -260,13 +277,16 @@ Status run(const RunFlags& flags) {
 
     const auto load_start = Clock::now();
     ov::CompiledModel compiled = load(core, flags, model, config, blob && blob->is_raw);
-    Json report{{"file", flags.file.string()},
-                {"imported", blob.has_value()},
-                {"load_ms", milliseconds_since(load_start)},
-                {"virtual", !profile.empty()},
-                {"requirements", text_or_null(requirements_of(compiled))},
-                {"inputs", Json::array()},
-                {"outputs", Json::array()}};
+    Json report{
+        {"file", flags.file.string()},
+        {"imported", blob.has_value()},
+        {"load_ms", milliseconds_since(load_start)},
+        {"virtual", !profile.empty()},
+        {"requirements", text_or_null(requirements_of(compiled))},
+        {"bundle_member",
+         blob && blob->is_bundle ? Json(compiled.get_property("OPENNPU_BUNDLE_MEMBER").as<std::string>()) : Json()},
+        {"inputs", Json::array()},
+        {"outputs", Json::array()}};
 
     const std::vector<ov::Tensor> inputs = make_inputs(flags, compiled.inputs());
     const auto inference_start = Clock::now();
@@ -282,10 +302,17 @@ Status run(const RunFlags& flags) {
     if (!flags.save_folder.empty()) {
         save_outputs(flags.save_folder, request, report["outputs"]);
     }
+    report["findings"] = findings.so_far();
     bool matches = true;
     if (flags.compare || !flags.reference.empty()) {
         const auto reference = flags.reference.empty() ? model : prepare_model(cpu, flags.reference, flags);
-        matches = compare_with_cpu(cpu, reference, inputs, request, flags.tolerance, report["outputs"]);
+        const bool half_precision = !profile.empty() && load_profile(profile).half_precision;
+        const double usual_tolerance = half_precision ? 3e-2 : 1e-3;
+        const auto is_overflow = [](const Json& finding) { return finding["kind"] == "overflow"; };
+        matches =
+            compare_with_cpu(cpu, reference, inputs, request, flags.tolerance < 0 ? usual_tolerance : flags.tolerance,
+                             half_precision, report["outputs"]) &&
+            std::none_of(report["findings"].begin(), report["findings"].end(), is_overflow);
         report["matches_cpu"] = matches;
     }
     flags.json ? print_json(report) : print_run(report);

@@ -1,4 +1,5 @@
-// Whether running a batch one item at a time gives what the model would. A doubt is a no: the compiler is always right.
+// The proof that running a batch one item at a time gives what the model would. Without one, the compiler gets the
+// batch.
 #pragma once
 
 #include <openvino/core/model.hpp>
@@ -6,7 +7,7 @@
 namespace opennpu {
 
 /// Whether a tensor is `items` of what it is for one item, one after another.
-bool grows_with_batch(const ov::PartialShape& one, ov::PartialShape many, std::int64_t items);
+bool grows_with_batch(const ov::PartialShape& one, const ov::PartialShape& many, std::int64_t items);
 
 /// Takes two copies of a model, reshaped for one item and for `items`. Throws `Error`, naming the doubtful operation.
 void require_independent_items(const ov::Model& one, const ov::Model& many, std::int64_t items);

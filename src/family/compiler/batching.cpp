@@ -74,22 +74,28 @@ std::shared_ptr<ov::Model> model_for_one_item(const ov::Model& model, const ov::
     }
     if (mode == BatchMode::AUTO) {  // With PLUGIN the caller vouches for it.
         require_independent_items(*one, *many, items);
+        if (batch.is_dynamic() && items > 2) {
+            require_independent_items(*one, *with_batch(model, 2), 2);
+        }
     }
     return one;
 }
 
 }  // namespace
 
-SplitBatch split_batch(const ov::Model& model, BatchMode mode) {
+SplitBatch split_batch(const ov::Model& model, BatchMode mode, const Log& log) {
     const auto batch = mode == BatchMode::COMPILER ? std::nullopt : declared_batch(model);
     if (batch && *batch != 1) {
         try {
-            return {model_for_one_item(model, *batch, mode), batch->is_static() ? batch->get_length() : kDynamicBatch};
+            auto one = model_for_one_item(model, *batch, mode);
+            log.debug("compile: the plugin runs the batch, one item at a time");
+            return {std::move(one), batch->is_static() ? batch->get_length() : kDynamicBatch};
         } catch (const std::runtime_error& error) {
             if (mode == BatchMode::PLUGIN) {
                 throw Error("NPU_BATCH_MODE=PLUGIN cannot serve this model.", message_of(error),
                             "use AUTO or COMPILER.");
             }
+            log.info("the batch is left to the compiler: " + message_of(error));
         }
     }
     return {model.clone()};

@@ -2,6 +2,7 @@
 
 #include <openvino/core/model.hpp>
 
+#include "core/base/log.hpp"
 #include "family/abi/intel_npu_types.hpp"
 
 namespace opennpu {
@@ -15,6 +16,6 @@ struct SplitBatch {
 
 /// Takes the batch out of a model where the mode and the model allow it, so that the plugin runs one item at a time.
 /// Throws `Error` if the mode is PLUGIN and the model has a batch that cannot be taken out.
-SplitBatch split_batch(const ov::Model& model, ov::intel_npu::BatchMode mode);
+SplitBatch split_batch(const ov::Model& model, ov::intel_npu::BatchMode mode, const Log& log);
 
 }  // namespace opennpu

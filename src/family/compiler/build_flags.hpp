@@ -8,6 +8,9 @@
 
 namespace opennpu {
 
+/// Gives each state of a private copy its `fitting_name`. Returns the names that this has changed.
+std::vector<std::string> shorten_state_names(ov::Model& model);
+
 /// Marks a private copy of a model as compilers expect, and rewrites what an old one cannot take.
 void adapt_model(ov::Model& model, Version compiler);
 

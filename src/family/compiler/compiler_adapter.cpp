@@ -11,19 +11,23 @@ void CompilerAdapter::set_listed_options(std::string_view names) {
     }
 }
 
-bool CompilerAdapter::accepts(std::string_view key) const {
+std::vector<std::string> CompilerAdapter::listed_options() const {
+    return listed_ ? std::vector(listed_->begin(), listed_->end()) : std::vector<std::string>();
+}
+
+bool CompilerAdapter::accepts(std::string_view key) const { return listed_->contains(key) || answer_to(key, nullptr); }
+
+bool CompilerAdapter::answer_to(std::string_view key, const char* value) const {
     constexpr std::size_t kMostRemembered = 256;
-    if (listed_->contains(key)) {
-        return true;
-    }
+    const std::pair<std::string, std::string> question(key, value != nullptr ? value : "");
     // A real compiler builds itself anew for each question.
     const std::scoped_lock lock(answers_mutex_);
-    if (const auto known = answers_.find(key); known != answers_.end()) {
+    if (const auto known = answers_.find(question); known != answers_.end()) {
         return known->second;
     }
-    const bool answer = ask_about(std::string(key));
+    const bool answer = ask_about(question.first, value);
     if (answers_.size() < kMostRemembered) {
-        answers_.emplace(key, answer);
+        answers_.emplace(question, answer);
     }
     return answer;
 }

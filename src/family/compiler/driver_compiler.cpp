@@ -10,17 +10,16 @@ DriverCompiler::DriverCompiler(std::shared_ptr<const Device> device) : device_(s
     }
 }
 
-bool DriverCompiler::ask_about(const std::string& key) const {
-    return device_->graph().is_option_supported(device_->handle(), ze::kCompilerOptions, key.c_str(), nullptr) ==
-           ze::Result::Success;
+bool DriverCompiler::ask_about(const std::string& key, const char* value) const {
+    return device_->compiler_accepts(key, value);
 }
 
 ze::GraphDesc DriverCompiler::describe(const CompileJob& job) const {
     if (!version()) {
         throw Error("The model cannot be compiled.", "the NPU driver has no compiler.",
-                    "install the driver's compiler package, or import a blob.");
+                    "install the driver's compiler package, run `opennpu compiler install`, or import a blob.");
     }
-    if (job.secure && !device_->has_graph(17)) {
+    if (job.secure && !device_->has(GraphFeature::SecureCompile)) {
         throw Error("The model cannot be compiled with CACHE_ENCRYPTION_CALLBACKS.",
                     "this driver cannot promise to keep the model out of its own files; graph extension 1.17 can.",
                     "set the callbacks on the compiled model, before the export.");
@@ -36,7 +35,11 @@ ze::GraphDesc DriverCompiler::describe(const CompileJob& job) const {
 }
 
 Artifact DriverCompiler::compile(CompileJob job) const {
-    Artifact artifact{.graph = std::make_shared<Graph>(job.context, describe(job), nullptr)};
+    ze::GraphInputHash key;
+    key.hash = job.cache_key.value_or(0);
+    ze::GraphDesc desc = describe(job);
+    desc.next = job.cache_key ? &key : nullptr;
+    Artifact artifact{.graph = std::make_shared<Graph>(job.context, desc, SharedBytes())};
     job.model = {};
     artifact.descriptor = artifact.graph->descriptor();
     if (artifact.descriptor.empty()) {

@@ -18,7 +18,7 @@ public:
     }
 
 private:
-    bool ask_about(const std::string& key) const override;
+    bool ask_about(const std::string& key, const char* value) const override;
     ze::GraphDesc describe(const CompileJob& job) const;
 
     std::shared_ptr<const Device> device_;

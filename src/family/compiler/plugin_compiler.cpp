@@ -4,6 +4,7 @@
 
 #include "core/base/page_buffer.hpp"
 #include "core/base/text.hpp"
+#include "core/blob/metadata.hpp"
 #include "core/blob/payload.hpp"
 
 // Functions are looked up as they are needed: next to a compile, that costs nothing.
@@ -66,6 +67,19 @@ struct PageAllocator : vcl::Allocator {
         return PageBuffer::padded_copy(written);
     }
 
+    /// In a weightless compile each allocation is a graph, and the last is the main one.
+    Artifact graphs() const {
+        if (buffers.empty() || buffers.size() > kMostInitGraphs + 1) {
+            throw Error("The NPU compiler could not compile the model.",
+                        fmt::format("it gave {} graphs.", buffers.size()), "compile the model with its weights.");
+        }
+        Artifact main{.payload = {buffers.back()->pages(), buffers.back()}};
+        for (const auto& buffer : std::span(buffers).first(buffers.size() - 1)) {
+            main.inits.push_back({.payload = {buffer->pages(), buffer}});
+        }
+        return main;
+    }
+
     std::vector<std::shared_ptr<PageBuffer>> buffers;
 };
 
@@ -123,10 +137,13 @@ PluginCompiler::PluginCompiler(std::shared_ptr<const CompilerSource> source)
     set_listed_options(names);
 }
 
-bool PluginCompiler::ask_about(const std::string& key) const {
+bool PluginCompiler::ask_about(const std::string& key, const char* value) const {
     const Instance instance(*this, nullptr);
-    return OPENNPU_VCL(library_, vclGetCompilerIsOptionSupported)(instance.handle(), key.c_str(), nullptr) ==
-           vcl::Result::Success;
+    const auto result = OPENNPU_VCL(library_, vclGetCompilerIsOptionSupported)(instance.handle(), key.c_str(), value);
+    if (is_isolated() && result != vcl::Result::UnsupportedFeature) {  // It may have died, which is no answer.
+        instance.check(result, "tell whether it has the option " + quote(key));
+    }
+    return result == vcl::Result::Success;
 }
 
 Artifact PluginCompiler::compile(CompileJob job) const {
@@ -137,12 +154,14 @@ Artifact PluginCompiler::compile(CompileJob job) const {
         std::uint8_t* blob = nullptr;
         std::uint64_t size = 0;
         vcl::Executable* executable = nullptr;
-        instance.check(OPENNPU_VCL(library_, vclAllocatedExecutableCreate4)(instance.handle(), vcl_job(job), &allocator,
-                                                                            &blob, &size, &executable),
+        instance.check(job.is_weightless ? OPENNPU_VCL(library_, vclAllocatedExecutableCreateWSOneShot2)(
+                                               instance.handle(), vcl_job(job), &allocator, &executable)
+                                         : OPENNPU_VCL(library_, vclAllocatedExecutableCreate4)(
+                                               instance.handle(), vcl_job(job), &allocator, &blob, &size, &executable),
                        "compile the model");
         const VclOwned<vcl::Executable> owned(executable, OPENNPU_VCL(library_, vclExecutableDestroy));
         job.model = {};
-        artifact.payload = allocator.payload({blob, size});
+        artifact = job.is_weightless ? allocator.graphs() : Artifact{.payload = allocator.payload({blob, size})};
         const auto get_text = OPENNPU_VCL(library_, vclExecutableGetCompatibilityString);
         const auto result = fetch_vcl_text<std::uint64_t>(
             artifact.descriptor, [&](auto* length, char* text) { return get_text(executable, text, length); });
@@ -153,8 +172,7 @@ Artifact PluginCompiler::compile(CompileJob job) const {
     if (artifact.descriptor.empty()) {
         artifact.descriptor = descriptor_of_payload(Source(artifact.payload.bytes));
     }
-    return job.context ? parse_payload(job.context, std::move(artifact.payload), std::move(artifact.descriptor))
-                       : artifact;
+    return job.context ? parse_graphs(job.context, std::move(artifact)) : artifact;
 }
 
 std::string PluginCompiler::supported_layers(const CompileJob& job) const {

@@ -12,6 +12,7 @@ public:
 
     std::string_view type_name() const override { return "PLUGIN"; }
     Version version() const override { return version_; }
+    bool is_isolated() const override { return source_->is_isolated(); }
     Artifact compile(CompileJob job) const override;
     std::string supported_layers(const CompileJob& job) const override;
     std::optional<std::vector<ze::LayerProfile>> decode_profile(Bytes payload, Bytes raw) const override;
@@ -19,7 +20,7 @@ public:
 private:
     class Instance;
 
-    bool ask_about(const std::string& key) const override;
+    bool ask_about(const std::string& key, const char* value) const override;
 
     std::shared_ptr<const CompilerSource> source_;
     SharedLibrary library_;

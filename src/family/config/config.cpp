@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <iomanip>
+#include <sstream>
+
 #include "core/base/error.hpp"
 #include "family/config/npuw_keys.hpp"
 #include "family/config/option_table.hpp"
@@ -23,11 +26,21 @@ std::string_view origin_phrase(Origin origin) {
                 why, hint);
 }
 
-std::string text_of(const ov::Any& given, const ValueType* type) {
+std::string text_of(const ov::Any& given, const Option* option) {
     if (given.empty()) {
         return {};
     }
-    return type != nullptr && given.type_info() == *type->id ? type->print(given) : given.as<std::string>();
+    const bool is_typed = option != nullptr && given.type_info() == *option->type->id;
+    return is_typed ? option->type->print(given) : given.as<std::string>();
+}
+
+/// Its text would be its address.
+void require_no_python_object(const Setting& setting, const ov::Any& given) {
+    if (!given.empty() && std::string_view(given.type_info().name()).find("pybind11") != std::string_view::npos) {
+        throw Error(fmt::format("{} was refused ({}).", printable(setting.key), origin_phrase(setting.origin)),
+                    "OpenVINO's Python binding does not convert values of that type.",
+                    "pass a plain int, bool or str, or use opennpu.core(), which converts it.");
+    }
 }
 
 /// Build flags have no escapes, and a compiler looks for their section names anywhere in them.
@@ -58,7 +71,8 @@ void parse_into(Setting& setting, const ov::Any& given) {
         setting.value = given;
         return;
     }
-    setting.text = text_of(given, option != nullptr ? option->type : nullptr);
+    require_no_python_object(setting, given);
+    setting.text = text_of(given, option);
     if (setting.text.size() > kLongestValue) {
         refuse_setting(setting, fmt::format("it is longer than the limit of {}.", human_size(kLongestValue)),
                        "shorten it.");
@@ -99,11 +113,38 @@ Config Config::from_environment(const OptionsDesc& desc) {
 Config Config::with(const ov::AnyMap& changes, Origin origin) const {
     Config next(*desc_);
     next.settings_.reserve(settings_.size() + changes.size());
-    next.settings_ = settings_;
+    std::copy_if(settings_.begin(), settings_.end(), std::back_inserter(next.settings_),
+                 [&](const auto& old) { return old->option != nullptr || !changes.contains(old->key); });
     for (const auto& [key, value] : changes) {
         next.set(key, value, origin);
     }
     return next;
+}
+
+std::string Config::text() const {
+    std::vector<std::string> items;
+    for (const auto& setting : settings_) {
+        if (setting->option != nullptr ? setting->option->type->parse != nullptr : setting->value.is<std::string>()) {
+            std::ostringstream item;
+            item << setting->key << '=' << std::quoted(text_of(setting->value, setting->option));
+            items.push_back(item.str());
+        }
+    }
+    std::sort(items.begin(), items.end());
+    return join(items, " ");
+}
+
+Config Config::with_text(std::string_view text, Origin origin) const {
+    ov::AnyMap changes;
+    std::istringstream items{std::string(text)};
+    for (std::string key, value; std::getline(items >> std::ws, key, '=');) {
+        if (key != first_word(key) || items.peek() != '"' || !(items >> std::quoted(value))) {
+            throw Error("The options are malformed.", fmt::format("{} has no value between quotes.", quote(key)),
+                        R"(write KEY="value".)");
+        }
+        changes[key] = value;
+    }
+    return with(changes, origin);
 }
 
 void Config::set(const std::string& key, const ov::Any& given, Origin origin) {
@@ -120,7 +161,9 @@ void Config::set(const std::string& key, const ov::Any& given, Origin origin) {
     if (setting->value.empty()) {  // What a write-only option reads as. Writing that back changes nothing.
         return;
     }
-    std::erase_if(settings_, [&](const auto& old) { return old->key == setting->key; });
+    if (option != nullptr) {  // `with` has dropped the anonymous ones, of which there can be any number.
+        std::erase_if(settings_, [&](const auto& old) { return old->option == option; });
+    }
     settings_.push_back(setting);
 }
 
@@ -143,11 +186,11 @@ const Setting* Config::find_anonymous(std::string_view key) const {
 }
 
 ov::Any Config::value(const Option& option, const DeviceTraits* device) const {
+    if (option.getter != nullptr) {
+        return option.getter(*this, device);
+    }
     if (const Setting* setting = find(option)) {
         return setting->value;
-    }
-    if (!option.follows.empty()) {
-        return value(*desc_->find(option.follows), device);
     }
     return option.computed_default != nullptr ? option.computed_default(device) : desc_->fixed_default(option);
 }

@@ -5,6 +5,7 @@
 
 #include "core/base/log.hpp"
 #include "family/config/option.hpp"
+#include "family/config/value_types.hpp"
 
 namespace opennpu {
 
@@ -23,6 +24,26 @@ struct Setting {
     Origin origin = Origin::Default;
 };
 
+class Key;
+
+/// An option whose values are `T`, and that has a fixed default. With any other, the call does not compile.
+template <class T>
+struct TypedKey {
+    // NOLINTBEGIN(google-explicit-constructor): a row or a key is written in its place.
+    consteval TypedKey(const Option& row) : option(row) {
+        if (row.type->name != kTypeOf<T>.name || !row.default_text) {
+            option_has_another_type_or_no_fixed_default();
+        }
+    }
+    consteval TypedKey(Key key);
+    // NOLINTEND(google-explicit-constructor)
+
+    const Option& option;
+
+private:
+    static void option_has_another_type_or_no_fixed_default() {}
+};
+
 /// The options that were set, as a value: a change makes a new one, so a refused call changes nothing.
 class Config {
 public:
@@ -35,6 +56,11 @@ public:
     /// Values come as text or as any fitting type. An unknown key becomes an anonymous option, for `FilteredConfig`
     /// to judge. Throws `Error` for a bad value.
     Config with(const ov::AnyMap& changes, Origin origin) const;
+
+    /// `KEY="value" ...`, in order of key, for each setting that has a text form.
+    std::string text() const;
+    /// As `with`, from that text.
+    Config with_text(std::string_view text, Origin origin) const;
 
     template <class Test>
     Config without(Test unwanted) const {
@@ -49,14 +75,14 @@ public:
     const Setting* find(const Option& option) const;
     const Setting* find_anonymous(std::string_view key) const;
 
-    /// What was set, or else the default. Empty if there is neither.
+    /// What a read gives: the getter's answer, what was set, or else the default. Empty if there is neither.
     ov::Any value(const Option& option, const DeviceTraits* device) const;
 
-    /// For an option with a fixed default. The reference is valid for as long as this `Config` is.
+    /// What was set, or else the default, without any getter. The reference is valid for as long as this `Config` is.
     template <class T>
-    const T& get(const Option& option) const {
-        const Setting* setting = find(option);
-        return (setting != nullptr ? setting->value : desc_->fixed_default(option)).as<T>();
+    const T& get(TypedKey<T> key) const {
+        const Setting* setting = find(key.option);
+        return (setting != nullptr ? setting->value : desc_->fixed_default(key.option)).template as<T>();
     }
 
     Log log() const;

@@ -34,7 +34,8 @@ bool FilteredConfig::holds(const DeviceCondition& condition) const {
 }
 
 ov::Any FilteredConfig::value(const Option& option) const {
-    return config_.value(option, option.computed_default != nullptr ? machine_.traits() : nullptr);
+    return config_.value(option,
+                         option.computed_default != nullptr || option.getter != nullptr ? machine_.traits() : nullptr);
 }
 
 bool FilteredConfig::compiler_accepts(const Option& option) const {
@@ -98,6 +99,10 @@ Error FilteredConfig::why_unknown(std::string_view key, std::vector<std::string>
     const std::string summary = fmt::format("{} is not a property of NPU.", quote(key));
     for (const Option& option : config_.desc().rows()) {
         other_keys.emplace_back(option.key);
+    }
+    if (compiler() != nullptr) {
+        const std::vector<std::string> listed = compiler_->listed_options();
+        other_keys.insert(other_keys.end(), listed.begin(), listed.end());
     }
     const auto meant = nearest(key, other_keys);
     return Error(summary,

@@ -18,6 +18,8 @@ public:
     virtual Version version() const = 0;
     /// False on a legacy driver, where the version decides.
     virtual bool lists_options() const = 0;
+    /// It may accept more.
+    virtual std::vector<std::string> listed_options() const = 0;
     /// Only if it lists its options.
     virtual bool accepts(std::string_view key) const = 0;
 };

@@ -10,6 +10,8 @@
 
 namespace opennpu {
 
+class Config;
+
 /// What options ask of the local device.
 struct DeviceTraits {
     std::string architecture;
@@ -52,16 +54,21 @@ struct Option {
     std::string_view summary;
     const ValueType* type;
 
-    /// At most one of these three. With none, the option has no value until it is set.
+    /// At most one of these two. With neither, and no getter, the option has no value until it is set.
     std::optional<std::string_view> default_text;
     ov::Any (*computed_default)(const DeviceTraits* device) = nullptr;
-    std::string_view follows;
+    /// Answers every read, set or not, from the whole configuration.
+    ov::Any (*getter)(const Config& config, const DeviceTraits* device) = nullptr;
+    /// For the manual, where there is no `default_text`.
+    std::string_view default_description;
 
     Mode mode = Mode::RunTime;
     /// The oldest compiler that takes it, for drivers that cannot list their options. None: no such compiler does.
     std::optional<Version> legacy_compiler;
     /// Without this the option does not exist, unless its mode is `Both` and the compiler accepts it.
     DeviceCondition needs;
+    /// False if the compiler gets it and writes the same blob all the same. It then stays out of the cache key.
+    bool changes_blob = true;
 
     Access access = Access::ReadWrite;
     /// A public option is listed in SUPPORTED_PROPERTIES while `listed_if` holds. A private one works all the same.

@@ -3,6 +3,8 @@
 
 #include <thread>
 
+#include "core/compat/platforms.hpp"
+#include "family/config/config.hpp"
 #include "family/config/option.hpp"
 #include "family/config/value_types.hpp"
 
@@ -20,7 +22,7 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
     {.key = "LOG_LEVEL",
      .summary = "How much the plugin writes to standard error.",
      .type = &kTypeOf<ov::log::Level>, .default_text = "LOG_ERROR",
-     .mode = Mode::Both, .legacy_compiler = kAnyCompiler, .on_model = OnModel::Always,
+     .mode = Mode::Both, .legacy_compiler = kAnyCompiler, .changes_blob = false, .on_model = OnModel::Always,
      .environment = "OV_NPU_LOG_LEVEL"},
     {.key = "NPU_TURBO",
      .summary = "Asks for the highest clock, at a cost in power.",
@@ -37,7 +39,7 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
 
     // Sent to the compiler.
     {.key = "CACHE_MODE",
-     .summary = "With CACHE_DIR, optimize_size asks for a weightless blob, and gets a full one with a warning.",
+     .summary = "With CACHE_DIR, optimize_size makes weightless entries.",
      .type = &kTypeOf<ov::CacheMode>, .default_text = "optimize_speed",
      .mode = Mode::CompileTime, .on_model = OnModel::IfCompiled},
     {.key = "COMPILATION_NUM_THREADS",
@@ -47,11 +49,11 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
          static const auto threads = std::max(1, static_cast<std::int32_t>(std::thread::hardware_concurrency()));
          return ov::Any(threads);
      },
-     .mode = Mode::CompileTime, .legacy_compiler = kAnyCompiler, .on_model = OnModel::IfCompiled,
+     .mode = Mode::CompileTime, .legacy_compiler = kAnyCompiler, .changes_blob = false, .on_model = OnModel::IfCompiled,
      .validate = [](const ov::Any& value) { return value.as<std::int32_t>() > 0; },
      .valid_values = "a whole number from 1"},
     {.key = "ENABLE_WEIGHTLESS",
-     .summary = "Asks for a weightless blob, and gets a full one with a warning.",
+     .summary = "Leaves the weights out of the blob. With CACHE_DIR, CACHE_MODE decides instead.",
      .type = &kTypeOf<bool>, .default_text = "NO",
      .mode = Mode::CompileTime, .is_public = false, .on_model = OnModel::IfSet},
     {.key = "EXECUTION_MODE_HINT",
@@ -115,18 +117,16 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
      .validate = [](const ov::Any& value) { return value.as<std::int64_t>() > 0 && value.as<std::int64_t>() < 256; },
      .valid_values = "1 to 255"},
     {.key = "NPU_MODEL_SERIALIZER_VERSION",
-     .summary = "How the model reaches the compiler. Both values mean with a copy of its weights.",
+     .summary = "How the model reaches the compiler. AUTO passes the weights by address to a compiler that takes that.",
      .type = &kTypeOf<ov::intel_npu::ModelSerializerVersion>, .default_text = "AUTO",
-     .mode = Mode::CompileTime, .is_public = false},
+     .mode = Mode::CompileTime, .changes_blob = false, .is_public = false},
     {.key = "NPU_PLATFORM",
      .summary = "The platform to compile for.",
      .type = &kTypeOf<std::string>, .default_text = "AUTO_DETECT",
      .mode = Mode::CompileTime, .legacy_compiler = kAnyCompiler, .on_model = OnModel::IfCompiled,
      .validate = [](const ov::Any& value) {
-         const std::string name = to_upper(value.as<std::string>());
-         const bool prefixed = name.starts_with("NPU") || name.starts_with("VPU");
-         return name.empty() || name == "AUTO_DETECT" ||
-                (name.size() == (prefixed ? 7U : 4U) && parse_integer<unsigned>(name.substr(prefixed ? 3 : 0)));
+         const std::string name = platform_named(value.as<std::string>());
+         return name.empty() || name == kAutoDetect || (name.size() == 4 && parse_integer<unsigned>(name));
      },
      .valid_values = "AUTO_DETECT, or an architecture such as 3720, 4000, 5010 or 5020, with or without NPU in front"},
     {.key = "NPU_QDQ_OPTIMIZATION",
@@ -138,7 +138,7 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
      .type = &kTypeOf<bool>, .default_text = "NO",
      .mode = Mode::CompileTime, .on_model = OnModel::IfSet},
     {.key = "NPU_SEPARATE_WEIGHTS_VERSION",
-     .summary = "The method of a weightless compile. It has no effect, since every blob holds its weights.",
+     .summary = "The method of a weightless compile. Unless it is set, the compiler in the plugin uses ONE_SHOT.",
      .type = &kTypeOf<ov::intel_npu::WSVersion>, .default_text = "ITERATIVE",
      .mode = Mode::CompileTime, .is_public = false, .on_model = OnModel::IfSet},
     {.key = "NPU_STEPPING",
@@ -168,7 +168,7 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
      .summary = "Functions that encrypt a payload on export and decrypt it on import.",
      .type = &kTypeOf<ov::EncryptionCallbacks>, .access = Access::WriteOnly, .on_model = OnModel::Settable},
     {.key = "COMPILED_BLOB",
-     .summary = "A blob that OpenVINO's core imports in place of compiling. It has no effect in the plugin.",
+     .summary = "A blob to import in place of compiling, or in place of an empty stream.",
      .type = &kTypeOf<ov::Tensor>, .computed_default = [](const DeviceTraits*) { return ov::Any(ov::Tensor()); },
      .is_public = false, .discarded = true},
     {.key = "DEVICE_ID",
@@ -184,7 +184,7 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
      .summary = "The priority of the model's queue.",
      .type = &kTypeOf<ov::hint::Priority>, .default_text = "MEDIUM", .on_model = OnModel::Settable},
     {.key = "MODEL_PTR",
-     .summary = "The source of weights for a weightless blob. It has no effect.",
+     .summary = "Passed to an import, the model that a weightless blob takes its weights from. It wins over WEIGHTS_PATH.",
      .type = &kTypeOf<std::shared_ptr<const ov::Model>>,
      .computed_default = [](const DeviceTraits*) { return ov::Any(std::shared_ptr<const ov::Model>()); },
      .access = Access::ReadOnly, .on_model = OnModel::Always, .discarded = true},
@@ -196,14 +196,18 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
      .type = &kTypeOf<bool>, .default_text = "NO", .on_model = OnModel::IfSet},
     {.key = "NPU_COMPILE_LOG_LEVEL",
      .summary = "The LOG_LEVEL that the compiler is given.",
-     .type = &kTypeOf<ov::log::Level>, .follows = "LOG_LEVEL", .is_public = false, .on_model = OnModel::IfSet,
-     .environment = "OV_NPU_COMPILE_LOG_LEVEL"},
+     .type = &kTypeOf<ov::log::Level>,
+     .getter = [](const Config& config, const DeviceTraits* device) {
+         const Setting* own = config.find(*config.desc().find("NPU_COMPILE_LOG_LEVEL"));
+         return own != nullptr ? own->value : config.value(*config.desc().find("LOG_LEVEL"), device);
+     },
+     .default_description = "as LOG_LEVEL", .is_public = false, .on_model = OnModel::IfSet, .environment = "OV_NPU_COMPILE_LOG_LEVEL"},
     {.key = "NPU_COMPILER_TYPE",
      .summary = "Which compiler to use. The default is PREFER_PLUGIN, or DRIVER on 3720 and on unknown devices. "
                 "Another platform gets the plugin's unless DRIVER was set.",
      .type = &kTypeOf<ov::intel_npu::CompilerType>,
      .computed_default = [](const DeviceTraits* device) {
-         const bool old = device != nullptr && (device->architecture == "3720" || device->architecture == "AUTO_DETECT");
+         const bool old = device != nullptr && !suits_plugin_compiler(device->architecture);
          return ov::Any(old ? ov::intel_npu::CompilerType::DRIVER : ov::intel_npu::CompilerType::PREFER_PLUGIN);
      },
      .on_model = OnModel::IfSet},
@@ -250,11 +254,14 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
      .summary = "Has Intel's NPUW split the model into static parts, which come back to this plugin.",
      .type = &kTypeOf<bool>, .default_text = "NO", .is_public = false},
     {.key = "NUM_STREAMS",
-     .summary = "Threads that run a model's requests that have a callback. 0 acts as 1.",
+     .summary = "Threads that wait for a model's requests that have a callback. 0 acts as 1.",
      .type = &kTypeOf<ov::streams::Num>, .default_text = "AUTO", .on_model = OnModel::IfSet},
     {.key = "OPENNPU_COMPILER_LIBRARY",
-     .summary = "The file of the compiler in the plugin. Empty means Intel's, beside OpenVINO's libraries.",
+     .summary = "A compiler library to load into this process. Empty means Intel's, in a process of its own.",
      .type = &kTypeOf<std::string>, .default_text = "", .environment = "OPENNPU_COMPILER_LIBRARY"},
+    {.key = "OPENNPU_KEEP_PAYLOAD",
+     .summary = "NO frees a payload that the driver has copied, as those before 1.28 do. It can then not be exported.",
+     .type = &kTypeOf<bool>, .default_text = "YES"},
     {.key = "OPENNPU_VERIFY_BLOB",
      .summary = "Checks the payload's checksum on import.",
      .type = &kTypeOf<bool>, .default_text = "YES"},
@@ -268,7 +275,7 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
      .summary = "Passed to a compile or an import, it has no effect.",
      .type = &kTypeOf<std::string>, .access = Access::PerCall, .discarded = true},
     {.key = "WEIGHTS_PATH",
-     .summary = "The source of weights for a weightless blob. It has no effect.",
+     .summary = "The .bin, .xml or .onnx file that a weightless blob takes its weights from.",
      .type = &kTypeOf<std::string>, .default_text = "", .on_model = OnModel::IfSet},
     {.key = "WORKLOAD_TYPE",
      .summary = "EFFICIENT marks the model's queue as background work.",
@@ -286,11 +293,14 @@ public:
         }
     }
 
-    const Option& option() const { return *option_; }
-    operator const Option&() const { return *option_; }  // NOLINT(google-explicit-constructor)
+    constexpr const Option& option() const { return *option_; }
+    constexpr operator const Option&() const { return *option_; }  // NOLINT(google-explicit-constructor)
 
 private:
     const Option* option_;
 };
+
+template <class T>
+consteval TypedKey<T>::TypedKey(Key key) : TypedKey(key.option()) {}
 
 }  // namespace opennpu

@@ -117,9 +117,9 @@ inline constexpr List<Batch, 3> kBatch{
 inline constexpr List<Profiling, 2> kProfiling{{{"MODEL", Profiling::MODEL}, {"INFER", Profiling::INFER}}};
 inline constexpr List<Separation, 2> kSeparation{
     {{"ITERATIVE", Separation::ITERATIVE}, {"ONE_SHOT", Separation::ONE_SHOT}}};
-// The third version passes addresses in place of weights. It saves a copy, but its format is not published.
-inline constexpr List<Serializer, 2> kSerializer{
-    {{"AUTO", Serializer::AUTO}, {"ALL_WEIGHTS_COPY", Serializer::ALL_WEIGHTS_COPY}}};
+inline constexpr List<Serializer, 3> kSerializer{{{"AUTO", Serializer::AUTO},
+                                                  {"ALL_WEIGHTS_COPY", Serializer::ALL_WEIGHTS_COPY},
+                                                  {"NO_WEIGHTS_COPY", Serializer::NO_WEIGHTS_COPY}}};
 
 }  // namespace spellings
 

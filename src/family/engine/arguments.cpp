@@ -5,10 +5,12 @@
 #include <map>
 #include <openvino/op/util/assign_base.hpp>
 #include <openvino/op/util/read_value_base.hpp>
+#include <set>
 
 #include "core/abi/npu_extensions.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/blob/argument_names.hpp"
 #include "family/model/ports.hpp"
 
 namespace opennpu::engine {
@@ -27,7 +29,7 @@ void lower_state(ov::Model& model, const std::string& name, const StateNodes& no
                     "give the variable a fixed shape.");
     }
     const auto before = std::make_shared<ov::op::v0::Parameter>(sample.get_element_type(), sample.get_shape());
-    before->set_friendly_name(std::string(ze::kStateInputPrefix) + name);
+    before->set_friendly_name(std::string(ze::kStateInputPrefix) + fitting_name(name));
     for (const auto& read : nodes.reads) {
         for (auto consumer : read->output(0).get_target_inputs()) {
             consumer.replace_source_output(before);
@@ -35,7 +37,7 @@ void lower_state(ov::Model& model, const std::string& name, const StateNodes& no
     }
     const ov::Output<ov::Node> value = nodes.assign ? nodes.assign->input_value(0) : before->output(0);
     const auto after = std::make_shared<ov::op::v0::Result>(value);
-    after->set_friendly_name(std::string(ze::kStateOutputPrefix) + name);
+    after->set_friendly_name(std::string(ze::kStateOutputPrefix) + fitting_name(name));
     if (nodes.assign) {
         for (auto consumer : nodes.assign->output(0).get_target_inputs()) {
             consumer.replace_source_output(value);
@@ -46,19 +48,38 @@ void lower_state(ov::Model& model, const std::string& name, const StateNodes& no
     model.add_results({after});
 }
 
+void require_describable(const Port& port) {
+    const auto refusal = [&](const std::string& why) {
+        return Error(fmt::format("The port {} was refused.", quote(port.label())), why,
+                     "merge some of its dimensions.");
+    };
+    const std::size_t rank = port.shape.size();
+    if (rank > ze::kMostModelDimensions) {
+        throw refusal(fmt::format("it has {} dimensions, and a driver describes {}.", rank, ze::kMostModelDimensions));
+    }
+    const std::size_t folded = rank > ze::kMostDeviceDimensions ? rank - ze::kMostDeviceDimensions + 1 : 0;
+    if (std::count_if(port.shape.begin(), port.shape.begin() + folded,
+                      [](const Dimension& size) { return !size.is_static(); }) > 1) {
+        throw refusal(
+            fmt::format("a driver has one bound for the first {} dimensions of {}.", folded, port.shape_text()));
+    }
+}
+
 std::vector<Port> with_shapes(std::vector<Port> ports) {
     const std::size_t count = ports.size();
+    std::set<std::string> taken;
     for (std::size_t index = 0; index < count; ++index) {
         Port& port = ports[index];
         const auto rank = static_cast<std::int64_t>(port.shape.size());
-        if (port.shape.size() > ze::kMostModelDimensions) {
-            throw Error(fmt::format("The port {} was refused.", quote(port.label())),
-                        fmt::format("it has {} dimensions, and a driver describes {}.", rank, ze::kMostModelDimensions),
-                        "merge some of them.");
-        }
+        require_describable(port);
         if (port.node_name.starts_with(ze::kStateOutputPrefix)) {
             port.name = port.node_name;
             port.tensor_names.clear();
+        } else if (!port.node_name.starts_with(ze::kStateInputPrefix)) {
+            port.name = fitting_name(port.name);
+        }
+        while (!taken.insert(port.name).second) {  // The outputs of one node have one name.
+            port.name = fitting_name(fmt::format("{}.{}", port.name, index));
         }
         if (is_dynamic(port)) {
             const std::string name = std::string(ze::kShapePrefix) + port.name;
@@ -91,11 +112,16 @@ void lower_states(ov::Model& model) {
     model.validate_nodes_and_infer_types();
 }
 
-ModelSummary arguments_of(const ov::Model& lowered) {
-    require_npu_ports(lowered);
+ModelSummary arguments_of(const ov::Model& lowered, const std::vector<Port>& bounded) {
+    bounded.empty() ? require_npu_ports(lowered) : require_npu_inputs(lowered);
+    std::vector<Port> outputs = describe_ports(lowered.outputs());
+    for (std::size_t index = 0; index < outputs.size(); ++index) {
+        outputs[index] = index < bounded.size() ? with_bounds_of(outputs[index], bounded[index]) : outputs[index];
+        largest_byte_size(outputs[index]);
+    }
     return {.name = lowered.get_friendly_name(),
             .inputs = with_shapes(describe_ports(lowered.inputs())),
-            .outputs = with_shapes(describe_ports(lowered.outputs()))};
+            .outputs = with_shapes(std::move(outputs))};
 }
 
 }  // namespace opennpu::engine

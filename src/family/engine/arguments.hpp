@@ -11,6 +11,7 @@ namespace opennpu::engine {
 void lower_states(ov::Model& model);
 
 /// The ports of a lowered model, then a shape for each dynamic one. Throws `Error` for a port that no NPU takes.
-ModelSummary arguments_of(const ov::Model& lowered);
+/// Outputs that have no bounds take those of `bounded`.
+ModelSummary arguments_of(const ov::Model& lowered, const std::vector<Port>& bounded);
 
 }  // namespace opennpu::engine

@@ -1,23 +1,38 @@
 #include "family/engine/engine.hpp"
 
-#include <openvino/op/util/multi_subgraph_base.hpp>
+#include <openvino/op/constant.hpp>
 #include <openvino/opsets/opset.hpp>
 #include <set>
 
+#include "core/base/text.hpp"
 #include "family/engine/arguments.hpp"
+#include "family/engine/operations.hpp"
+#include "family/model/ir_in_memory.hpp"
 
 namespace opennpu::engine {
+
 namespace {
 
-void add_operations(const ov::Model& model, std::vector<protocol::Operation>& operations) {
+std::vector<protocol::OriginalWeight> marked_weights(const ov::Model& model, Bytes weights) {
+    std::vector<protocol::OriginalWeight> marked;
+    std::size_t count = 0;
     for (const auto& node : model.get_ordered_ops()) {
-        operations.push_back({node->get_friendly_name(), node->get_type_name()});
-        if (const auto outer = ov::as_type_ptr<ov::op::util::MultiSubGraphOp>(node)) {
-            for (const auto& body : outer->get_functions()) {
-                add_operations(*body, operations.back().inner);
-            }
+        const auto constant = ov::as_type_ptr<ov::op::v0::Constant>(node);
+        const std::string number = constant ? std::to_string(count++) : "";
+        if (!constant || !model.has_rt_info("ws_bin_offset_" + number)) {
+            continue;
+        }
+        const auto entry = [&](const std::string& name) {
+            return parse_integer<std::uint64_t>(model.get_rt_info<std::string>(name + number));
+        };
+        const auto offset =
+            static_cast<std::uint64_t>(static_cast<const std::uint8_t*>(constant->get_data_ptr()) - weights.data());
+        const auto size = entry("ws_original_size_");  // Intel's plugin gives 0 for those inside an ONNX file.
+        if (offset < weights.size() && (size == 0 || size == constant->get_byte_size())) {
+            marked.push_back({entry("ws_bin_offset_").value(), offset, constant->get_byte_size()});
         }
     }
+    return marked;
 }
 
 }  // namespace
@@ -29,9 +44,8 @@ MutableBytes Engine::bytes_of(const protocol::Range& range) {
 
 std::shared_ptr<ov::Model> Engine::read(const protocol::Model& model) {
     const MutableBytes weights = bytes_of(model.weights);
-    return core_.read_model(
-        std::string(as_text(bytes_of(model.xml))),
-        weights.empty() ? ov::Tensor() : ov::Tensor(ov::element::u8, {weights.size()}, weights.data()));
+    return read_ir(core_, std::string(as_text(bytes_of(model.xml))),
+                   weights.empty() ? ov::Tensor() : ov::Tensor(ov::element::u8, {weights.size()}, weights.data()));
 }
 
 protocol::Nothing Engine::answer(const protocol::Map& request, const FileDescriptor& file) {
@@ -53,22 +67,23 @@ std::vector<std::string> Engine::answer(const protocol::ListTypes& /*request*/) 
     return {types.begin(), types.end()};
 }
 
-std::vector<protocol::Operation> Engine::answer(const protocol::ListOperations& request) {
-    std::vector<protocol::Operation> operations;
-    add_operations(*read(request.model), operations);
-    return operations;
+std::vector<Operation> Engine::answer(const protocol::ListOperations& request) {
+    return operations_of(*read(request.model));
 }
 
 protocol::Analysis Engine::answer(const protocol::Analyse& request) {
     const auto model = read(request.model);
     protocol::Analysis analysis{.own_inputs = model->get_parameters().size(), .own_outputs = model->get_output_size()};
+    analysis.operations = operations_of(*model);
+    analysis.original_weights = marked_weights(*model, bytes_of(request.model.weights));
     lower_states(*model);
-    analysis.arguments = arguments_of(*model);
+    analysis.arguments = arguments_of(*model, request.bounded.outputs);
     return analysis;
 }
 
 std::uint64_t Engine::answer(const protocol::Load& request) {
-    auto program = std::make_shared<Program>(core_, read(request.model), request.arguments);
+    SharedBlock::prepare_to_read(bytes_of(request.model.weights));
+    auto program = std::make_shared<Program>(core_, read(request.model), request.arguments, request.half_precision);
     const std::scoped_lock lock(mutex_);
     programs_[++last_program_] = std::move(program);
     return last_program_;
@@ -81,7 +96,7 @@ protocol::Nothing Engine::answer(const protocol::Unload& request) {
     return {};
 }
 
-std::vector<ze::LayerProfile> Engine::answer(const protocol::Run& request) {
+protocol::Outcome Engine::answer(const protocol::Run& request) {
     std::vector<std::uint8_t*> buffers;
     buffers.reserve(request.arguments.size());
     for (const protocol::Range& range : request.arguments) {

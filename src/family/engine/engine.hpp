@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <map>
 
 #include "core/protocol/engine.hpp"
@@ -13,11 +14,11 @@ public:
     static protocol::Nothing answer(const protocol::Ping& /*request*/) { return {}; }
     protocol::Nothing answer(const protocol::Map& request, const FileDescriptor& file);
     static std::vector<std::string> answer(const protocol::ListTypes& request);
-    std::vector<protocol::Operation> answer(const protocol::ListOperations& request);
+    std::vector<Operation> answer(const protocol::ListOperations& request);
     protocol::Analysis answer(const protocol::Analyse& request);
     std::uint64_t answer(const protocol::Load& request);
     protocol::Nothing answer(const protocol::Unload& request);
-    std::vector<ze::LayerProfile> answer(const protocol::Run& request);
+    protocol::Outcome answer(const protocol::Run& request);
 
 private:
     /// The driver keeps a block for as long as it names it.
@@ -25,6 +26,8 @@ private:
     std::shared_ptr<ov::Model> read(const protocol::Model& model);
 
     ov::Core core_;
+    /// Loads the CPU plugin while the driver is still copying the first model. If that fails, a compile says why.
+    std::future<void> warm_up_ = std::async(std::launch::async, [this] { core_.get_versions("CPU"); });
     std::mutex mutex_;
     std::map<std::uint64_t, SharedBlock> blocks_;
     std::map<std::uint64_t, std::shared_ptr<Program>> programs_;

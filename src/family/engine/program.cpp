@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <unordered_set>
+
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "family/engine/arguments.hpp"
+#include "family/engine/weights_as_inputs.hpp"
 #include "family/model/ports.hpp"
 
 namespace opennpu::engine {
@@ -31,6 +34,9 @@ std::vector<ze::LayerProfile> layer_times(const ov::InferRequest& request) {
     std::vector<ze::LayerProfile> layers;
     std::uint64_t elapsed = 0;
     for (const ov::ProfilingInfo& measured : request.get_profiling_info()) {
+        if (measured.node_name.starts_with(RoundToHalf::get_type_info_static().name)) {
+            continue;
+        }
         ze::LayerProfile& layer = layers.emplace_back();
         to_field(layer.name, measured.node_name);
         to_field(layer.type, measured.node_type);
@@ -45,9 +51,13 @@ std::vector<ze::LayerProfile> layer_times(const ov::InferRequest& request) {
 }
 
 ov::CompiledModel compile_for_cpu(ov::Core& core, const std::shared_ptr<ov::Model>& model, bool throughput,
-                                  bool profile) {
+                                  bool profile, const std::shared_ptr<OverflowWatch>& watch) {
     using ov::hint::PerformanceMode;
     lower_states(*model);
+    read_weights_in_place(*model);
+    if (watch) {
+        use_half_precision(*model, watch);
+    }
     // f32 whatever the processor, so that results do not depend on the machine that a test happens to get.
     return core.compile_model(
         model, "CPU", ov::hint::inference_precision(ov::element::f32), ov::enable_profiling(profile),
@@ -56,19 +66,29 @@ ov::CompiledModel compile_for_cpu(ov::Core& core, const std::shared_ptr<ov::Mode
 
 }  // namespace
 
-Program::Program(ov::Core& core, const std::shared_ptr<ov::Model>& model, const ModelSummary& arguments)
-    : many_streams_(arguments.has_option("PERFORMANCE_HINT", "THROUGHPUT")),
-      compiled_(compile_for_cpu(core, model, many_streams_, arguments.has_option("PERF_COUNT", "YES"))),
+Program::Program(ov::Core& core, const std::shared_ptr<ov::Model>& model, const ModelSummary& arguments,
+                 bool half_precision)
+    : watch_(half_precision ? std::make_shared<OverflowWatch>() : nullptr),
+      many_streams_(arguments.has_option("PERFORMANCE_HINT", "THROUGHPUT")),
+      compiled_(compile_for_cpu(core, model, many_streams_, arguments.has_option("PERF_COUNT", "YES"), watch_)),
       inputs_(links(arguments.inputs, compiled_.inputs().size(), 0)),
-      outputs_(links(arguments.outputs, compiled_.outputs().size(), arguments.inputs.size())) {}
+      outputs_(links(arguments.outputs, compiled_.outputs().size(), arguments.inputs.size())) {
+    for (std::size_t index = 0; index < inputs_.size(); ++index) {
+        if (const auto& port = compiled_.input(index);
+            port.get_element_type() != inputs_[index].type) {  // It has become bytes.
+            inputs_[index].type = port.get_element_type();
+            inputs_[index].largest_shape = port.get_shape();
+        }
+    }
+}
 
 std::vector<Program::Link> Program::links(const std::vector<Port>& arguments, std::size_t ports, std::size_t first) {
     std::vector<Link> links;
     std::size_t next_shape = first + ports;
     for (std::size_t index = 0; index < ports; ++index) {
         const Port& port = arguments.at(index);
-        links.push_back({element_type_of(port), largest_shape_of(port), largest_byte_size(port), first + index,
-                         is_dynamic(port) ? std::optional(next_shape++) : std::nullopt});
+        links.push_back({port.label(), element_type_of(port), largest_shape_of(port), largest_byte_size(port),
+                         first + index, is_dynamic(port) ? std::optional(next_shape++) : std::nullopt});
     }
     if (next_shape != first + arguments.size()) {
         throw Error("The payload's arguments do not match its model.");
@@ -86,12 +106,13 @@ ov::InferRequest Program::idle_request() {
     return request;
 }
 
-std::vector<ze::LayerProfile> Program::run(std::span<std::uint8_t* const> buffers, bool profile) {
+protocol::Outcome Program::run(std::span<std::uint8_t* const> buffers, bool profile) {
     ov::InferRequest request = idle_request();
     for (std::size_t index = 0; index < inputs_.size(); ++index) {
         const Link& link = inputs_[index];
         const ov::Shape shape = link.shape ? read_shape(buffers[*link.shape], link.largest_shape) : link.largest_shape;
-        request.set_input_tensor(index, ov::Tensor(link.type, shape, buffers[link.data]));
+        const ov::Tensor input(link.type, shape, buffers[link.data]);
+        request.set_input_tensor(index, watch_ ? narrowed(input, link.name, *watch_) : input);
     }
     if (many_streams_) {  // Only the CPU plugin's own threads spread over its streams.
         request.start_async();
@@ -100,17 +121,19 @@ std::vector<ze::LayerProfile> Program::run(std::span<std::uint8_t* const> buffer
         request.infer();
     }
     write_outputs(request, buffers);
-    auto layers = profile ? layer_times(request) : std::vector<ze::LayerProfile>();
+    protocol::Outcome outcome{profile ? layer_times(request) : std::vector<ze::LayerProfile>(),
+                              watch_ ? watch_->take() : std::nullopt};
     const std::scoped_lock lock(mutex_);
     idle_.push_back(std::move(request));
-    return layers;
+    return outcome;
 }
 
 void Program::write_outputs(ov::InferRequest& request, std::span<std::uint8_t* const> buffers) const {
+    const std::unordered_set<const void*> arguments(buffers.begin(), buffers.end());
     std::vector<ov::Tensor> results;
     for (std::size_t index = 0; index < outputs_.size(); ++index) {
         const ov::Tensor result = request.get_output_tensor(index);
-        const bool is_input = std::find(buffers.begin(), buffers.end(), result.data()) != buffers.end();
+        const bool is_input = arguments.contains(result.data());
         results.push_back(is_input ? ov::Tensor(result.get_element_type(), result.get_shape()) : result);
         if (is_input) {  // Another output may be about to overwrite it.
             result.copy_to(results.back());

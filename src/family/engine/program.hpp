@@ -5,21 +5,23 @@
 
 #include "core/abi/npu_extensions.hpp"
 #include "core/blob/port.hpp"
+#include "family/engine/half_precision.hpp"
 
 namespace opennpu::engine {
 
 /// A payload's model, compiled for the CPU.
 class Program {
 public:
-    Program(ov::Core& core, const std::shared_ptr<ov::Model>& model, const ModelSummary& arguments);
+    Program(ov::Core& core, const std::shared_ptr<ov::Model>& model, const ModelSummary& arguments,
+            bool half_precision);
 
     /// Thread-safe. There is a buffer for each argument, inputs first; an output may share its input's buffer.
-    /// Returns the time of each layer, if the model was compiled to measure it and `profile` is set.
-    std::vector<ze::LayerProfile> run(std::span<std::uint8_t* const> buffers, bool profile);
+    protocol::Outcome run(std::span<std::uint8_t* const> buffers, bool profile);
 
 private:
     /// A port of the CPU's model, and the positions of its arguments.
     struct Link {
+        std::string name;
         ov::element::Type type;
         ov::Shape largest_shape;
         std::size_t largest_size;
@@ -31,6 +33,8 @@ private:
     void write_outputs(ov::InferRequest& request, std::span<std::uint8_t* const> buffers) const;
     ov::InferRequest idle_request();
 
+    /// Null in full precision.
+    std::shared_ptr<OverflowWatch> watch_;
     bool many_streams_;
     ov::CompiledModel compiled_;
     std::vector<Link> inputs_;

@@ -11,6 +11,8 @@
 namespace opennpu {
 namespace {
 
+constexpr const char* kOutputHint = "give the inputs fixed sizes, or run that part of the model on the CPU.";
+
 /// Stands for the computation behind an output.
 class CompiledGraph final : public ov::op::Op {
 public:
@@ -105,16 +107,26 @@ ov::Shape largest_shape_of(const Port& port) {
 
 ov::element::Type element_type_of(const Port& port) { return ov::element::Type(std::string(port.element().name)); }
 
-void require_npu_ports(const ov::Model& model) {
+void require_npu_inputs(const ov::Model& model) {
     require_bounded(model.inputs(), "input",
                     "reshape the model to fixed or bounded sizes first, such as [1,128] or [1,1..512]: use "
                     "model.reshape, or --shape on the command line.");
-    require_bounded(model.outputs(), "output",
-                    "give the inputs fixed sizes, or run that part of the model on the CPU.");
-    for (const auto& ports : {model.inputs(), model.outputs()}) {
-        for (const auto& port : ports) {
-            largest_byte_size(describe_port(port));
+    for (const auto& port : model.inputs()) {
+        largest_byte_size(describe_port(port));
+    }
+    for (const auto& port : model.outputs()) {
+        describe_port(port).element();
+        if (port.get_partial_shape().rank().is_dynamic()) {
+            require_bounded({port}, "output", kOutputHint);
         }
+    }
+}
+
+void require_npu_ports(const ov::Model& model) {
+    require_npu_inputs(model);
+    require_bounded(model.outputs(), "output", kOutputHint);
+    for (const auto& port : model.outputs()) {
+        largest_byte_size(describe_port(port));
     }
 }
 

@@ -25,6 +25,8 @@ inline bool is_same_to_driver(ov::element::Type one, ov::element::Type other) {
 
 /// Throws `Error`, naming each port that an NPU cannot take and the remedy.
 void require_npu_ports(const ov::Model& model);
+/// The same, but an output may lack a bound, which a compiler may find for itself.
+void require_npu_inputs(const ov::Model& model);
 
 /// A model that has these ports and computes nothing. A layout that does not parse, or is missing, stays unset.
 std::shared_ptr<ov::Model> model_with_ports(const ModelSummary& summary, const std::vector<std::string>& input_layouts,

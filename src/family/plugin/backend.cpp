@@ -8,19 +8,6 @@
 #include "family/config/option_table.hpp"
 
 namespace opennpu {
-namespace {
-
-/// Intel's compiler library does not serve older devices well, and cannot know newer ones.
-bool suits_plugin_compiler(std::string_view architecture) {
-    return architecture != "3720" && find_platform(architecture) != nullptr;
-}
-
-std::string without_prefix(std::string_view platform) {
-    std::string name = to_upper(platform);
-    return name.starts_with("NPU") || name.starts_with("VPU") ? name.substr(3) : name;
-}
-
-}  // namespace
 
 const Lazy<Backend::OpenDevice>& Backend::open_device() const {
     return device_.ensure([&] {
@@ -46,7 +33,8 @@ const Device* Backend::find_device() const {
 }
 
 Error Backend::why_no_device() const {
-    return diagnosis_.ensure([&] { return sources_.driver->explain_absence(open_device().error()); }).get();
+    // As a failure it lasts only as long as the one that it explains.
+    return diagnosis_.ensure([&]() -> Error { throw sources_.driver->explain_absence(device_.error()); }).error();
 }
 
 const Device& Backend::device(const Config& config) const {
@@ -55,7 +43,8 @@ const Device& Backend::device(const Config& config) const {
         throw why_no_device();
     }
     const auto& id = config.get<std::string>(Key("DEVICE_ID"));
-    if (!id.empty() && id != "0" && without_prefix(id) != found->facts().platform) {
+    if (const std::string named = platform_named(id);
+        !named.empty() && named != "0" && named != found->facts().platform) {
         throw Error(fmt::format("There is no NPU with the DEVICE_ID {}.", quote(id)),
                     fmt::format("this machine has {}.", found->facts().platform), "leave DEVICE_ID empty.");
     }
@@ -63,9 +52,9 @@ const Device& Backend::device(const Config& config) const {
 }
 
 std::string Backend::target(const Config& config) const {
-    std::string named = without_prefix(config.get<std::string>(Key("NPU_PLATFORM")));
+    std::string named = platform_named(config.get<std::string>(Key("NPU_PLATFORM")));
     if (named.empty() || named == kAutoDetect) {
-        named = without_prefix(config.get<std::string>(Key("DEVICE_ID")));
+        named = platform_named(config.get<std::string>(Key("DEVICE_ID")));
     }
     if (named.empty() || named == "0") {
         return traits() != nullptr ? traits()->architecture : "";
@@ -83,11 +72,12 @@ const Lazy<std::unique_ptr<CompilerAdapter>>& Backend::plugin_compiler() const {
         try {
             return std::make_unique<PluginCompiler>(sources_.compiler);
         } catch (const Error& error) {
-            throw Error(
-                "There is no compiler in the plugin.", error.reason(),
-                fmt::format("set OPENNPU_COMPILER_LIBRARY to Intel's {}, which comes in OpenVINO's archives; or on a "
-                            "machine with an NPU, use NPU_COMPILER_TYPE=DRIVER.",
-                            vcl::kLibraryName));
+            const std::string other_ways = fmt::format(
+                "set OPENNPU_COMPILER_LIBRARY to Intel's {}, which comes in OpenVINO's archives; or on a machine with "
+                "an NPU, use NPU_COMPILER_TYPE=DRIVER.",
+                vcl::kLibraryName);
+            throw Error("There is no compiler in the plugin.", error.reason(),
+                        error.hint().empty() ? other_ways : error.hint() + " Or " + other_ways);
         }
     });
 }
@@ -109,22 +99,24 @@ const CompilerAdapter& Backend::compiler_for(const Config& config) const {
     const Setting* chosen = config.find(Key("NPU_COMPILER_TYPE"));
     const auto type =
         (chosen != nullptr ? chosen->value : config.value(Key("NPU_COMPILER_TYPE"), traits())).as<CompilerType>();
-    // The default gives way for another platform, which the driver's compiler cannot serve.
-    if (type == CompilerType::DRIVER && (chosen != nullptr || targets_device(config))) {
+    using Rank = CompilerSource::Rank;
+    if (type == CompilerType::DRIVER && chosen != nullptr) {
         return driver_compiler(config);
     }
-    if (type == CompilerType::PLUGIN) {
+    const Rank rank = sources_.compiler->rank();
+    if (type == CompilerType::PLUGIN || rank == Rank::Always) {
         return *plugin_compiler().get();
     }
     if (targets_device(config)) {
-        const bool suits = suits_plugin_compiler(traits()->architecture);
-        if (suits && sources_.compiler->was_named()) {  // A library that was named must not be passed over in silence.
+        const bool suits = type != CompilerType::DRIVER && suits_plugin_compiler(traits()->architecture);
+        if (suits && rank == Rank::Named) {
             return *plugin_compiler().get();
         }
-        return suits && plugin_compiler().find() != nullptr ? *plugin_compiler().get() : driver_compiler(config);
+        const bool is_wanted = rank == Rank::Reserve ? !find_device()->compiler_version() : suits;
+        return is_wanted && plugin_compiler().find() != nullptr ? *plugin_compiler().get() : driver_compiler(config);
     }
-    // With no device and no target, what the user lacks is the device.
-    if (plugin_compiler().find() == nullptr && !sources_.compiler->was_named() && target(config).empty()) {
+    // Only the plugin's serves another platform. With no device and no target, what the user lacks is the device.
+    if (plugin_compiler().find() == nullptr && rank != Rank::Named && target(config).empty()) {
         throw why_no_device();
     }
     return *plugin_compiler().get();

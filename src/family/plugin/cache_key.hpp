@@ -1,4 +1,4 @@
-// Keeps OpenVINO's model cache right: whatever reaches the compiler tells entries apart, and the driver's build does
+// Keeps OpenVINO's model cache right: whatever can change a blob tells entries apart, and the driver's build does
 // not.
 #pragma once
 
@@ -14,6 +14,9 @@ std::vector<ov::PropertyName> cache_key_properties(const Settings& settings);
 
 /// The target, the compiler, the anonymous options, and our version, since a later one may correct a compile.
 std::string cache_identity(const Settings& settings);
+
+/// The options that these settings give the compiler, as far as they can change a blob.
+std::string blob_options_text(const Settings& settings);
 
 /// The core builds its key without the call's own arguments, so an entry is compared with them when it is imported.
 /// Throws `Error`, which has the core compile again, if `settings` would not give this blob.

@@ -4,13 +4,16 @@
 
 #include <unordered_set>
 
+#include "core/base/page_buffer.hpp"
 #include "family/compiler/batching.hpp"
 #include "family/compiler/build_flags.hpp"
 #include "family/config/option_table.hpp"
+#include "family/model/addressed_model.hpp"
 #include "family/model/ports.hpp"
 #include "family/model/serialized_model.hpp"
 #include "family/plugin/compile_plan.hpp"
 #include "family/plugin/export.hpp"
+#include "family/plugin/weightless.hpp"
 
 namespace opennpu {
 namespace {
@@ -25,43 +28,79 @@ std::vector<std::string> layouts_of(const Nodes& nodes) {
     return layouts;
 }
 
-CompileJob job_for(const CompilePlan& plan, const std::shared_ptr<ov::Model>& adapted, std::string flags) {
+CompileJob job_for(const CompilePlan& plan, const std::shared_ptr<ov::Model>& adapted, bool by_address,
+                   std::string flags) {
     const Config& config = plan.settings.config;
     const ov::EncryptionCallbacks* encryption = encryption_of(config);
-    plan.settings.config.log().info(fmt::format("the {} compiler gets: {}", plan.compiler.type_name(), flags));
-    return {.model = serialize_model(adapted, plan.compiler.version()),
-            .flags = std::move(flags),
-            .context = plan.targets_device ? plan.settings.backend->context() : nullptr,
-            .bypass_driver_cache =
-                config.get<bool>(Key("NPU_BYPASS_UMD_CACHING")) || !config.get<std::string>(Key("CACHE_DIR")).empty(),
-            .profile = config.get<bool>(Key("PERF_COUNT")),
-            .secure = encryption != nullptr && encryption->encrypt};
+    config.log().info(fmt::format("the {} compiler gets: {}", plan.compiler.type_name(), flags));
+    CompileJob job{.flags = std::move(flags),
+                   .context = plan.targets_device ? plan.settings.backend->context() : nullptr,
+                   .bypass_driver_cache = config.get<bool>(Key("NPU_BYPASS_UMD_CACHING")) ||
+                                          !config.get<std::string>(Key("CACHE_DIR")).empty(),
+                   .profile = config.get<bool>(Key("PERF_COUNT")),
+                   .secure = encryption != nullptr && encryption->encrypt};
+    if (!by_address) {
+        job.model = serialize_model(adapted, plan.compiler.version());
+        return job;
+    }
+    const AddressedModel addressed = AddressedModel::of(adapted, plan.compiler.version());
+    job.model = addressed.buffer;
+    if (!plan.compiler.is_in_plugin() && !job.bypass_driver_cache) {
+        job.cache_key = addressed.cache_key(*adapted);
+    }
+    return job;
 }
 
 }  // namespace
 
-ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Settings& settings) {
+ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Settings& settings, bool keeps_weights) {
     const CompilePlan plan(settings);
     const Version version = plan.compiler.version();
-    if (plan.asks_for_weightless()) {
-        settings.config.log().notice("OpenNPU writes no weightless blobs, so this one will hold its weights.");
+    const Log log = settings.config.log();
+    if (log.shows_debug()) {
+        log.debug(fmt::format("compile: {} for platform {}, by the {} compiler {}, with the options [{}]",
+                              quote(model->get_friendly_name()), plan.target, plan.compiler.type_name(),
+                              version.short_text(), settings.config.text()));
     }
-    const SplitBatch split = split_batch(*model, settings.config.get<ov::intel_npu::BatchMode>(Key("NPU_BATCH_MODE")));
-    require_npu_ports(*split.model);
+    const SplitBatch split =
+        split_batch(*model, settings.config.get<ov::intel_npu::BatchMode>(Key("NPU_BATCH_MODE")), log);
+    plan.compiler.is_isolated() ? require_npu_inputs(*split.model) : require_npu_ports(*split.model);
+    std::vector<std::string> long_state_names = shorten_state_names(*split.model);
     adapt_model(*split.model, version);
     OptionTexts options = plan.compile_options(split.batch != 0);
-    Artifact artifact = plan.compiler.compile(job_for(plan, split.model, build_flags(*split.model, options, version)));
+    const OriginalWeights weights =
+        prepare_weightless(plan, plan.asks_for_weightless() && !keeps_weights, *split.model, options);
+    const bool by_address = plan.choose_serializer(*split.model, options);
+    const auto flags_with = [&](const OptionTexts& given) { return build_flags(*split.model, given, version); };
+    CompileJob job = job_for(plan, split.model, by_address, flags_with(options));
+    Artifact artifact = weights.empty() ? plan.compiler.compile(std::move(job))
+                                        : compile_weightless(plan.compiler, std::move(job), options, flags_with);
+    if (!weights.empty() && artifact.inits.empty()) {
+        log.notice("this blob is not weightless, since the compiler has left every weight in it.");
+    }
+    Metadata metadata{.batch = split.batch,
+                      .input_layouts = layouts_of(model->get_parameters()),
+                      .output_layouts = layouts_of(model->get_results()),
+                      .compiler = version};
+    for (const Artifact& init : artifact.inits) {
+        metadata.init_sizes.push_back(round_up(init.binary().bytes.size(), kPageSize));
+    }
+    const auto inits = artifact.graph && !artifact.inits.empty()
+                           ? std::make_shared<InitGraphs>(artifact, weights_in(weights))
+                           : nullptr;
+    const std::uint64_t weights_checksum = inits ? inits->checksum() : checksum_of_originals(artifact, weights);
+    log.debug("compile: done. The payload needs " + artifact.descriptor);
     return {.settings = plan.resolved_settings(),
             .artifact = std::move(artifact),
             .ports = model,
-            .metadata = {.batch = split.batch,
-                         .input_layouts = layouts_of(model->get_parameters()),
-                         .output_layouts = layouts_of(model->get_results()),
-                         .compiler = version},
+            .metadata = std::move(metadata),
             .provenance = {.compiler_type = std::string(plan.compiler.type_name()),
                            .model = {model->get_friendly_name(), std::move(options), describe_ports(model->inputs()),
-                                     describe_ports(model->outputs())}},
-            .compiler = &plan.compiler};
+                                     describe_ports(model->outputs())},
+                           .long_state_names = std::move(long_state_names),
+                           .weights_checksum = weights_checksum},
+            .compiler = &plan.compiler,
+            .inits = inits};
 }
 
 std::vector<std::string> supported_operations(const ov::Model& model, const Settings& settings) {
@@ -74,8 +113,10 @@ std::vector<std::string> supported_operations(const ov::Model& model, const Sett
         copies[index]->set_friendly_name(std::to_string(index));
     }
     adapt_model(*copy, plan.compiler.version());
-    const std::string layers = plan.compiler.supported_layers(
-        job_for(plan, copy, config_flags(plan.query_options(), plan.compiler.version())));
+    OptionTexts options = plan.query_options();
+    const bool by_address = plan.choose_serializer(*copy, options);
+    const std::string layers =
+        plan.compiler.supported_layers(job_for(plan, copy, by_address, config_flags(options, plan.compiler.version())));
 
     std::vector<std::string> names;
     for (const std::string_view piece : split(layers, '<')) {

@@ -4,6 +4,7 @@
 
 #include "core/compat/platforms.hpp"
 #include "family/config/option_table.hpp"
+#include "family/model/addressed_model.hpp"
 
 namespace opennpu {
 namespace {
@@ -16,6 +17,15 @@ void require_tiles(const Settings& settings, bool targets_device) {
         throw Error(fmt::format("NPU_TILES={} was refused.", tiles),
                     fmt::format("the target has {} tiles.", most.as<std::int64_t>()),
                     fmt::format("use 1 to {}, or -1 to let the compiler choose.", most.as<std::int64_t>()));
+    }
+}
+
+void require_one_platform(const Config& config, const std::string& target) {
+    const auto& id = config.get<std::string>(Key("DEVICE_ID"));
+    if (const std::string named = platform_named(id); !named.empty() && named != "0" && named != target) {
+        throw Error(fmt::format("NPU_PLATFORM={} and DEVICE_ID={} conflict.", target, quote(id)),
+                    "they name different platforms. A device name such as NPU.4000 sets DEVICE_ID.",
+                    "leave one of them out.");
     }
 }
 
@@ -34,6 +44,7 @@ CompilePlan::CompilePlan(const Settings& given)
         throw Error(fmt::format("DEVICE_ID={} was refused.", quote(settings.config.get<std::string>(Key("DEVICE_ID")))),
                     "it names no device and no platform.", fmt::format("use 0, or one of {}.", architecture_list()));
     }
+    require_one_platform(settings.config, target);
     require_tiles(settings, targets_device);
 }
 
@@ -45,20 +56,33 @@ void CompilePlan::add_if_accepted(OptionTexts& options, const Option& option, co
 
 bool CompilePlan::asks_for_weightless() const {
     const Config& config = settings.config;
+    if (config.get<bool>(Key("NPU_PART_OF_SPLIT_MODEL"))) {  // NPUW keeps the weights itself, and gives a part none.
+        return false;
+    }
     return config.get<std::string>(Key("CACHE_DIR")).empty()
                ? config.get<bool>(Key("ENABLE_WEIGHTLESS"))
                : config.get<ov::CacheMode>(Key("CACHE_MODE")) == ov::CacheMode::OPTIMIZE_SIZE;
 }
 
+bool CompilePlan::choose_serializer(const ov::Model& model, OptionTexts& options) const {
+    using Serializer = ov::intel_npu::ModelSerializerVersion;
+    constexpr Key kKey("NPU_MODEL_SERIALIZER_VERSION");
+    const Serializer wanted = settings.config.get<Serializer>(kKey);
+    const bool by_address = wanted != Serializer::ALL_WEIGHTS_COPY && settings.filtered().compiler_accepts(kKey) &&
+                            compiler.takes_addresses() && AddressedModel::is_possible(model);
+    if (wanted == Serializer::NO_WEIGHTS_COPY && !by_address) {
+        throw Error("NPU_MODEL_SERIALIZER_VERSION=NO_WEIGHTS_COPY was refused.",
+                    "this compiler is old or in another process, or the model holds strings.", "use AUTO.");
+    }
+    add_if_accepted(options, kKey, by_address ? "NO_WEIGHTS_COPY" : "ALL_WEIGHTS_COPY");
+    return by_address;
+}
+
 OptionTexts CompilePlan::query_options() const {
     OptionTexts options = settings.filtered().compiler_options();
     add_if_accepted(options, Key("NPU_PLATFORM"), target);
-    add_if_accepted(options, Key("NPU_MODEL_SERIALIZER_VERSION"), "ALL_WEIGHTS_COPY");
     if (const Setting* level = settings.config.find(Key("NPU_COMPILE_LOG_LEVEL"))) {
         add_if_accepted(options, Key("LOG_LEVEL"), level->text);
-    }
-    if (options.contains("ENABLE_WEIGHTLESS")) {
-        options["ENABLE_WEIGHTLESS"] = "NO";
     }
     return options;
 }

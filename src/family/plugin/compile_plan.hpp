@@ -16,6 +16,8 @@ struct CompilePlan {
     /// The settings as the compiled model reports them.
     Settings resolved_settings() const;
     bool asks_for_weightless() const;
+    /// Notes in `options` how the model will reach the compiler. True for an `AddressedModel`.
+    bool choose_serializer(const ov::Model& model, OptionTexts& options) const;
 
     const Settings& settings;
     const CompilerAdapter& compiler;

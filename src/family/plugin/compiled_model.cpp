@@ -20,11 +20,11 @@ std::shared_ptr<Executable> executable_of(const ModelParcel& parcel) {
     }
     Executable::ProfileDecoder decoder;
     if (parcel.compiler != nullptr) {
-        // The backend owns the compiler.
-        decoder = [backend = parcel.settings.backend, compiler = parcel.compiler, payload = parcel.artifact.payload](
-                      Bytes raw) { return compiler->decode_profile(payload.bytes, raw); };
+        // The backend owns the compiler, and the executable the graph.
+        decoder = [backend = parcel.settings.backend, compiler = parcel.compiler, graph = parcel.artifact.graph.get()](
+                      Bytes raw) { return compiler->decode_profile(graph->binary().bytes, raw); };
     }
-    return std::make_shared<Executable>(parcel.artifact.graph, parcel.provenance.model, parcel.metadata.batch,
+    return std::make_shared<Executable>(parcel.artifact.graph, parcel.inits, parcel.provenance, parcel.metadata.batch,
                                         parcel.settings.config, std::move(decoder));
 }
 
@@ -32,9 +32,10 @@ ModelFacts facts_of(const ModelParcel& parcel) {
     const std::string& descriptor = parcel.artifact.descriptor;
     return {.name = parcel.provenance.model.name,
             .requirements =
-                descriptor.empty() ? "" : requirements_text(descriptor, parcel.metadata.batch, openvino_version()),
+                descriptor.empty() ? "" : Requirements::of(parcel.metadata, descriptor, openvino_version()).text(),
             .compiler = parcel.metadata.compiler,
-            .was_compiled = parcel.compiler != nullptr};
+            .was_compiled = parcel.compiler != nullptr,
+            .bundle_member = parcel.bundle_member};
 }
 
 }  // namespace
@@ -42,10 +43,10 @@ ModelFacts facts_of(const ModelParcel& parcel) {
 CompiledModel::CompiledModel(const std::shared_ptr<const ov::IPlugin>& plugin, ModelParcel parcel)
     : ICompiledModel(parcel.ports, plugin, nullptr, nullptr),
       executable_(executable_of(parcel)),
+      port_index_(inputs(), outputs()),
       properties_(parcel.settings, facts_of(parcel)) {
     artifact_ = std::move(parcel.artifact);
     metadata_ = std::move(parcel.metadata);
-    metadata_.descriptor = artifact_.descriptor;
     provenance_ = std::move(parcel.provenance);
 }
 
@@ -64,19 +65,16 @@ std::shared_ptr<ov::IAsyncInferRequest> CompiledModel::create_infer_request() co
                                     properties_.config().get<std::string>(Key("NPU_PLATFORM"))),
                         "import the blob on such a machine.");
         }
-        return std::make_shared<InferRequest>(shared_from_this(), executable_);
+        return std::make_shared<InferRequest>(shared_from_this(), executable_, port_index_);
     });
 }
 
 void CompiledModel::export_model(std::ostream& stream) const {
     at_boundary([&] {
-        if (artifact_.payload.bytes.empty()) {
-            require_own_graph();
-        }
         const Config config = properties_.config();
-        export_blob(stream, artifact_.binary().bytes, {0, metadata_, provenance_}, config);
+        export_blob(stream, artifact_, {0, metadata_, provenance_}, config);
         if (const auto& cache = config.get<std::string>(Key("CACHE_DIR")); !cache.empty()) {
-            restore_deleted_entries(cache);
+            restore_if_deleted(stream, cache);
         }
     });
 }

@@ -4,6 +4,7 @@
 #include "family/abi/openvino_plugin.hpp"
 #include "family/plugin/compiled_model_property_manager.hpp"
 #include "family/runtime/executable.hpp"
+#include "family/runtime/port_index.hpp"
 
 namespace opennpu {
 
@@ -18,6 +19,10 @@ struct ModelParcel {
     Provenance provenance;
     /// Null after an import.
     const CompilerAdapter* compiler = nullptr;
+    /// Null unless it is weightless, and for the device that is here.
+    std::shared_ptr<InitGraphs> inits;
+    /// OPENNPU_BUNDLE_MEMBER. Empty unless it came from a bundle.
+    std::string bundle_member;
 };
 
 class CompiledModel final : public ov::ICompiledModel {
@@ -40,6 +45,7 @@ private:
     Provenance provenance_;
     /// Null if the model is for another machine.
     std::shared_ptr<Executable> executable_;
+    PortIndex port_index_;
     CompiledModelPropertyManager properties_;
 };
 

@@ -8,32 +8,6 @@
 
 namespace opennpu {
 
-struct CompiledModelPropertyManager::ModelMetric {
-    std::string_view key;
-    /// Empty if this model has none.
-    ov::Any (*get)(const CompiledModelPropertyManager& model);
-};
-
-std::span<const CompiledModelPropertyManager::ModelMetric> CompiledModelPropertyManager::model_metrics() {
-    using Model = const CompiledModelPropertyManager&;
-    static constexpr std::array<ModelMetric, 5> kRows{{
-        {"EXECUTION_DEVICES", [](Model) { return ov::Any(std::string("NPU")); }},
-        {"NETWORK_NAME", [](Model model) { return ov::Any(model.facts_.name); }},
-        {"NPU_COMPILER_VERSION",
-         [](Model model) { return model.facts_.compiler ? ov::Any(model.facts_.compiler.packed()) : ov::Any(); }},
-        {"OPTIMAL_NUMBER_OF_INFER_REQUESTS",
-         [](Model model) {
-             const Settings& settings = model.settings_;
-             return ov::Any(optimal_request_count(settings.config, settings.backend->target(settings.config)));
-         }},
-        {"RUNTIME_REQUIREMENTS",
-         [](Model model) {
-             return model.facts_.requirements.empty() ? ov::Any() : ov::Any(model.facts_.requirements);
-         }},
-    }};
-    return kRows;
-}
-
 CompiledModelPropertyManager::CompiledModelPropertyManager(Settings settings, ModelFacts facts)
     : settings_(std::move(settings)), facts_(std::move(facts)) {}
 
@@ -46,8 +20,8 @@ bool CompiledModelPropertyManager::shows(const Option& option) const {
 
 std::vector<ov::PropertyName> CompiledModelPropertyManager::listed() const {
     std::vector<ov::PropertyName> names{{"SUPPORTED_PROPERTIES", ov::PropertyMutability::RO}};
-    for (const ModelMetric& metric : model_metrics()) {
-        if (!metric.get(*this).empty()) {
+    for (const Metric& metric : metrics()) {
+        if (metric.of_model != nullptr && !metric.of_model(settings_, facts_).empty()) {
             names.emplace_back(std::string(metric.key), ov::PropertyMutability::RO);
         }
     }
@@ -65,7 +39,10 @@ std::vector<ov::PropertyName> CompiledModelPropertyManager::listed() const {
 Error CompiledModelPropertyManager::why_absent(const std::string& key) const {
     const std::string summary = fmt::format("{} is not a property of this compiled model.", quote(key));
     const Option* option = settings_.config.desc().find(key);
-    if (key == "RUNTIME_REQUIREMENTS" || key == "NPU_COMPILER_VERSION") {
+    if (key == "OPENNPU_BUNDLE_MEMBER") {
+        return Error(summary, "it did not come from a bundle.", "read RUNTIME_REQUIREMENTS.");
+    }
+    if (const Metric* metric = find_metric(key); metric != nullptr && metric->of_model != nullptr) {
         return Error(summary, "its blob does not record that.",
                      "compile the model again, and export it with metadata.");
     }
@@ -91,11 +68,9 @@ ov::Any CompiledModelPropertyManager::get(const std::string& key) const {
     if (key == "SUPPORTED_PROPERTIES") {
         return listed();
     }
-    for (const ModelMetric& metric : model_metrics()) {
-        if (metric.key == key) {
-            ov::Any value = metric.get(*this);
-            return value.empty() ? throw why_absent(key) : value;
-        }
+    if (const Metric* metric = find_metric(key); metric != nullptr && metric->of_model != nullptr) {
+        ov::Any value = metric->of_model(settings_, facts_);
+        return value.empty() ? throw why_absent(key) : value;
     }
     const Config& config = settings_.config;
     if (const Option* option = config.desc().find(key); option != nullptr && shows(*option)) {

@@ -3,19 +3,10 @@
 #include <openvino/runtime/properties.hpp>
 #include <shared_mutex>
 
+#include "family/plugin/metrics.hpp"
 #include "family/plugin/settings.hpp"
 
 namespace opennpu {
-
-/// What a compiled model reports that is no option.
-struct ModelFacts {
-    std::string name;
-    /// Empty if there is no descriptor.
-    std::string requirements;
-    /// Zero if the blob does not say.
-    Version compiler;
-    bool was_compiled = false;
-};
 
 /// A compiled model's own copy of the settings. Thread-safe.
 class CompiledModelPropertyManager {
@@ -28,9 +19,6 @@ public:
     Config config() const;
 
 private:
-    struct ModelMetric;
-    static std::span<const ModelMetric> model_metrics();
-
     bool shows(const Option& option) const;
     std::vector<ov::PropertyName> listed() const;
     Error why_absent(const std::string& key) const;

@@ -5,6 +5,7 @@
 #include "core/base/checksum.hpp"
 #include "core/base/error.hpp"
 #include "core/base/page_buffer.hpp"
+#include "core/blob/requirements.hpp"
 #include "family/config/option_table.hpp"
 #include "family/model/openvino_library.hpp"
 
@@ -15,28 +16,70 @@ const ov::EncryptionCallbacks* encryption_of(const Config& config) {
     return setting != nullptr ? &setting->value.as<ov::EncryptionCallbacks>() : nullptr;
 }
 
-void export_blob(std::ostream& stream, Bytes payload, Container container, const Config& config) {
-    std::string padding(round_up(payload.size(), kPageSize) - payload.size(), '\0');
+namespace {
+
+/// The main graph and then the init graphs, each followed by zeros up to a new page.
+std::vector<SharedBytes> pieces_of(const Artifact& graphs) {
+    static constexpr std::array<std::uint8_t, kPageSize> kZeros{};
+    std::vector<SharedBytes> pieces;
+    const auto add = [&](const Artifact& graph) {
+        const std::size_t size = pieces.emplace_back(graph.binary()).bytes.size();
+        pieces.push_back({Bytes(kZeros).first(round_up(size, kPageSize) - size)});
+    };
+    add(graphs);
+    std::for_each(graphs.inits.begin(), graphs.inits.end(), add);
+    return pieces;
+}
+
+std::size_t size_of(const std::vector<SharedBytes>& pieces) {
+    std::size_t size = 0;
+    for (const SharedBytes& piece : pieces) {
+        size += piece.bytes.size();
+    }
+    return size;
+}
+
+std::string encrypted(const std::vector<SharedBytes>& pieces, const ov::EncryptionCallbacks& encryption) {
+    std::string plain;
+    plain.reserve(size_of(pieces));
+    for (const SharedBytes& piece : pieces) {
+        plain += as_text(piece.bytes);
+    }
+    std::string ciphertext = encryption.encrypt(plain);
+    return !ciphertext.empty() ? std::move(ciphertext)
+                               : throw Error("The model was not exported.", "the encrypt callback returned nothing.",
+                                             "have it return the ciphertext.");
+}
+
+}  // namespace
+
+void export_blob(std::ostream& stream, const Artifact& graphs, Container container, const Config& config) {
+    std::vector<SharedBytes> pieces = pieces_of(graphs);
     std::string ciphertext;
     const ov::EncryptionCallbacks* encryption = encryption_of(config);
     container.metadata.encrypted = encryption != nullptr && encryption->encrypt;
     if (container.metadata.encrypted) {
-        std::string plain;
-        plain.reserve(payload.size() + padding.size());
-        ciphertext = encryption->encrypt(plain.append(as_text(payload)).append(std::exchange(padding, "")));
-        payload = as_bytes(ciphertext);
-        if (payload.empty()) {
-            throw Error("The model was not exported.", "the encrypt callback returned nothing.",
-                        "have it return the ciphertext.");
-        }
+        ciphertext = encrypted(pieces, *encryption);
+        pieces = {{as_bytes(ciphertext)}};
+    }
+    if (config.get<bool>(Key("NPU_EXPORT_RAW_BLOB")) && !graphs.inits.empty()) {
+        config.log().notice("a raw blob does not record its init graphs, so no plugin can import this weightless one.");
+    }
+    if (config.get<bool>(Key("NPU_EXPORT_RAW_BLOB")) && container.metadata.batch != 0) {
+        config.log().notice(
+            "a raw blob does not record its batch, so this one will run one item. "
+            "NPU_BATCH_MODE=COMPILER keeps the batch in the payload.");
     }
     // The trailer comes first, so that a model which the format cannot hold writes nothing.
     std::string trailer;
     if (!config.get<bool>(Key("NPU_EXPORT_RAW_BLOB"))) {
         RunningChecksum sum;
-        sum.add(payload);
-        sum.add(as_bytes(padding));
-        container.payload_size = payload.size() + padding.size();
+        for (const SharedBytes& piece : pieces) {
+            sum.add(piece.bytes);
+        }
+        container.payload_size = size_of(pieces);
+        // Readers take the metadata's descriptor for the compiler's own, and can rebuild ours as we did.
+        container.metadata.descriptor = graphs.descriptor.ends_with(Descriptor::kRebuiltMark) ? "" : graphs.descriptor;
         container.metadata.version = kWrittenMetadata;
         container.metadata.openvino = openvino_version();
         container.provenance->version = Provenance::kVersion;
@@ -44,8 +87,9 @@ void export_blob(std::ostream& stream, Bytes payload, Container container, const
         container.provenance->writer = fmt::format("OpenNPU {}", opennpu_version());
         trailer = container.trailer();
     }
-    for (const std::string_view part : {as_text(payload), std::string_view(padding), std::string_view(trailer)}) {
-        stream.write(part.data(), static_cast<std::streamsize>(part.size()));
+    pieces.push_back({as_bytes(trailer)});
+    for (const SharedBytes& piece : pieces) {
+        stream.write(as_text(piece.bytes).data(), static_cast<std::streamsize>(piece.bytes.size()));
     }
     if (!stream.flush()) {
         throw Error("The model was not exported whole.", "the stream failed.",

@@ -1,12 +1,26 @@
 #pragma once
 
+#include "core/blob/source.hpp"
 #include "family/plugin/compiled_model.hpp"
 
 namespace opennpu {
 
-/// `owner` keeps a blob that is in memory alive, for a payload that is used where it lies.
-/// `compile_settings` is given for a cache entry, which must be what those settings would compile.
-ModelParcel import_blob(const Source& blob, std::shared_ptr<const void> owner, Settings settings,
-                        const Settings* compile_settings);
+struct ImportJob {
+    Source blob;
+    /// Keeps a blob that is in memory alive, for a payload that is used where it lies.
+    std::shared_ptr<const void> owner;
+    Settings settings;
+    /// It is called only for a weightless blob.
+    std::function<FindWeight()> open_weights;
+    /// For a cache entry, which must be what these would compile.
+    std::optional<Settings> compile_settings;
+    /// From a bundle's index. With it, the blob is never taken for a raw one.
+    std::optional<std::uint64_t> payload_checksum;
+};
+
+ModelParcel import_blob(const ImportJob& job);
+
+/// Throws `Error` if there is no callback, or if it gives nothing.
+std::string decrypted(const std::string& ciphertext, const Config& config);
 
 }  // namespace opennpu

@@ -1,6 +1,8 @@
 // Every metric, once. To add one, add a row and run `make generate`: see docs/adding-a-property.md.
 #include "family/plugin/metrics.hpp"
 
+#include <fmt/core.h>
+
 #include "core/compat/judgement_json.hpp"
 #include "family/config/option_table.hpp"
 #include "family/plugin/cache_key.hpp"
@@ -21,11 +23,17 @@ Judgement judge_requirements(const Query& query) {
         throw Error("Compatibility cannot be checked.", cause.reason(), "`opennpu check --profile` needs no device.");
     }
     const auto argument = query.arguments.find("RUNTIME_REQUIREMENTS");
-    if (argument == query.arguments.end() || argument->second.empty() || argument->second.as<std::string>().empty()) {
+    if (argument == query.arguments.end() || argument->second.empty() ||
+        trim(argument->second.as<std::string>()).empty()) {
         return Judgement::without_descriptor();
     }
     try {
-        return device->judge(descriptor_in(argument->second.as<std::string>()));
+        const Requirements needs = Requirements::parse(argument->second.as<std::string>());
+        Judgement judgement = device->judge(needs.descriptor);
+        if (needs.needs_weights) {
+            judgement.notes.emplace_back(kWeightsNote);
+        }
+        return judgement;
     } catch (const Error& error) {
         return Judgement::unreadable(error);
     }
@@ -54,10 +62,20 @@ ov::Any pci_address(const Query& query) {
 
 ze::MemoryUse memory_use(const Query& query) {
     constexpr std::uint64_t kTotalOnOldDrivers = std::uint64_t{2} << 30U;  // Their own figure is in no known unit.
-    const bool is_old = !query.device().has_graph(9);
+    const bool is_old = !query.device().has(GraphFeature::MemoryInBytes);
     const ze::MemoryUse use = query.settings.backend->context()->memory_use();
     return {is_old ? kTotalOnOldDrivers : use.total, use.allocated};
 }
+
+ov::Any optimal_request_count(const Settings& settings) {
+    using ov::hint::PerformanceMode;
+    if (settings.config.get<PerformanceMode>(Key("PERFORMANCE_HINT")) != PerformanceMode::THROUGHPUT) {
+        return 1U;
+    }
+    return architecture_like(settings.backend->target(settings.config)).throughput_requests;
+}
+
+ov::Any unless_empty(const std::string& text) { return text.empty() ? ov::Any() : ov::Any(text); }
 
 // clang-format off
 constexpr Metric kMetrics[]{  // NOLINT(modernize-avoid-c-arrays): the rows give its length.
@@ -89,7 +107,9 @@ constexpr Metric kMetrics[]{  // NOLINT(modernize-avoid-c-arrays): the rows give
     {"DEVICE_UUID", "The device's UUID, which is the same on every NPU.", "ov::device::UUID",
      [](const Query& query) -> ov::Any { return ov::device::UUID{query.device().properties().uuid}; },
      /*is_public=*/true, has_device},
-    {"EXECUTION_DEVICES", "Always NPU.", "std::string", [](const Query&) -> ov::Any { return std::string("NPU"); }},
+    {.key = "EXECUTION_DEVICES", .summary = "Always NPU.", .type = "std::string",
+     .get = [](const Query&) -> ov::Any { return std::string("NPU"); },
+     .of_model = [](const Settings&, const ModelFacts&) -> ov::Any { return std::string("NPU"); }},
     {"FULL_DEVICE_NAME", "The device's name. A virtual NPU says that it is one.", "std::string",
      [](const Query& query) -> ov::Any { return from_field(query.device().properties().name); },
      /*is_public=*/true, has_device},
@@ -99,18 +119,29 @@ constexpr Metric kMetrics[]{  // NOLINT(modernize-avoid-c-arrays): the rows give
          return Names{{"CACHING_PROPERTIES", ov::PropertyMutability::RO},
                       {"CACHE_HEADER_ALIGNMENT", ov::PropertyMutability::RO}};
      }, /*is_public=*/false},
+    {.key = "NETWORK_NAME", .summary = "The model's name.", .type = "std::string",
+     .of_model = [](const Settings&, const ModelFacts& model) -> ov::Any { return model.name; }},
     {"NPU_BACKEND_NAME", "Always LEVEL0.", "std::string",
      [](const Query& query) -> ov::Any { return query.device(), std::string("LEVEL0"); }, /*is_public=*/false},
-    {"NPU_COMPILER_VERSION", "The selected compiler's version, as major << 16 | minor.", "uint32_t",
-     [](const Query& query) -> ov::Any {
+    {.key = "NPU_COMPILER_VERSION",
+     .summary = "The version of the selected compiler, or of a model's, as major << 16 | minor.", .type = "uint32_t",
+     .get = [](const Query& query) -> ov::Any {
          return query.settings.backend->compiler_for(query.settings.config).version().packed();
-     }, /*is_public=*/true, [](const Query& query) { return query.settings.filtered().has_compiler(); }},
+     },
+     .listed_if = [](const Query& query) { return query.settings.filtered().has_compiler(); },
+     .of_model = [](const Settings&, const ModelFacts& model) {
+         return model.compiler ? ov::Any(model.compiler.packed()) : ov::Any();
+     }},
     {"NPU_DEVICE_ALLOC_MEM_SIZE", "Bytes that the driver has allocated.", "uint64_t",
      [](const Query& query) -> ov::Any { return memory_use(query).allocated; }, /*is_public=*/true, has_device},
     {"NPU_DEVICE_TOTAL_MEM_SIZE", "Bytes that the device can use.", "uint64_t",
      [](const Query& query) -> ov::Any { return memory_use(query).total; }, /*is_public=*/true, has_device},
     {"NPU_DRIVER_VERSION", "On Linux, the time at which the driver was built.", "uint32_t",
      [](const Query& query) -> ov::Any { return query.device().driver_version(); }, /*is_public=*/true, has_device},
+    {.key = "OPENNPU_BUNDLE_MEMBER",
+     .summary = "After the import of a bundle, the requirements of the member that this machine takes, or `portable`.",
+     .type = "std::string",
+     .of_model = [](const Settings&, const ModelFacts& model) { return unless_empty(model.bundle_member); }},
     {"OPENNPU_CACHE_IDENTITY", "The part of the cache key that no option holds.", "std::string",
      [](const Query& query) -> ov::Any { return cache_identity(query.settings); }, /*is_public=*/false},
     {"OPENNPU_COMPATIBILITY_REPORT", "COMPATIBILITY_CHECK with its reasons, as JSON.", "std::string",
@@ -118,22 +149,31 @@ constexpr Metric kMetrics[]{  // NOLINT(modernize-avoid-c-arrays): the rows give
      /*is_public=*/true, has_device, /*takes_arguments=*/true},
     {"OPENNPU_PROPERTY_REPORT", "Every key's value, source and availability, as JSON.", "std::string",
      [](const Query& query) -> ov::Any { return property_report(query.settings); }},
-    {"OPTIMAL_NUMBER_OF_INFER_REQUESTS", "With the THROUGHPUT hint 8, or 4 on 3720; otherwise 1.", "uint32_t",
-     [](const Query& query) -> ov::Any {
-         return optimal_request_count(query.settings.config, query.settings.backend->target(query.settings.config));
-     }},
+    {.key = "OPTIMAL_NUMBER_OF_INFER_REQUESTS", .summary = "With the THROUGHPUT hint 8, or 4 on 3720; otherwise 1.",
+     .type = "uint32_t", .get = [](const Query& query) { return optimal_request_count(query.settings); },
+     .of_model = [](const Settings& settings, const ModelFacts&) { return optimal_request_count(settings); }},
     {"OPTIMIZATION_CAPABILITIES", "FP16, INT8 and EXPORT_IMPORT.", "std::vector<std::string>",
      [](const Query&) -> ov::Any { return Texts{"FP16", "INT8", "EXPORT_IMPORT"}; }},
     {"RANGE_FOR_ASYNC_INFER_REQUESTS", "The least and the most useful number of requests, and the step.",
      "std::tuple<unsigned, unsigned, unsigned>", [](const Query&) -> ov::Any { return std::tuple(1U, 8U, 1U); }},
     {"RANGE_FOR_STREAMS", "The useful range of NUM_STREAMS.", "std::tuple<unsigned, unsigned>",
      [](const Query&) -> ov::Any { return std::tuple(0U, 8U); }},
+    {.key = "RUNTIME_REQUIREMENTS", .summary = "What the model needs of a machine, for COMPATIBILITY_CHECK.",
+     .type = "std::string",
+     .of_model = [](const Settings&, const ModelFacts& model) { return unless_empty(model.requirements); }},
     {"SUPPORTED_PROPERTIES", "The public keys that are available now.", "std::vector<ov::PropertyName>",
      [](const Query& query) -> ov::Any { return listed_properties(query.settings); }},
 };
 // clang-format on
 
 }  // namespace
+
+ov::Any Metric::read(const Query& query) const {
+    if (get == nullptr) {
+        throw Error(fmt::format("{} is not available.", key), "it belongs to a compiled model.", "read it there.");
+    }
+    return get(query);
+}
 
 std::span<const Metric> metrics() { return kMetrics; }
 
@@ -149,13 +189,6 @@ std::vector<std::string> metric_keys() {
         keys.emplace_back(metric.key);
     }
     return keys;
-}
-
-std::uint32_t optimal_request_count(const Config& config, std::string_view architecture) {
-    if (config.get<ov::hint::PerformanceMode>(Key("PERFORMANCE_HINT")) != ov::hint::PerformanceMode::THROUGHPUT) {
-        return 1;
-    }
-    return architecture == "3720" ? 4 : 8;
 }
 
 }  // namespace opennpu

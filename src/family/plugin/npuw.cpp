@@ -45,7 +45,9 @@ const ov::IPlugin& Npuw::plugin(const Settings& settings) const {
 
 ov::AnyMap Npuw::properties(const Settings& settings, ov::AnyMap of_call) {
     for (const auto& setting : settings.config.settings()) {
-        if (is_npuw_key(setting->key)) {
+        // NPUW stores and reads weights of its own, beside the parts.
+        constexpr std::array kForNpuwToo{"CACHE_ENCRYPTION_CALLBACKS", "CACHE_MODE", "WEIGHTS_PATH"};
+        if (is_npuw_key(setting->key) || std::count(kForNpuwToo.begin(), kForNpuwToo.end(), setting->key) != 0) {
             of_call.emplace(setting->key, setting->value);
         }
     }

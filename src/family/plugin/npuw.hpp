@@ -16,7 +16,7 @@ public:
 
     /// Throws `Error` if the library is missing, or cannot be given the device.
     const ov::IPlugin& plugin(const Settings& settings) const;
-    /// A call's own properties, with the NPUW keys that were set on the core.
+    /// A call's own properties, with those for NPUW that were set on the core.
     static ov::AnyMap properties(const Settings& settings, ov::AnyMap of_call);
 
 private:

@@ -2,16 +2,20 @@
 #include "core/protocol/plugin.hpp"
 
 #include "core/blob/bundle.hpp"
+#include "core/blob/foreign_bundle.hpp"
+#include "family/abi/core_of_plugin.hpp"
 #include "family/abi/openvino_plugin.hpp"
 #include "family/config/option_table.hpp"
 #include "family/memory/remote_context.hpp"
 #include "family/model/boundary.hpp"
+#include "family/plugin/bundle_import.hpp"
 #include "family/plugin/compile.hpp"
 #include "family/plugin/import.hpp"
 #include "family/plugin/load_guard.hpp"
 #include "family/plugin/npuw.hpp"
 #include "family/plugin/plugin_property_manager.hpp"
 #include "family/plugin/shared_cache.hpp"
+#include "family/plugin/weightless.hpp"
 #include "family/runtime/scheduler.hpp"
 
 namespace opennpu {
@@ -23,6 +27,24 @@ void require_our_context(const ov::SoPtr<ov::IRemoteContext>& context) {
         throw Error("The remote context was refused.", "another plugin made it.",
                     R"(use get_default_context("NPU") of this core.)");
     }
+}
+
+/// The core names no weights for some cache entries, such as those of an ONNX file's path. It compiles next on the same
+/// thread, and that entry must hold its weights, or it would never be of use.
+thread_local bool cache_lacks_weights = false;
+
+/// MODEL_PTR, which no `Config` keeps, since that would keep the model alive. Null if it is not there.
+std::shared_ptr<const ov::Model> model_among(const ov::AnyMap& properties) {
+    const auto found = properties.find("MODEL_PTR");
+    if (found == properties.end() || found->second.empty()) {
+        return nullptr;
+    }
+    if (found->second.is<std::shared_ptr<ov::Model>>()) {
+        return found->second.as<std::shared_ptr<ov::Model>>();
+    }
+    return found->second.is<std::shared_ptr<const ov::Model>>()
+               ? found->second.as<std::shared_ptr<const ov::Model>>()
+               : throw Error("MODEL_PTR was refused.", "it is no model.", "pass a path as WEIGHTS_PATH.");
 }
 
 /// NPUW says only that a part has failed, so the reason is logged before it is lost.
@@ -69,7 +91,9 @@ public:
             if (asks_for_npuw(settings.config)) {
                 return npuw_.plugin(settings).compile_model(model, Npuw::properties(settings, properties));
             }
-            return std::make_shared<CompiledModel>(shared_from_this(), compile(model, settings));
+            return std::make_shared<CompiledModel>(
+                shared_from_this(),
+                compile(model, settings, /*keeps_weights=*/std::exchange(cache_lacks_weights, false)));
         });
     }
 
@@ -77,6 +101,10 @@ public:
         return as_whole_or_part(properties, [&] {
             const std::streampos start = blob.tellg();
             const Source source(blob);
+            if (const auto given = properties.find("COMPILED_BLOB");
+                source.size() == 0 && given != properties.end() && given->second.is<ov::Tensor>()) {
+                return import_model(given->second.as<ov::Tensor>(), properties);
+            }
             if (is_npuw_blob(source)) {
                 return import_split(blob.seekg(start), properties);
             }
@@ -152,19 +180,39 @@ private:
         return npuw_.plugin(settings).import_model(blob, Npuw::properties(settings, properties));
     }
 
+    /// The core tells a plugin of its cache only for a compile.
+    ov::AnyMap with_cores_cache(ov::AnyMap properties) const {
+        if (const ov::Any folder = property_of_core(*this, "CACHE_DIR"); !folder.empty()) {
+            properties.emplace("CACHE_DIR", folder.as<std::string>());
+        }
+        return properties;
+    }
+
     Compiled import_from(const Source& blob, std::shared_ptr<const void> owner, const ov::AnyMap& properties) const {
-        Settings settings = properties_.for_import(properties);
-        std::optional<Settings> compile_settings;
-        if (settings.config.get<bool>(Key("LOADED_FROM_CACHE"))) {
-            compile_settings = properties_.for_compile(properties);
+        ImportJob job{blob, std::move(owner), properties_.for_import(properties)};
+        job.open_weights = [&] {
+            cache_lacks_weights = job.compile_settings.has_value();
+            FindWeight find = weights_for_import(model_among(properties), job.settings.config);
+            cache_lacks_weights = false;
+            return find;
+        };
+        const auto finish = [&](ModelParcel parcel) -> Compiled {
+            return std::make_shared<CompiledModel>(shared_from_this(), std::move(parcel));
+        };
+        if (is_bundle(blob)) {
+            return import_bundle(
+                job, [&] { return properties_.for_portable_model(with_cores_cache(properties)); }, finish);
+        }
+        if (job.settings.config.get<bool>(Key("LOADED_FROM_CACHE"))) {
+            job.compile_settings = properties_.for_compile(properties);
         }
         try {
-            return std::make_shared<CompiledModel>(shared_from_this(),
-                                                   import_blob(blob, std::move(owner), std::move(settings),
-                                                               compile_settings ? &*compile_settings : nullptr));
-        } catch (const Error&) {
-            if (compile_settings) {
-                let_writer_finish();
+            return finish(import_blob(job));
+        } catch (const Error& error) {
+            if (job.compile_settings) {  // The core drops the error, and compiles.
+                job.settings.config.log().warning("a cache entry was refused, so the model compiles again. " +
+                                                  error.reason());
+                let_writer_finish(blob);
             }
             throw;
         }

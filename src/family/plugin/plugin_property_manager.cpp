@@ -42,6 +42,13 @@ std::optional<Error> why_not_settable(const std::string& key, const FilteredConf
     return filtered.is_available(*option) ? std::nullopt : std::optional(filtered.why_unavailable(*option));
 }
 
+bool is_for_compiler(const Option* option, const Backend& backend) {
+    const bool plugin_has_no_use =
+        option != nullptr && option->needs.holds != nullptr && !option->needs.holds(backend.traits());
+    return option != nullptr &&
+           (option->mode == Mode::CompileTime || (option->mode == Mode::Both && plugin_has_no_use));
+}
+
 }  // namespace
 
 PluginPropertyManager::PluginPropertyManager() {
@@ -143,7 +150,7 @@ ov::Any PluginPropertyManager::get(const std::string& key, const ov::AnyMap& arg
     }
     const Settings& settings = overlaid ? *overlaid : *current;
     if (metric != nullptr) {
-        return metric->get({settings, arguments});
+        return metric->read({settings, arguments});
     }
     const FilteredConfig filtered = settings.filtered();
     if (option != nullptr) {
@@ -176,12 +183,6 @@ Settings PluginPropertyManager::for_compile(const ov::AnyMap& arguments) const {
 
 Settings PluginPropertyManager::for_import(const ov::AnyMap& arguments) const {
     const auto current = snapshot();
-    const auto is_for_compiler = [](const Option* option, const Backend& backend) {
-        const bool plugin_has_no_use =
-            option != nullptr && option->needs.holds != nullptr && !option->needs.holds(backend.traits());
-        return option != nullptr &&
-               (option->mode == Mode::CompileTime || (option->mode == Mode::Both && plugin_has_no_use));
-    };
     const auto backend = on_machine_of(*current, arguments).backend;
     ov::AnyMap kept = arguments;
     std::erase_if(kept, [&](const auto& argument) {
@@ -191,6 +192,20 @@ Settings PluginPropertyManager::for_import(const ov::AnyMap& arguments) const {
     settings.config = settings.config.without([&](const Setting& setting) {
         return setting.option == nullptr ? !is_npuw_key(setting.key) : is_for_compiler(setting.option, *backend);
     });
+    return settings;
+}
+
+Settings PluginPropertyManager::for_portable_model(const ov::AnyMap& arguments) const {
+    const auto current = snapshot();
+    const auto backend = on_machine_of(*current, arguments).backend;
+    ov::AnyMap for_compiler;
+    ov::AnyMap others;
+    for (const auto& argument : arguments) {
+        (is_for_compiler(current->config.desc().find(argument.first), *backend) ? for_compiler : others)
+            .insert(argument);
+    }
+    Settings settings = changed(*current, others, Origin::Call, /*is_compile_or_import=*/true);
+    settings.config = settings.config.with(for_compiler, Origin::Call);
     return settings;
 }
 

@@ -20,6 +20,8 @@ public:
     Settings for_compile(const ov::AnyMap& arguments) const;
     /// The same, but it needs no compiler: compile-time options are dropped unread.
     Settings for_import(const ov::AnyMap& arguments) const;
+    /// For the compile inside an import. Like the import, it refuses no compile-time option that this machine lacks.
+    Settings for_portable_model(const ov::AnyMap& arguments) const;
 
 private:
     std::shared_ptr<const Settings> snapshot() const;

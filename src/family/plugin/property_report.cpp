@@ -31,7 +31,7 @@ Json describe_option(const Option& option, const FilteredConfig& filtered) {
         {"type", option.type->name},
         {"python_type", option.type->python_name},
         {"values", option.describe_values()},
-        {"default", option.follows.empty() ? or_null(option.default_text) : Json("as " + std::string(option.follows))},
+        {"default", option.default_text ? Json(*option.default_text) : text_or_null(option.default_description)},
         {"mode", std::array{"run time", "compile time", "both"}.at(index(option.mode))},
         {"mutability", std::array{"RW", "RO", "WO", "per call"}.at(index(option.access))},
         {"public", option.is_public},
@@ -53,7 +53,7 @@ Json describe_metric(const Metric& metric, const Query& query) {
                {"mutability", "RO"}, {"public", metric.is_public}, {"listed", metric.is_listed(query)},
                {"source", "metric"}};
     add_reading(entry, [&] {
-        return metric.key == "OPENNPU_PROPERTY_REPORT" ? Json() : Json(metric.get(query).as<std::string>());
+        return metric.key == "OPENNPU_PROPERTY_REPORT" ? Json() : Json(metric.read(query).as<std::string>());
     });
     return entry;
 }
@@ -108,7 +108,14 @@ std::string property_report(const Settings& settings) {
         entries[std::string(option.key)] = describe_option(option, filtered);
     }
     for (const Metric& metric : metrics()) {
-        entries[std::string(metric.key)] = describe_metric(metric, {settings, no_arguments});
+        Json& entry = entries[std::string(metric.key)];
+        if (metric.get != nullptr || entry.is_null()) {
+            entry = describe_metric(metric, {settings, no_arguments});
+        }
+        entry["metric"] = {{"summary", metric.summary},
+                           {"type", metric.type},
+                           {"on_device", metric.get != nullptr},
+                           {"on_model", metric.of_model != nullptr}};
     }
     for (const auto& setting : settings.config.settings()) {
         if (setting->option == nullptr) {

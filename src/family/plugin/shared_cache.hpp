@@ -4,13 +4,17 @@
 #pragma once
 
 #include <filesystem>
+#include <ostream>
+
+#include "core/blob/source.hpp"
 
 namespace opennpu {
 
-/// For a reader that is about to refuse an entry, which may be half written.
-void let_writer_finish();
+/// For a reader that is about to refuse an entry. It pauses only for one that has no end, which may be half written.
+void let_writer_finish(const Source& entry);
 
-/// For a writer. Puts an empty file in the place of any entry that this process has open and another has deleted.
-void restore_deleted_entries(const std::filesystem::path& folder);
+/// For a writer. If `stream` is an entry in `folder` that another process has just deleted, an empty file takes its
+/// place.
+void restore_if_deleted(std::ostream& stream, const std::filesystem::path& folder);
 
 }  // namespace opennpu

@@ -6,6 +6,7 @@
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
 #include "family/config/option.hpp"
+#include "family/config/value_types.hpp"
 
 namespace opennpu {
 namespace {
@@ -22,10 +23,14 @@ void add_entry(ConfigFile& file, std::string_view key, std::string_view value, s
     const std::string name = options_desc().find(upper) != nullptr ? upper : std::string(key);
     std::erase_if(file.entries, [&](const ConfigFile::Entry& entry) { return entry.key == name; });
     file.entries.push_back({name, std::string(value), line});
+    if (file.entries.size() > JsonDocument::kMostKeys) {
+        throw refusal_at(file, line, fmt::format("it has more than the limit of {} keys.", JsonDocument::kMostKeys),
+                         "check that it is the right file.");
+    }
 }
 
 bool starts_comment(std::string_view text) {
-    return text.starts_with('#') || text.starts_with(';') || text.starts_with("//");
+    return text.starts_with('#') || text.starts_with(';') || text.starts_with("//") || text.starts_with("```");
 }
 
 std::string_view value_in(const ConfigFile& file, std::string_view text, std::size_t line) {
@@ -44,14 +49,16 @@ std::string_view value_in(const ConfigFile& file, std::string_view text, std::si
         }
     }
     // A # inside a word is part of it, as in a path.
-    return text.starts_with('#') ? "" : trim(text.substr(0, std::min(text.find(" #"), text.find("\t#"))));
+    const auto all = words(text);
+    const auto comment = std::find_if(all.begin(), all.end(), [](auto word) { return word.starts_with('#'); });
+    return comment == all.end() ? text : trim(text.substr(0, comment->data() - text.data()));
 }
 
 void parse_line(ConfigFile& file, std::string_view text, std::size_t line) {
     if (text.empty() || starts_comment(text)) {
         return;
     }
-    const std::string_view key = text.substr(0, text.find_first_of(" \t=:"));
+    const std::string_view key = first_word(text.substr(0, text.find_first_of("=:")));
     std::string_view rest = trim(text.substr(key.size()));
     const bool has_sign = rest.starts_with('=') || rest.starts_with(':');
     rest = trim(rest.substr(has_sign ? 1 : 0));
@@ -71,13 +78,13 @@ void parse_lines(ConfigFile& file, std::string_view text) {
 }
 
 /// Properties at the top, or under the name of a device. Those of other devices are not for us.
-void parse_object(ConfigFile& file, const Json& object, std::string_view text, bool is_top) {
+void parse_object(ConfigFile& file, const Json& object, const JsonDocument& document, bool is_top) {
     for (const auto& entry : object.items()) {
         const Json& value = entry.value();
-        const std::size_t line = line_of_key(text, entry.key());
+        const std::size_t line = document.line_of(entry.key());
         if (is_top && value.is_object()) {
             if (const std::string device = to_upper(entry.key()); device == "NPU" || device.starts_with("NPU.")) {
-                parse_object(file, value, text, /*is_top=*/false);
+                parse_object(file, value, document, /*is_top=*/false);
             }
         } else if (value.is_string() || value.is_number() || value.is_boolean()) {
             add_entry(file, entry.key(), value.is_string() ? value.get<std::string>() : value.dump(), line);
@@ -110,7 +117,8 @@ ConfigFile ConfigFile::read(const std::filesystem::path& path) {
 ConfigFile ConfigFile::parse(std::string_view text, const std::filesystem::path& path) {
     ConfigFile file{path};
     if (is_json(text)) {
-        parse_object(file, parse_json(text, "The config file " + quote(path.string())), text, /*is_top=*/true);
+        const JsonDocument document(text, "The config file " + quote(path.string()));
+        parse_object(file, document.root(), document, /*is_top=*/true);
     } else {
         parse_lines(file, text);
     }
@@ -123,6 +131,13 @@ ov::AnyMap ConfigFile::properties() const {
         map[entry.key] = entry.value;
     }
     return map;
+}
+
+bool ConfigFile::turns_on(std::string_view key) const {
+    return std::any_of(entries.begin(), entries.end(), [&](const Entry& entry) {
+        const ov::Any value = entry.key == key ? kTypeOf<bool>.parse(entry.value) : ov::Any();
+        return !value.empty() && value.as<bool>();
+    });
 }
 
 const ConfigFile::Entry* ConfigFile::entry_named_in(const std::exception& refusal) const {

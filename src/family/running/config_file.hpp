@@ -24,6 +24,8 @@ struct ConfigFile {
     static ConfigFile parse(std::string_view text, const std::filesystem::path& path);
 
     ov::AnyMap properties() const;
+    /// Whether the file sets this key to a spelling of true.
+    bool turns_on(std::string_view key) const;
     /// The entry that a refusal of the plugin's is about. Null if it is about none.
     const Entry* entry_named_in(const std::exception& refusal) const;
     /// The refusal, with the file and the line if it is about an entry.

@@ -1,8 +1,14 @@
 #include "family/running/model_editing.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <cstdio>
 #include <openvino/core/preprocess/pre_post_process.hpp>
+#include <openvino/op/constant.hpp>
+#include <openvino/op/matmul.hpp>
+#include <openvino/op/transpose.hpp>
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
@@ -11,6 +17,31 @@
 
 namespace opennpu {
 namespace {
+
+/// While it lives, what libraries print by themselves goes nowhere.
+class Silence {
+public:
+    Silence() {
+        static_cast<void>(std::fflush(nullptr));
+        const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+        dup2(nowhere, STDOUT_FILENO);
+        dup2(nowhere, STDERR_FILENO);
+        close(nowhere);
+    }
+    ~Silence() {
+        static_cast<void>(std::fflush(nullptr));
+        for (const auto& [kept, number] : {std::pair(output_, STDOUT_FILENO), std::pair(errors_, STDERR_FILENO)}) {
+            dup2(kept, number);
+            close(kept);
+        }
+    }
+    Silence(const Silence&) = delete;
+    Silence& operator=(const Silence&) = delete;
+
+private:
+    int output_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+    int errors_ = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
+};
 
 ov::PartialShape parse_shape(std::string_view text) {
     std::string sizes(trim(text));
@@ -85,6 +116,7 @@ std::shared_ptr<ov::Model> read_model_file(ov::Core& core, const std::filesystem
         open_file(path, "The model");
     }
     try {
+        const Silence silence;  // Each reader that is tried complains of a file that is not its kind.
         return core.read_model(path);
     } catch (const std::exception& error) {
         const std::string message = message_of(error);
@@ -176,6 +208,25 @@ std::shared_ptr<ov::Model> with_conversions(const std::shared_ptr<ov::Model>& mo
     } catch (const std::exception& error) {
         throw Error("The types and layouts do not fit the model.", message_of(error),
                     "give each layout as many axes as its port has.");
+    }
+}
+
+void transpose_weights(ov::Model& model) {
+    using ov::op::v0::Constant;
+    for (const auto& node : model.get_ordered_ops()) {
+        const auto product = ov::as_type_ptr<ov::op::v0::MatMul>(node);
+        const auto weights = product && !product->get_transpose_b()
+                                 ? ov::as_type_ptr<Constant>(node->get_input_node_shared_ptr(1))
+                                 : nullptr;
+        if (!weights || weights->get_shape().size() != 2 || weights->get_output_target_inputs(0).size() != 1) {
+            continue;
+        }
+        const auto transposing =
+            std::make_shared<ov::op::v1::Transpose>(weights, Constant::create(ov::element::i64, {2}, {1, 0}));
+        if (ov::OutputVector folded(1); transposing->constant_fold(folded, transposing->input_values())) {
+            product->input(1).replace_source_output(folded[0]);
+            product->set_transpose_b(true);
+        }
     }
 }
 

@@ -22,4 +22,8 @@ void set_model_batch(ov::Model& model, std::int64_t batch, const Log& log);
 
 std::shared_ptr<ov::Model> with_conversions(const std::shared_ptr<ov::Model>& model, const Conversions& conversions);
 
+/// Stores the constant of each product as Intel's compiler wants it. One that it has to transpose itself stays in a
+/// weightless blob.
+void transpose_weights(ov::Model& model);
+
 }  // namespace opennpu

@@ -4,6 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
+#include "core/base/output_files.hpp"
 #include "core/base/text.hpp"
 #include "core/blob/source.hpp"
 #include "family/running/tensor_values.hpp"

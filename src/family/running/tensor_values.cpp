@@ -28,17 +28,22 @@ ov::Tensor random_tensor(ov::element::Type type, const ov::Shape& shape, std::mt
     return tensor_of(type, shape, values);
 }
 
-double largest_difference(const ov::Tensor& actual, const ov::Tensor& expected) {
+double largest_difference(const ov::Tensor& actual, const ov::Tensor& expected, bool against_peak) {
     constexpr double kInfinite = std::numeric_limits<double>::infinity();
     if (actual.get_shape() != expected.get_shape()) {
         return kInfinite;
     }
     const std::vector<double> got = values_of(actual);
     const std::vector<double> wanted = values_of(expected);
+    double least_scale = 1;
+    for (const double value : wanted) {
+        least_scale = against_peak && std::isfinite(value) ? std::max(least_scale, std::abs(value)) : least_scale;
+    }
     double largest = 0;
     for (std::size_t index = 0; index < got.size(); ++index) {
         if (got[index] != wanted[index] && !(std::isnan(got[index]) && std::isnan(wanted[index]))) {
-            const double difference = std::abs(got[index] - wanted[index]) / std::max(1.0, std::abs(wanted[index]));
+            const double difference =
+                std::abs(got[index] - wanted[index]) / std::max(least_scale, std::abs(wanted[index]));
             largest = std::isnan(difference) ? kInfinite : std::max(largest, difference);
         }
     }

@@ -13,6 +13,7 @@ ov::Tensor tensor_of(ov::element::Type type, const ov::Shape& shape, const std::
 ov::Tensor random_tensor(ov::element::Type type, const ov::Shape& shape, std::mt19937_64& random);
 
 /// The largest of |actual - expected| / max(1, |expected|). Infinite if the shapes differ, or if one alone is NaN.
-double largest_difference(const ov::Tensor& actual, const ov::Tensor& expected);
+/// `against_peak` divides by the largest expected value instead, since in f16 small results of large sums are coarse.
+double largest_difference(const ov::Tensor& actual, const ov::Tensor& expected, bool against_peak);
 
 }  // namespace opennpu

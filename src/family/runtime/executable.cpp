@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/blob/argument_names.hpp"
 #include "family/config/option_table.hpp"
 #include "family/model/ports.hpp"
 #include "family/runtime/profiler.hpp"
@@ -16,8 +17,7 @@ QueueSettings queue_settings_of(const Config& config) {
     const bool efficient = config.get<ov::WorkloadType>(Key("WORKLOAD_TYPE")) == ov::WorkloadType::EFFICIENT;
     return {.priority = kPriorities.at(static_cast<std::size_t>(config.get<ov::hint::Priority>(Key("MODEL_PRIORITY")))),
             .workload = efficient ? ze::Workload::Background : ze::Workload::Default,
-            .turbo = config.get<bool>(Key("NPU_TURBO")),
-            .in_order = config.get<bool>(Key("NPU_RUN_INFERENCES_SEQUENTIALLY"))};
+            .turbo = config.get<bool>(Key("NPU_TURBO"))};
 }
 
 PortPlan plan_port(const Port& port, const DataArgument& argument, bool is_input, bool batched) {
@@ -30,7 +30,7 @@ PortPlan plan_port(const Port& port, const DataArgument& argument, bool is_input
                   .item_size = largest_byte_size(argument.port),
                   .argument = argument.index,
                   .shape_argument = argument.shape_index};
-    Port item = port;
+    Port item = batched ? port : with_bounds_of(port, argument.port);
     if (batched && !item.shape.empty()) {
         item.shape[0] = {1, 1};
         // Under a dynamic batch other sizes of an output may look dynamic too. For one item they are known.
@@ -57,19 +57,38 @@ PortPlan plan_port(const Port& port, const DataArgument& argument, bool is_input
     return plan;
 }
 
+std::vector<StateArgument> with_long_names(std::vector<StateArgument> states, const std::vector<std::string>& names) {
+    std::map<std::string, std::string_view> whole;
+    for (const std::string& name : names) {
+        whole[fitting_name(name)] = name;
+    }
+    for (StateArgument& state : states) {
+        if (const auto found = whole.find(state.port.name); found != whole.end()) {
+            state.port.name = found->second;
+        }
+    }
+    return states;
+}
+
 }  // namespace
 
-Executable::Executable(std::shared_ptr<Graph> graph, const ModelSummary& model, std::int64_t batch,
-                       const Config& config, ProfileDecoder decoder)
+Executable::Executable(std::shared_ptr<Graph> graph, std::shared_ptr<InitGraphs> inits, const Provenance& origin,
+                       std::int64_t batch, const Config& config, ProfileDecoder decoder)
     : graph_(std::move(graph)),
+      inits_(std::move(inits)),
+      log_(config.log()),
+      states_(with_long_names(graph_->arguments().states, origin.long_state_names)),
       runs_batch_(batch != 0),
       sequential_(config.get<bool>(Key("NPU_RUN_INFERENCES_SEQUENTIALLY"))),
       shares_queue_(config.get<bool>(Key("NPU_SHARED_COMMON_QUEUE"))),
+      releases_payload_(!config.get<bool>(Key("OPENNPU_KEEP_PAYLOAD"))),
       measures_layers_(LayerMeter::can_measure(*graph_, config.get<bool>(Key("PERF_COUNT")))),
       decoder_(std::move(decoder)),
       queue_settings_(queue_settings_of(config)) {
     const GraphArguments& arguments = graph_->arguments();
+    const ModelSummary& model = origin.model;
     if (arguments.inputs.size() != model.inputs.size() || arguments.outputs.size() != model.outputs.size() ||
+        (!inits_ && !(arguments.weights_in.empty() && arguments.weights_out.empty())) ||
         (runs_batch_ && (model.inputs.empty() || !arguments.states.empty()))) {
         throw unusable_blob(
             Error("The compiled graph does not match its model.",
@@ -116,17 +135,32 @@ void Executable::choose_profiling(const Config& config) {
 }
 
 std::shared_ptr<Queue> Executable::make_queue(const QueueSettings& settings) const {
-    return shares_queue_ ? context().shared_queue(settings) : std::make_shared<Queue>(graph_->context(), settings);
+    return shares_queue_ ? context().shared_queue(settings) : context().own_queue(settings);
 }
 
 void Executable::load() {
     const std::scoped_lock lock(mutex_);
     if (!queue_) {
         auto queue = make_queue(queue_settings_);
+        if (inits_) {
+            inits_->run(queue);
+        }
         graph_->initialize(queue);
+        if (releases_payload_ && !measures_layers_) {
+            graph_->release_copied_payload();
+        }
+        log_.debug("load: the queue is made, and the driver has loaded the weights");
         queue_ = std::move(queue);
         ++queue_generation_;
     }
+}
+
+std::vector<Binding> Executable::initial_bindings() const {
+    std::vector<Binding> bindings(graph_->arguments().count);
+    if (inits_) {
+        inits_->bind(bindings);
+    }
+    return bindings;
 }
 
 void Executable::reconfigure(const Config& config) {

@@ -5,6 +5,8 @@
 #include <openvino/core/type/element_type.hpp>
 
 #include "core/base/worker_pool.hpp"
+#include "core/blob/container.hpp"
+#include "core/graph/init_graphs.hpp"
 #include "core/graph/parser.hpp"
 #include "family/config/config.hpp"
 
@@ -37,15 +39,18 @@ class Executable {
 public:
     using ProfileDecoder = std::function<std::optional<std::vector<ze::LayerProfile>>(Bytes raw)>;
 
-    /// `model` has the application's ports, and `batch` is that of `Metadata`. `decoder` may be empty.
+    /// `origin` has the application's ports, and `batch` is that of `Metadata`. `inits` and `decoder` may be empty.
     /// Throws `Error` if the graph does not have those ports.
-    Executable(std::shared_ptr<Graph> graph, const ModelSummary& model, std::int64_t batch, const Config& config,
-               ProfileDecoder decoder);
+    Executable(std::shared_ptr<Graph> graph, std::shared_ptr<InitGraphs> inits, const Provenance& origin,
+               std::int64_t batch, const Config& config, ProfileDecoder decoder);
 
     Graph& graph() const { return *graph_; }
     Context& context() const { return *graph_->context(); }
     /// Inputs first.
     const std::vector<PortPlan>& ports() const { return ports_; }
+    /// The graph's, under the names that the application gave them.
+    const std::vector<StateArgument>& states() const { return states_; }
+    const Log& log() const { return log_; }
     std::size_t input_count() const { return graph_->arguments().inputs.size(); }
     bool runs_batch() const { return runs_batch_; }
     bool is_sequential() const { return sequential_; }
@@ -56,6 +61,8 @@ public:
 
     /// Makes the queue and loads the weights, unless that is done.
     void load();
+    /// After `load`: one for each argument, of which only the hidden inputs are filled in.
+    std::vector<Binding> initial_bindings() const;
     /// Takes a new priority and workload type. Inferences in flight finish on the old queue.
     void reconfigure(const Config& config);
     /// Changes when `queue` does, so that a request can tell without a lock.
@@ -71,10 +78,14 @@ private:
     void choose_profiling(const Config& config);
 
     std::shared_ptr<Graph> graph_;
+    std::shared_ptr<InitGraphs> inits_;
+    Log log_;
     std::vector<PortPlan> ports_;
+    std::vector<StateArgument> states_;
     bool runs_batch_;
     bool sequential_;
     bool shares_queue_;
+    bool releases_payload_;
     bool measures_layers_;
     Profiling profiling_ = Profiling::Off;
     ProfileDecoder decoder_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "family/runtime/port_index.hpp"
 #include "family/runtime/scheduler.hpp"
 
 namespace opennpu {
@@ -9,7 +10,9 @@ class InferRequest final : public ov::IAsyncInferRequest {
 public:
     using PortRef = ov::Output<const ov::Node>;
 
-    InferRequest(std::shared_ptr<const ov::ICompiledModel> model, std::shared_ptr<Executable> executable);
+    /// `ports` belongs to `model`.
+    InferRequest(std::shared_ptr<const ov::ICompiledModel> model, std::shared_ptr<Executable> executable,
+                 const PortIndex& ports);
     ~InferRequest() override;
 
     void infer() override;
@@ -33,13 +36,11 @@ public:
     const std::vector<PortRef>& get_outputs() const override { return model_->outputs(); }
 
 private:
-    /// Inputs first. The port may be the original model's, or that of a plugin such as AUTO.
-    std::size_t index_of(const PortRef& port) const;
-
     template <class Use>
     decltype(auto) with_port(const PortRef& port, Use use) const;
 
     std::shared_ptr<const ov::ICompiledModel> model_;
+    const PortIndex& ports_;
     std::shared_ptr<Scheduler> scheduler_;
 };
 

@@ -5,25 +5,16 @@
 #include "core/blob/metadata.hpp"
 
 namespace opennpu {
-namespace {
-
-std::uint64_t nanoseconds_until(const Deadline& deadline) {
-    if (!deadline) {
-        return ze::kWaitForever;
-    }
-    return std::max<std::int64_t>(0, std::chrono::nanoseconds(*deadline - std::chrono::steady_clock::now()).count());
-}
-
-}  // namespace
 
 Inference::Inference(std::shared_ptr<Executable> executable)
-    : executable_(std::move(executable)), bindings_(executable_->graph().arguments().count) {
+    : executable_(std::move(executable)), is_logged_(executable_->log().shows_debug()) {
     executable_->load();
+    bindings_ = executable_->initial_bindings();
     ports_.reserve(executable_->ports().size());
     for (const PortPlan& plan : executable_->ports()) {
         ports_.emplace_back(plan, executable_->context());
     }
-    for (const StateArgument& argument : executable_->graph().arguments().states) {
+    for (const StateArgument& argument : executable_->states()) {
         states_.push_back(std::make_shared<VariableState>(argument, executable_->graph().context()));
     }
 }
@@ -46,31 +37,38 @@ void Inference::check() {
     }
 }
 
-void Inference::submit() {
+void Inference::submit() noexcept {
     submitted_ = completed_ = 0;
-    for (PortTensor& port : ports_) {
-        bindings_[port.plan().argument] = port.stage(runs_);
-        if (port.plan().shape_argument) {
-            bindings_[*port.plan().shape_argument] = {port.shape_buffer()};
-        }
-    }
-    while (lanes_.size() < runs_) {
-        lanes_.push_back(std::make_unique<Lane>(*executable_));
-    }
     try {
-        for (std::size_t index = 0; index < states_.size(); ++index) {
-            const StateArgument& argument = executable_->graph().arguments().states[index];
-            bindings_[argument.input_index] = bindings_[argument.output_index] = states_[index]->stage();
-        }
+        stage();
         for (; submitted_ < runs_; ++submitted_) {
             lanes_[submitted_]->submit(bindings_);
             for (const PortTensor& port : ports_) {
                 bindings_[port.plan().argument].address += port.plan().item_size;
             }
         }
-    } catch (const std::exception&) {
+    } catch (...) {
         failure_ = std::current_exception();
-        complete(std::nullopt);
+    }
+}
+
+void Inference::stage() {
+    for (PortTensor& port : ports_) {
+        bindings_[port.plan().argument] = port.stage(runs_);
+        if (port.plan().shape_argument) {
+            bindings_[*port.plan().shape_argument] = {port.shape_buffer()};
+        }
+        if (is_logged_) {
+            executable_->log().debug(fmt::format("first inference: {} is {}", port.plan().label,
+                                                 port.is_in_place() ? "used in place" : "copied"));
+        }
+    }
+    while (lanes_.size() < runs_) {
+        lanes_.push_back(std::make_unique<Lane>(*executable_));
+    }
+    for (std::size_t index = 0; index < states_.size(); ++index) {
+        const StateArgument& argument = executable_->states()[index];
+        bindings_[argument.input_index] = bindings_[argument.output_index] = states_[index]->stage();
     }
 }
 
@@ -78,7 +76,7 @@ bool Inference::complete(const Deadline& deadline) {
     // A failed item does not stop the others, and the device must be done with our memory before we report it.
     for (; completed_ < submitted_; ++completed_) {
         try {
-            if (!lanes_[completed_]->wait(nanoseconds_until(deadline))) {
+            if (!lanes_[completed_]->wait(deadline)) {
                 return false;
             }
         } catch (const std::exception&) {
@@ -88,11 +86,17 @@ bool Inference::complete(const Deadline& deadline) {
     for (const auto& state : states_) {
         state->release(/*succeeded=*/!failure_);
     }
+    for (PortTensor& port : ports_) {
+        port.end_loan();
+    }
     if (failure_) {
         std::rethrow_exception(std::exchange(failure_, nullptr));
     }
     for (std::size_t index = executable_->input_count(); index < ports_.size(); ++index) {
         ports_[index].collect();
+    }
+    if (std::exchange(is_logged_, false)) {
+        executable_->log().debug(fmt::format("first inference: done, in {} run(s) of the graph", runs_));
     }
     return true;
 }

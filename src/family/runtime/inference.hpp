@@ -8,8 +8,6 @@
 
 namespace opennpu {
 
-using Deadline = std::optional<std::chrono::steady_clock::time_point>;
-
 /// The tensors, states and command lists of one request, and the two halves of an inference. For one thread at a time.
 class Inference {
 public:
@@ -22,20 +20,23 @@ public:
 
     /// Throws `Error` if the tensors cannot make an inference.
     void check();
-    /// Starts a checked inference. If it throws, nothing is left running.
-    void submit();
+    /// Starts a checked inference. `complete` reports a failure.
+    void submit() noexcept;
     /// False if the deadline came first; call it again then. If it throws, nothing is left running.
     bool complete(const Deadline& deadline);
 
     std::vector<ov::ProfilingInfo> profile() const;
 
 private:
+    void stage();
+
     std::shared_ptr<Executable> executable_;
     std::vector<PortTensor> ports_;
     std::vector<std::shared_ptr<VariableState>> states_;
     /// After the memory, so that the lists go first.
     std::vector<std::unique_ptr<Lane>> lanes_;
     std::vector<Binding> bindings_;
+    bool is_logged_;
     std::size_t runs_ = 1;
     std::size_t submitted_ = 0;
     std::size_t completed_ = 0;

@@ -17,18 +17,18 @@ void Lane::submit(const std::vector<Binding>& bindings) {
         job_.emplace(executable_.queue());
         queue_generation_ = generation;
     }
-    if (bindings != recorded_) {
-        try {
+    try {
+        if (bindings != recorded_) {
             !recorded_.empty() && executable_.context().device().can_change_arguments() ? update(bindings)
                                                                                         : record(bindings);
             job_->close();
-        } catch (const std::exception&) {
-            recorded_.clear();
-            throw;
+            recorded_ = bindings;
         }
-        recorded_ = bindings;
+        job_->submit();
+    } catch (const std::exception&) {
+        recorded_.clear();  // The driver applies changes in the submit, and forgets them if that fails.
+        throw;
     }
-    job_->submit();
 }
 
 void Lane::record(const std::vector<Binding>& bindings) {
@@ -38,7 +38,9 @@ void Lane::record(const std::vector<Binding>& bindings) {
         inference_meter_->append_start(job_->list());
     }
     if (context.device().can_change_arguments()) {
-        const ze::MutableCommandIdDesc desc;
+        ze::MutableCommandIdDesc desc;
+        desc.flags =
+            context.device().has_first_mutable_lists() ? ze::MutableCommandIdDesc::kOriginalGraphArguments : desc.flags;
         context.check(context.api().zeCommandListGetNextCommandIdExp(job_->list(), &desc, &command_),
                       "record an inference");
     }
@@ -52,23 +54,26 @@ void Lane::record(const std::vector<Binding>& bindings) {
 }
 
 void Lane::update(const std::vector<Binding>& bindings) {
+    const Context& context = executable_.context();
     changes_.resize(bindings.size());
     ze::MutableCommandsDesc desc;
     for (std::uint32_t index = 0; index < bindings.size(); ++index) {
         if (bindings[index] != recorded_[index]) {
             ze::MutableGraphArgumentDesc& change = changes_[index];
+            change.structure_type = context.device().has_first_mutable_lists()
+                                        ? ze::MutableGraphArgumentDesc::kOriginalType
+                                        : ze::MutableGraphArgumentDesc::kType;
             change.command = command_;
             change.argument = index;
             change.value = bindings[index].address;
             change.next = std::exchange(desc.next, &change);
         }
     }
-    const Context& context = executable_.context();
     context.check(context.api().zeCommandListUpdateMutableCommandsExp(job_->list(), &desc), "take a tensor");
 }
 
-bool Lane::wait(std::uint64_t timeout_ns) {
-    const bool done = job_->wait(timeout_ns);
+bool Lane::wait(const Deadline& deadline) {
+    const bool done = job_->wait(deadline);
     if (done && inference_meter_) {
         inference_meter_->take_sample();
     }

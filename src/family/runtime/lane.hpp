@@ -13,7 +13,7 @@ public:
     /// Starts an inference with memory for each argument. It records anew only what has changed.
     void submit(const std::vector<Binding>& bindings);
     /// As `Job::wait`.
-    bool wait(std::uint64_t timeout_ns);
+    bool wait(const Deadline& deadline);
 
     std::vector<ov::ProfilingInfo> profile() const;
 

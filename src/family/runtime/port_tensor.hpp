@@ -33,6 +33,8 @@ public:
     Binding stage(std::size_t runs);
     /// The buffer of `PortPlan::shape_argument`, after `stage`.
     std::uint8_t* shape_buffer() const { return shape_buffer_.get(); }
+    bool is_in_place() const { return buffer_.is_in_place(); }
+    void end_loan() { buffer_.end_loan(); }
     /// Brings an output's data and shape to its tensor.
     void collect();
 

@@ -22,13 +22,13 @@ ov::ProfilingInfo profiling_info_of(const ze::LayerProfile& layer) {
 
 }  // namespace
 
-bool LayerMeter::can_measure(const Graph& graph, bool wanted) {
+bool LayerMeter::can_measure(Graph& graph, bool wanted) {
     const Device& device = graph.context()->device();
     ze::GraphProperties3 properties;
     if (device.profiling_table() == nullptr) {
         return false;
     }
-    if (!wanted && device.has_graph(16) &&
+    if (!wanted && device.has(GraphFeature::ProfilingFlag) &&
         device.graph().get_properties_3(graph.handle(), &properties) == ze::Result::Success) {
         return (properties.flags & ze::GraphProperties3::kProfiling) != 0;
     }
@@ -39,17 +39,8 @@ bool LayerMeter::can_measure(const Graph& graph, bool wanted) {
     }
 }
 
-LayerMeter::LayerMeter(const Graph& graph)
-    : table_(*graph.context()->device().profiling_table()),
-      pool_(nullptr, table_.destroy_pool),
-      query_(nullptr, table_.destroy_query) {
-    ze::ProfilingPool* pool = nullptr;
-    check(table_.create_pool(graph.handle(), 1, &pool), "measure layers");
-    pool_.reset(pool);
-    ze::ProfilingQuery* query = nullptr;
-    check(table_.create_query(pool, 0, &query), "measure layers");
-    query_.reset(query);
-}
+LayerMeter::LayerMeter(Graph& graph)
+    : table_(*graph.context()->device().profiling_table()), query_(graph.lend_query()) {}
 
 std::vector<std::uint8_t> LayerMeter::data(ze::ProfileKind kind) const {
     std::vector<std::uint8_t> bytes;

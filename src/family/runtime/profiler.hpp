@@ -10,8 +10,8 @@ namespace opennpu {
 class LayerMeter {
 public:
     /// If layer times are `wanted`, it tries for them whatever the driver says of the graph.
-    static bool can_measure(const Graph& graph, bool wanted);
-    explicit LayerMeter(const Graph& graph);
+    static bool can_measure(Graph& graph, bool wanted);
+    explicit LayerMeter(Graph& graph);
 
     ze::ProfilingQuery* query() const { return query_.get(); }
     std::vector<ov::ProfilingInfo> read(const Executable::ProfileDecoder& decoder) const;
@@ -20,8 +20,7 @@ private:
     std::vector<std::uint8_t> data(ze::ProfileKind kind) const;
 
     const ze::ProfilingTable& table_;
-    Owned<ze::ProfilingPool> pool_;
-    Owned<ze::ProfilingQuery> query_;
+    std::shared_ptr<ze::ProfilingQuery> query_;
 };
 
 /// The device's time for whole inferences of one command list.

@@ -82,10 +82,14 @@ void Scheduler::run() {
 void Scheduler::start() {
     Lock lock = lock_here();
     begin(lock);
-    if (callback_ || sequential_) {
+    if (sequential_) {
         hand_to_worker(/*submit=*/true, /*calls_back=*/true);
-    } else {
-        drive(lock, /*submit=*/true, /*complete=*/false, std::nullopt);
+        return;
+    }
+    // On this thread, so that the device gets requests in the order in which they were started.
+    drive(lock, /*submit=*/true, /*complete=*/false, std::nullopt);
+    if (callback_) {
+        hand_to_worker(/*submit=*/false, /*calls_back=*/true);
     }
 }
 
@@ -184,6 +188,10 @@ void Scheduler::close() {
         return;
     }
     set_callback(nullptr);
+    if (is_exiting()) {  // Even a wait could abort in the driver.
+        abandon(shared_from_this());
+        return;
+    }
     Lock lock(mutex_);
     while (phase_ != Phase::Idle || callbacks_owed_ > (is_in_own_callback() ? 1 : 0)) {
         phase_ == Phase::Submitted ? drive(lock, /*submit=*/false, /*complete=*/true, std::nullopt)

@@ -63,6 +63,7 @@ Binding VariableState::stage() {
 
 void VariableState::release(bool succeeded) {
     const std::scoped_lock lock(mutex_);
+    tensor_.end_loan();
     if (std::exchange(in_use_, false) && succeeded) {
         tensor_.collect();
     }

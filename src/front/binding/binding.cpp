@@ -7,6 +7,7 @@
 #include "core/compat/judgement_json.hpp"
 #include "core/releases/family_library.hpp"
 #include "core/releases/installation.hpp"
+#include "front/inspecting/bundle_builder.hpp"
 #include "front/inspecting/check.hpp"
 #include "front/inspecting/inspect.hpp"
 #include "front/inspecting/local_machine.hpp"
@@ -15,19 +16,50 @@
 namespace opennpu {
 namespace {
 
-Json answer(const std::vector<std::string>& words) {
+/// Gives the size of the ciphertext, and where it is until the next call.
+using Cipher = std::size_t (*)(const char* plain, std::size_t size, const char** ciphertext);
+
+void write_bundle(std::span<const std::string> blobs, const std::string& output, Cipher cipher) {
+    BundleBuilder builder;
+    for (const std::string& blob : blobs) {
+        builder.add_file(blob);
+    }
+    if (cipher != nullptr) {
+        builder.encrypt([&](const std::string& plain) {
+            const char* ciphertext = "";
+            const std::size_t size = cipher(plain.data(), plain.size(), &ciphertext);
+            return std::string(ciphertext, size);
+        });
+    }
+    builder.write(output);
+}
+
+Json answer(const std::vector<std::string>& words, Cipher cipher) {
     const std::string& call = words.at(0);
     const auto machine = [&] {
         return words.at(2).empty() ? capture_machine(profile_from_environment()) : load_profile(words[2]);
     };
     if (call == "inspect") {
-        return inspect_blob(words.at(1), words.at(2) == "verify");
+        return inspect_blob(words.at(1), {words.at(2) == "verify", words.at(3) == "raw"});
     }
     if (call == "check_blob") {
-        return judgement_json(Candidate::from_file(words.at(1), words.at(3) == "verify").judge_on(machine()));
+        const Scrutiny scrutiny{words.at(3) == "verify", words.at(4) == "raw"};
+        const Candidate candidate = Candidate::from_file(words.at(1), scrutiny);
+        const Profile profile = machine();
+        Json result = judgement_json(candidate.judge_on(profile));
+        result["member"] = text_or_null(candidate.member_name_for(profile));
+        return result;
     }
     if (call == "check_requirements") {
         return judgement_json(Candidate::from_requirements(words.at(1)).judge_on(machine()));
+    }
+    if (call == "bundle") {
+        write_bundle(std::span(words).subspan(2), words.at(1), cipher);
+        return {};
+    }
+    if (call == "extract") {
+        extract_member(words.at(1), words.at(2), words.at(3));
+        return {};
     }
     if (call == "profile") {
         return Json::parse(profile_text(load_profile(words.at(1))));
@@ -44,9 +76,9 @@ Json answer(const std::vector<std::string>& words) {
     throw Error("The Python package and its library are of different releases.", {}, "install OpenNPU again.");
 }
 
-Json reply(std::span<const char* const> words) {
+Json reply(std::span<const char* const> words, Cipher cipher) {
     try {
-        return {{"result", answer({words.begin(), words.end()})}};
+        return {{"result", answer({words.begin(), words.end()}, cipher)}};
     } catch (const std::exception& error) {
         return {{"error", message_of(error)}};
     }
@@ -55,10 +87,12 @@ Json reply(std::span<const char* const> words) {
 }  // namespace
 }  // namespace opennpu
 
-/// Takes a call's name and its arguments. Returns JSON with "result" or "error", or null if memory ran out.
-extern "C" [[gnu::visibility("default")]] char* opennpu_call(const char* const* words, std::size_t count) noexcept {
+/// Takes a call's name, its arguments, and a cipher or null. Returns JSON with "result" or "error", or null if memory
+/// ran out.
+extern "C" [[gnu::visibility("default")]] char* opennpu_call(const char* const* words, std::size_t count,
+                                                             opennpu::Cipher cipher) noexcept {
     try {
-        return strdup(opennpu::json_text(opennpu::reply({words, count})).c_str());
+        return strdup(opennpu::json_text(opennpu::reply({words, count}, cipher)).c_str());
     } catch (...) {
         return nullptr;
     }

@@ -40,7 +40,15 @@ std::vector<Profile> machines_of(std::vector<std::string> names) {
 }
 
 std::string label_of(const std::string& name, bool is_virtual, bool is_raw) {
-    return name + (is_virtual ? " (virtual)" : "") + (is_raw ? " (raw: needs NPU_IMPORT_RAW_BLOB)" : "");
+    return name + (is_virtual ? " (virtual)" : "") + (is_raw ? " (raw, or cut short)" : "");
+}
+
+std::string choice_text(const Candidate& best, const Profile& machine) {
+    if (!best.alternatives) {
+        return best.name;
+    }
+    const auto member = best.member_for(machine);
+    return best.name + (member ? fmt::format(", member {}", *member) : ", by compiling its portable model");
 }
 
 void print_reasons(const std::string& subject, const Judgement& judgement) {
@@ -58,7 +66,9 @@ void print_check(const std::vector<Candidate>& candidates, const std::vector<Pro
     for (std::size_t index = 0; index < machines.size(); ++index) {
         const Candidate* best = selection.best[index];
         titles.push_back(machines[index].name);
-        choices.push_back({machines[index].name, best != nullptr ? Cell(best->name) : Cell("none", Tone::Bad)});
+        choices.push_back({machines[index].name,
+                           best != nullptr ? Cell(choice_text(*best, machines[index])) : Cell("none", Tone::Bad),
+                           estimate_text(best != nullptr ? or_null(best->estimate_for(machines[index])) : Json())});
     }
     std::vector<Row> rows{heading(titles)};
     for (const Candidate& candidate : candidates) {
@@ -69,6 +79,9 @@ void print_check(const std::vector<Candidate>& candidates, const std::vector<Pro
     }
     print_table(rows);
     for (const Candidate& candidate : candidates) {
+        for (const std::string& note : candidate.notes) {
+            print_line(fmt::format("\nNote on {}: {}", printable(candidate.name), note));
+        }
         if (candidate.fixed) {
             print_reasons(candidate.name, *candidate.fixed);
             continue;
@@ -89,11 +102,12 @@ void print_cache(const Json& report) {
         print_line("There are no NPU entries.");
         return;
     }
-    std::vector<Row> rows{heading({"ENTRY", "SIZE", "VERDICT", "STATE", "REASON"})};
+    std::vector<Row> rows{heading({"ENTRY", "MODEL", "SIZE", "VERDICT", "STATE", "REASON"})};
     for (const Json& entry : report["entries"]) {
         const char* state = entry["stale"] == true ? "stale" : "kept";
-        rows.push_back({label_of(entry["file"], entry["virtual"], /*is_raw=*/false), human_size(entry["size"]),
-                        verdict_cell(entry["verdict"]), entry["pruned"] == true ? "pruned" : state,
+        rows.push_back({label_of(entry["file"], entry["virtual"], /*is_raw=*/false), plain(entry["model_name"]),
+                        human_size(entry["size"]), verdict_cell(entry["verdict"]),
+                        entry["pruned"] == true ? "pruned" : state,
                         entry["reasons"].empty() ? "" : plain(entry["reasons"][0]["message"])});
     }
     print_table(rows);
@@ -104,10 +118,10 @@ void print_cache(const Json& report) {
 Status check(const CheckFlags& flags) {
     std::vector<Candidate> candidates;
     for (const auto& path : find_blobs(flags.blobs)) {
-        candidates.push_back(Candidate::from_file(path, flags.verify));
+        candidates.push_back(Candidate::from_file(path, flags.scrutiny));
     }
     for (const std::string& text : flags.requirements) {
-        candidates.push_back(Candidate::from_requirements(std::string(trim(text))));
+        candidates.push_back(Candidate::from_requirements(text));
     }
     if (candidates.empty()) {
         throw Error("There is nothing to check.", {}, "name blobs or folders, or pass --requirements.");

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "front/inspecting/blob.hpp"
 #include "front/terminal/model_commands.hpp"
 
 namespace opennpu::cli {
@@ -20,7 +21,7 @@ int with_openvino(const Flags& flags) {
 
 struct InspectFlags {
     std::filesystem::path blob;
-    bool verify = false;
+    Scrutiny scrutiny;
     bool json = false;
 };
 Status inspect(const InspectFlags& flags);
@@ -29,10 +30,19 @@ struct CheckFlags {
     Paths blobs;
     std::vector<std::string> requirements;
     std::vector<std::string> profiles;
-    bool verify = false;
+    Scrutiny scrutiny;
     bool json = false;
 };
 Status check(const CheckFlags& flags);
+
+struct BundleFlags {
+    Paths blobs;
+    std::filesystem::path output;
+    /// The one to take out, if any.
+    std::string member;
+    bool json = false;
+};
+Status bundle(const BundleFlags& flags);
 
 struct CacheFlags {
     std::filesystem::path folder;
@@ -51,6 +61,14 @@ struct ProfilesFlags {
     bool json = false;
 };
 Status profiles(const ProfilesFlags& flags);
+
+struct CompilerFlags {
+    std::string action = "show";
+    std::string release;
+    std::filesystem::path wheel;
+    bool json = false;
+};
+Status compiler(const CompilerFlags& flags);
 
 struct DoctorFlags {
     std::filesystem::path root;

@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/driver/device.hpp"
 #include "core/driver/diagnosis.hpp"
+#include "core/intel_compiler/intel_compiler.hpp"
 #include "core/releases/installation.hpp"
 #include "core/sources/system_sources.hpp"
 #include "front/cli/commands.hpp"
@@ -24,6 +25,21 @@ Layer live_device() {
     }
 }
 
+void count_windows_compiler(std::vector<Layer>& layers) {
+    Layer& layer =
+        *std::find_if(layers.begin(), layers.end(), [](const Layer& each) { return each.name == "compiler"; });
+    if (layer.healthy || find_intel_compilers().empty()) {
+        return;
+    }
+    try {
+        const auto compiler = IntelCompiler::here();
+        compiler->require_running();
+        layer = {layer.name, true, compiler->location().path.string()};
+    } catch (const Error& error) {
+        layer = {layer.name, false, error.reason(), error.hint()};
+    }
+}
+
 }  // namespace
 
 Status doctor(const DoctorFlags& flags) {
@@ -32,6 +48,7 @@ Status doctor(const DoctorFlags& flags) {
         diagnose(is_here ? SystemTree::of_this_process(find_openvino().parent_path()) : SystemTree{flags.root});
     if (is_here) {
         layers.push_back(live_device());
+        count_windows_compiler(layers);
     }
     const auto broken = std::find_if(layers.begin(), layers.end(), [](const Layer& layer) { return !layer.healthy; });
     const bool healthy = broken == layers.end();

@@ -6,7 +6,7 @@
 #include "core/base/files.hpp"
 #include "core/base/shared_library.hpp"
 #include "core/base/text.hpp"
-#include "core/compat/built_in_profiles.hpp"
+#include "core/compat/profile.hpp"
 #include "core/releases/family_library.hpp"
 #include "front/cli/child.hpp"
 #include "front/cli/commands.hpp"
@@ -73,13 +73,11 @@ int exec(const ExecFlags& flags) {
     }
     std::string redirections = flags.plugin == PluginChoice::OpenNpu ? "plugin" : "";
     if (!profile.empty()) {
-        const bool has_compiler = load_profile(profile).plugin_compiler.has_value();
+        const bool has_compiler = load_profile(profile).has_plugin_compiler();
         if (flags.plugin == PluginChoice::Intel) {
             redirections = has_compiler ? "loader,compiler" : "loader";
         }
-        profile = built_in_profile(profile)
-                      ? profile
-                      : std::filesystem::absolute(profile).string();  // The program may change folder.
+        profile = absolute_profile(profile);  // The program may change folder.
     }
     set_variable(virtual_abi::kProfileVariable, profile);
     set_variable("OPENNPU_REDIRECT", redirections);

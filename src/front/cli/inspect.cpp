@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "core/base/text.hpp"
+#include "core/blob/bundle.hpp"
 #include "front/cli/commands.hpp"
 #include "front/terminal/terminal.hpp"
 
@@ -17,12 +20,8 @@ void add_metadata_rows(std::vector<Row>& rows, const Json& metadata) {
         rows.push_back(
             {"Batch", (metadata["batch"] == -1 ? "dynamic" : plain(metadata["batch"])) + ", run by the plugin"});
     }
-    for (const auto& [key, note] :
-         {std::pair("encrypted", "encrypted"), std::pair("weightless", "weightless, which OpenNPU does not run"),
-          std::pair("host_executed", "host-executed, which OpenNPU does not run")}) {
-        if (metadata[key] == true) {
-            rows.push_back({"Note", note});
-        }
+    if (metadata["encrypted"] == true) {
+        rows.push_back({"Note", "it is encrypted."});
     }
 }
 
@@ -35,14 +34,25 @@ Cell checksum_cell(const Json& blob) {
 }
 
 void print_bundle(const Json& bundle) {
-    print_table({file_row(bundle), {"Written by", plain(bundle["bundle"])}});
-    std::vector<Row> rows{heading({"MEMBER", "SIZE", "CHECKSUM", "REQUIREMENTS"})};
+    print_table({file_row(bundle), {"Written by", plain(bundle["bundle"])}, {"Checksum", checksum_cell(bundle)}});
+    std::vector<Row> rows{heading({"MEMBER", "MODEL", "SIZE", "CHECKSUM", "REQUIREMENTS"})};
+    std::set<std::string> notes;
     for (const Json& member : bundle["members"]) {
-        rows.push_back({plain(member["model_name"]), human_size(member["size"]), checksum_cell(member),
-                        plain(member["requirements"])});
+        rows.push_back({std::to_string(rows.size() - 1), plain(member["model_name"]), human_size(member["size"]),
+                        checksum_cell(member), plain(member["requirements"])});
+        for (const Json& note : member["notes"]) {
+            notes.insert(plain(note));
+        }
+    }
+    if (const Json& model = bundle["portable"]; !model.is_null()) {
+        rows.push_back(
+            {kPortableMember, plain(bundle["members"][0]["model_name"]), human_size(model["size"]), "", "a compiler"});
     }
     print_line();
     print_table(rows);
+    for (const std::string& note : notes) {
+        print_line("Note on a member: " + note);
+    }
 }
 
 void print_inspection(const Json& blob) {
@@ -60,9 +70,16 @@ void print_inspection(const Json& blob) {
     if (!blob["metadata"].is_null()) {
         add_metadata_rows(rows, blob["metadata"]);
     }
+    for (const Json& note : blob["notes"]) {
+        rows.push_back({"Note", plain(note)});
+    }
+    if (!blob["estimate_ms"].is_null()) {
+        rows.push_back({"Latency", estimate_text(blob["estimate_ms"])});
+    }
     rows.push_back({"Written by", plain(blob["writer"])});
     rows.push_back({"Checksum", checksum_cell(blob)});
-    for (const auto& [label, key] : {std::pair("Input", "inputs"), std::pair("Output", "outputs")}) {
+    for (const auto& [label, key] :
+         {std::pair("Input", "inputs"), std::pair("Output", "outputs"), std::pair("State", "states")}) {
         for (const Json& port : blob[key]) {
             rows.push_back(
                 {label, fmt::format("{} {} {}", plain(port["name"]), plain(port["type"]), plain(port["shape"]))});
@@ -77,7 +94,7 @@ void print_inspection(const Json& blob) {
 }  // namespace
 
 Status inspect(const InspectFlags& flags) {
-    const Json blob = inspect_blob(flags.blob, flags.verify);
+    const Json blob = inspect_blob(flags.blob, flags.scrutiny);
     if (flags.json) {
         print_json(blob);
     } else {

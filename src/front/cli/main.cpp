@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 #include "core/base/error.hpp"
 #include "core/releases/families.hpp"
@@ -15,10 +16,10 @@ using Words = std::vector<std::string>;
 
 /// One command: its flags are filled in by the parser, and `action` then runs with them.
 template <class Flags>
-struct Command {
+struct Subcommand {
     template <class Action>
-    Command(CLI::App& root, std::function<int()>& chosen, Action action, const char* name, const char* summary,
-            const std::string& examples)
+    Subcommand(CLI::App& root, std::function<int()>& chosen, Action action, const char* name, const char* summary,
+               const std::string& examples)
         : app(*root.add_subcommand(name, summary)) {
         app.footer("Examples:\n" + examples);
         app.callback([&chosen, action, kept = flags] { chosen = [action, kept] { return action(*kept); }; });
@@ -44,6 +45,11 @@ struct Command {
             ->type_name("PROFILE");
     }
 
+    void scrutiny_flags() {
+        app.add_flag("--verify", flags->scrutiny.verify, "Read the whole payload, and compare its checksum");
+        app.add_flag("--raw", flags->scrutiny.expects_raw, "Take a file without metadata for a raw export");
+    }
+
     void plugin_choice(PluginChoice& choice) {
         const auto choose = [&choice](const std::string& name) {
             choice = name == "intel" ? PluginChoice::Intel : PluginChoice::OpenNpu;
@@ -58,10 +64,10 @@ struct Command {
 };
 
 void add_run(CLI::App& root, std::function<int()>& chosen) {
-    Command<RunFlags> command(root, chosen, with_openvino<RunFlags>, "run",
-                              "Compile a model or import a blob, infer once, and report",
-                              "  opennpu run model.onnx --shape 1x128 --compare-cpu\n"
-                              "  opennpu run model.blob --virtual lunar-lake -i ids=ids.npy --save outputs");
+    Subcommand<RunFlags> command(root, chosen, with_openvino<RunFlags>, "run",
+                                 "Compile a model or import a blob, infer once, and report",
+                                 "  opennpu run model.onnx --shape 1x128 --compare-cpu\n"
+                                 "  opennpu run model.blob --virtual lunar-lake -i ids=ids.npy --save outputs");
     RunFlags& flags = *command.flags;
     command.option("model_or_blob", flags.file, "FILE", "An ONNX or IR model, or a blob")->required();
     command.virtual_profile(flags.profile);
@@ -70,19 +76,24 @@ void add_run(CLI::App& root, std::function<int()>& chosen) {
     command.repeated("-i,--input", flags.inputs, "[NAME=]FILE", "A .npy file; inputs without one get seeded values");
     command.option("--seed", flags.seed, "N", "The seed of those values");
     command.option("-c,--config", flags.config, "FILE", "Properties");
+    command.option("--weights", flags.weights, "FILE",
+                   "The .bin or .onnx file that a weightless blob was compiled from");
     command.option("--save", flags.save_folder, "FOLDER", "Write each output there as .npy");
     command.app.add_flag("--compare-cpu", flags.compare, "Exit with 1 if an output differs from the CPU plugin's");
     command.option("--reference", flags.reference, "MODEL", "The model that the CPU runs; needed for a blob");
-    command.option("--tolerance", flags.tolerance, "X", "The largest difference that matches; 0.001 by default")
+    command
+        .option("--tolerance", flags.tolerance, "X",
+                "The largest difference that matches; by default 0.001, or 0.03 with +f16")
         ->check(CLI::NonNegativeNumber.description(""));
 }
 
 void add_compile(CLI::App& root, std::function<int()>& chosen) {
-    Command<CompileFlags> command(root, chosen, with_openvino<CompileFlags>, "compile",
-                                  "Write a blob. It takes compile_tool's flags, with one dash or two",
-                                  "  opennpu compile -m model.onnx -d NPU -shape [1,128] -c npu.conf -o model.blob\n"
-                                  "  opennpu compile -m model.onnx --platform 4000,5010 -o blobs/model.blob\n"
-                                  "  opennpu compile -m model.onnx --virtual lunar-lake");
+    Subcommand<CompileFlags> command(
+        root, chosen, with_openvino<CompileFlags>, "compile",
+        "Write a blob. It takes compile_tool's flags, with one dash or two",
+        "  opennpu compile -m model.onnx -d NPU -shape [1,128] -c npu.conf -o model.blob\n"
+        "  opennpu compile -m model.onnx --platform 3720,4000,5010 --bundle --portable --weightless\n"
+        "  opennpu compile -m model.onnx --virtual lunar-lake");
     CompileFlags& flags = *command.flags;
     command.option("-m", flags.model, "MODEL", "An ONNX or IR model")->required();
     command.option("-d", flags.device, "DEVICE", "NPU, NPU.4000 or HETERO:NPU,CPU");
@@ -102,6 +113,10 @@ void add_compile(CLI::App& root, std::function<int()>& chosen) {
     command.app.add_flag("--pc", flags.profile_layers, "Compile with PERF_COUNT");
     command.option("--log_level", flags.log_level, "LEVEL", "Such as LOG_INFO");
     command.app.add_flag("--raw_blob", flags.raw, "Write the payload without metadata");
+    command.app.add_flag("--weightless", flags.weightless, "Leave the weights out, as ENABLE_WEIGHTLESS does");
+    command.app.add_flag("--bundle", flags.bundle, "Write one file with the blobs of all targets");
+    command.app.add_flag("--portable", flags.portable,
+                         "A bundle with the model itself, for machines that no blob fits");
     command.repeated("--platform", flags.platforms, "PLATFORMS", "3720, 4000, 5010 or 5020; several give a blob each")
         ->delimiter(',');
     command.repeated("--virtual", flags.profiles, "PROFILE",
@@ -112,26 +127,56 @@ void add_compile(CLI::App& root, std::function<int()>& chosen) {
     }
 }
 
-void add_blob_commands(CLI::App& root, std::function<int()>& chosen) {
-    constexpr const char* kVerifyHelp = "Read the whole payload, and compare its checksum";
-    Command<InspectFlags> inspection(root, chosen, inspect, "inspect", "Say what a blob is and what it needs",
-                                     "  opennpu inspect model.blob --verify");
-    inspection.option("blob", inspection.flags->blob, "FILE", "A blob, a cache entry or a bare payload")->required();
-    inspection.app.add_flag("--verify", inspection.flags->verify, kVerifyHelp);
+void add_compiler_commands(CLI::App& root, std::function<int()>& chosen) {
+    Subcommand<CompilerFlags> managing(root, chosen, compiler, "compiler",
+                                       "Show Intel's compiler, or set up the one for Windows under Wine",
+                                       "  opennpu compiler install\n  opennpu compiler install --release 2026.4");
+    managing.option("action", managing.flags->action, "", "show by default")
+        ->check(CLI::IsMember({"show", "install", "remove"}));
+    managing
+        .option("--release", managing.flags->release, "R", "Download this OpenVINO release's; by default that in use")
+        ->excludes(
+            managing.option("--wheel", managing.flags->wheel, "FILE", "Take it from this openvino wheel for Windows"));
 
-    Command<CheckFlags> checking(root, chosen, check, "check", "Judge blobs against machines, with reasons",
-                                 "  opennpu check model.blob --profile meteor-lake\n"
-                                 "  opennpu check blobs/ --profile lunar-lake@1.13.0 --profile customer.json");
+    Subcommand<ReduceFlags> reducing(root, chosen, with_openvino<ReduceFlags>, "reduce",
+                                     "Cut a model down to the smallest part that the compiler still refuses",
+                                     "  opennpu reduce model.onnx --shape 1x128 --platform 4000 -o small.xml");
+    ReduceFlags& flags = *reducing.flags;
+    reducing.option("model", flags.model, "MODEL", "An ONNX or IR model")->required();
+    reducing.option("-o,--output", flags.output, "SMALL.xml", "Write that part there, with its weights beside it");
+    reducing.option("--platform", flags.platform, "PLATFORM", "3720, 4000, 5010 or 5020");
+    reducing.option("--shape", flags.shapes, "SHAPES", "1x128 for every input, or a[1,3],b[1,1..8]");
+    reducing.option("-c,--config", flags.config, "FILE", "Properties");
+    reducing.option("--virtual", flags.profile, "PROFILE", "Ask this virtual NPU's compiler");
+}
+
+void add_blob_commands(CLI::App& root, std::function<int()>& chosen) {
+    Subcommand<InspectFlags> inspection(root, chosen, inspect, "inspect", "Say what a blob is and what it needs",
+                                        "  opennpu inspect model.blob --verify");
+    inspection.option("blob", inspection.flags->blob, "FILE", "A blob, a cache entry or a bare payload")->required();
+    inspection.scrutiny_flags();
+
+    Subcommand<CheckFlags> checking(root, chosen, check, "check", "Judge blobs against machines, with reasons",
+                                    "  opennpu check model.blob --profile meteor-lake\n"
+                                    "  opennpu check blobs/ --profile lunar-lake@1.13.0 --profile customer.json");
     checking.option("blobs", checking.flags->blobs, "PATH", "Blobs, and folders of them");
     checking.repeated("--requirements", checking.flags->requirements, "TEXT",
                       "The text of RUNTIME_REQUIREMENTS, in place of a blob");
     checking.repeated("--profile,--virtual", checking.flags->profiles, "PROFILE",
                       "A machine; by default this one, or without an NPU every platform");
-    checking.app.add_flag("--verify", checking.flags->verify, kVerifyHelp);
+    checking.scrutiny_flags();
 
-    Command<CacheFlags> caching(root, chosen, cache, "cache",
-                                "List the NPU entries of an OpenVINO cache, with verdicts",
-                                "  opennpu cache model_cache --prune");
+    Subcommand<BundleFlags> bundling(
+        root, chosen, bundle, "bundle", "Put blobs for several machines into one file, or take one out",
+        "  opennpu bundle blobs/ -o model.bundle\n  opennpu bundle model.bundle --extract 1 -o model.blob");
+    bundling.option("blobs", bundling.flags->blobs, "PATH", "Blobs of one model, folders of them, and bundles")
+        ->required();
+    bundling.option("-o,--output", bundling.flags->output, "FILE", "The file to write")->required();
+    bundling.option("--extract", bundling.flags->member, "MEMBER", "Write this member: its number, or `portable`");
+
+    Subcommand<CacheFlags> caching(root, chosen, cache, "cache",
+                                   "List the NPU entries of an OpenVINO cache, with verdicts",
+                                   "  opennpu cache model_cache --prune");
     caching.option("folder", caching.flags->folder, "FOLDER", "What CACHE_DIR names")->required();
     caching.option("--profile,--virtual", caching.flags->profile, "PROFILE",
                    "The machine to judge on; by default this one");
@@ -139,19 +184,19 @@ void add_blob_commands(CLI::App& root, std::function<int()>& chosen) {
 }
 
 void add_machine_commands(CLI::App& root, std::function<int()>& chosen) {
-    Command<PropertiesFlags> listing(root, chosen, with_openvino<PropertiesFlags>, "properties",
-                                     "Show values and sources, and why a key is unavailable",
-                                     "  opennpu properties NPU_TURBO --virtual lunar-lake@1.13.0\n"
-                                     "  opennpu properties -c npu.conf --virtual meteor-lake");
+    Subcommand<PropertiesFlags> listing(root, chosen, with_openvino<PropertiesFlags>, "properties",
+                                        "Show values and sources, and why a key is unavailable",
+                                        "  opennpu properties NPU_TURBO --virtual lunar-lake@1.13.0\n"
+                                        "  opennpu properties -c npu.conf --virtual meteor-lake");
     listing.option("key", listing.flags->key, "KEY", "Show this one in full");
     listing.virtual_profile(listing.flags->profile);
     listing.option("-c,--config", listing.flags->config, "FILE",
                    "Apply these properties, and exit with 1 if one is refused");
     listing.app.add_flag("--all", listing.flags->all, "Show private keys too");
 
-    Command<ProfilesFlags> profiling(root, chosen, profiles, "profiles",
-                                     "List the profiles, print one, or record this machine",
-                                     "  opennpu profiles show lunar-lake\n  opennpu profiles capture -o customer.json");
+    Subcommand<ProfilesFlags> profiling(
+        root, chosen, profiles, "profiles", "List the profiles, print one, or record this machine",
+        "  opennpu profiles show lunar-lake\n  opennpu profiles capture -o customer.json");
     profiling.option("action", profiling.flags->action, "", "list by default")
         ->check(CLI::IsMember({"list", "show", "capture"}));
     profiling.option("profile", profiling.flags->profile, "PROFILE", "The one to show");
@@ -159,15 +204,15 @@ void add_machine_commands(CLI::App& root, std::function<int()>& chosen) {
     profiling.option("-o,--output", profiling.flags->output, "FILE", "Write the profile there");
     profiling.app.add_flag("--all", profiling.flags->all, "List the driver releases too");
 
-    Command<DoctorFlags> examining(root, chosen, doctor, "doctor",
-                                   "Find which layer under the NPU is missing, and the fix", "  opennpu doctor");
+    Subcommand<DoctorFlags> examining(root, chosen, doctor, "doctor",
+                                      "Find which layer under the NPU is missing, and the fix", "  opennpu doctor");
     examining
         .option("--root", examining.flags->root, "FOLDER", "Examine the files of another system, such as an image")
         ->check(CLI::ExistingDirectory.description(""));
 }
 
 void add_exec(CLI::App& root, std::function<int()>& chosen, const Words& program) {
-    Command<ExecFlags> command(
+    Subcommand<ExecFlags> command(
         root, chosen, exec, "exec", "Run an unmodified program, given after --, with the plugin and NPU of your choice",
         "  opennpu exec --virtual lunar-lake -- python app.py\n"
         "  opennpu exec --virtual lunar-lake --plugin intel -- benchmark_app -m model.xml -d NPU");
@@ -217,9 +262,13 @@ int dispatch(Words words) {
     std::function<int()> chosen;
     add_run(root, chosen);
     add_compile(root, chosen);
+    add_compiler_commands(root, chosen);
     add_blob_commands(root, chosen);
     add_machine_commands(root, chosen);
     add_exec(root, chosen, name == "exec" ? take_program(words) : Words());
+    if (name != "exec") {  // So that a file past `ulimit -f` is an error with its name.
+        static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+    }
     words = name == "compile" ? with_usual_dashes(words) : words;
     std::reverse(words.begin(), words.end());  // As the parser wants them.
     try {

@@ -3,6 +3,7 @@
 #include "core/abi/npu_extensions.hpp"
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
+#include "core/base/output_files.hpp"
 #include "core/compat/built_in_profiles.hpp"
 #include "core/compat/platforms.hpp"
 #include "front/cli/commands.hpp"

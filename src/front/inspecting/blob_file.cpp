@@ -8,8 +8,8 @@
 #include "core/base/files.hpp"
 #include "core/base/page_buffer.hpp"
 #include "core/base/text.hpp"
-#include "core/blob/bundle.hpp"
 #include "core/blob/ep_context.hpp"
+#include "core/blob/foreign_bundle.hpp"
 
 namespace opennpu {
 namespace {
@@ -42,6 +42,9 @@ BlobFile::BlobFile(const std::filesystem::path& path)
 }
 
 const char* BlobFile::bundle_kind() const {
+    if (is_bundle(blob_)) {
+        return "OpenNPU";
+    }
     if (is_npuw_blob(blob_)) {
         return "NPUW";
     }
@@ -55,7 +58,7 @@ const char* BlobFile::bundle_kind() const {
 }
 
 bool BlobFile::looks_like_npu() const {
-    if (blob_.ends_with(kContainerMagic) || starts_with_payload() || is_npuw_blob(blob_)) {
+    if (blob_.ends_with(kContainerMagic) || starts_with_payload() || is_npuw_blob(blob_) || is_bundle(blob_)) {
         return true;
     }
     try {
@@ -94,8 +97,15 @@ std::vector<Source> BlobFile::sources() const {
 }
 
 std::vector<Blob> BlobFile::read() const {
-    const bool may_be_bare = !is_cache_entry() && bundle_kind() == nullptr;
     std::vector<Blob> blobs;
+    if (const auto bundle = own_bundle()) {
+        for (const BundleMember& member : bundle->members) {
+            blobs.push_back(Blob::read(member.in(blob_), /*may_be_bare=*/false));
+            blobs.back().has_weights_beside_it = member.takes_portable_weights;
+        }
+        return blobs;
+    }
+    const bool may_be_bare = !is_cache_entry() && bundle_kind() == nullptr;
     for (const Source& source : sources()) {
         blobs.push_back(Blob::read(source, may_be_bare));
     }

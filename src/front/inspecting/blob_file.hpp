@@ -4,6 +4,7 @@
 #include <fstream>
 #include <list>
 
+#include "core/blob/bundle.hpp"
 #include "front/inspecting/blob.hpp"
 
 namespace opennpu {
@@ -24,7 +25,12 @@ public:
     /// For an import.
     std::istream& stream_at_blob() { return stream_.seekg(static_cast<std::streamoff>(size_ - blob_.size())); }
 
-    /// "NPUW", "HETERO" or "EPContext" for a file of another program that holds blobs, and otherwise null.
+    const Source& bytes() const { return blob_; }
+    /// Nothing unless it is one of ours, whose members are alternatives. Throws `Error` if it is damaged.
+    std::optional<Bundle> own_bundle() const {
+        return is_bundle(blob_) ? std::optional(Bundle::read(blob_)) : std::nullopt;
+    }
+    /// "OpenNPU", "NPUW", "HETERO" or "EPContext" for a file that holds blobs, and otherwise null.
     /// Throws `Error` for a damaged ONNX model.
     const char* bundle_kind() const;
     /// The blob, or the members of a bundle: at least one. They are valid for as long as this is.

@@ -55,7 +55,7 @@ Json requirements_json(const Blob& blob) {
     const Metadata metadata =
         blob.container ? blob.container->metadata
                        : Metadata{.openvino = release_in_name(find_openvino()).value_or(families().back().release)};
-    return requirements_text(blob.descriptor, metadata.batch, metadata.openvino);
+    return Requirements::of(metadata, blob.descriptor, metadata.openvino).text();
 }
 
 const char* checksum_state(const Blob& blob, bool verify) {
@@ -70,13 +70,14 @@ const char* checksum_state(const Blob& blob, bool verify) {
     }
 }
 
-Json blob_json(const Blob& blob, bool verify) {
+Json blob_json(const Blob& blob, Scrutiny scrutiny) {
     const auto& container = blob.container;
     const auto needs = parsed_descriptor(blob.descriptor);
     const Provenance* origin = container && container->provenance ? &*container->provenance : nullptr;
     return {{"size", blob.bytes.size()},
             {"kind", container ? "blob" : "raw payload"},
-            {"payload_format", std::array{"unknown", "elf", "virtual"}.at(static_cast<std::size_t>(blob.payload))},
+            {"payload_format",
+             std::array{"unknown", "elf", "virtual", "host-executed"}.at(static_cast<std::size_t>(blob.payload))},
             {"payload_size", blob.payload_size},
             {"virtual", blob.payload == PayloadKind::Virtual || (needs && needs->is_virtual)},
             {"descriptor", text_or_null(blob.descriptor)},
@@ -85,17 +86,21 @@ Json blob_json(const Blob& blob, bool verify) {
             {"metadata", container ? metadata_json(container->metadata) : Json()},
             {"writer", origin != nullptr ? Json(origin->writer) : Json()},
             {"compiler_type", origin != nullptr ? text_or_null(origin->compiler_type) : Json()},
-            {"checksum", checksum_state(blob, verify)},
+            {"checksum", checksum_state(blob, scrutiny.verify)},
             {"model_name", text_or_null(blob.model.name)},
             {"options", blob.model.options},
             {"inputs", ports_json(blob.model.inputs)},
-            {"outputs", ports_json(blob.model.outputs)}};
+            {"outputs", ports_json(blob.model.outputs)},
+            {"states", ports_json(blob.states)},
+            {"estimate_ms", or_null(blob.estimate_ms)},
+            {"weightless", blob.is_weightless},
+            {"notes", blob.notes(scrutiny)}};
 }
 
-Json bundle_json(const std::vector<Blob>& blobs, bool verify) {
+Json bundle_json(const std::vector<Blob>& blobs, Scrutiny scrutiny) {
     Json members = Json::array();
     for (const Blob& blob : blobs) {
-        members.push_back(blob_json(blob, verify));
+        members.push_back(blob_json(blob, scrutiny));
     }
     const auto any_has = [&](const char* key, const Json& value) {
         return std::any_of(members.begin(), members.end(), [&](const Json& member) { return member[key] == value; });
@@ -104,17 +109,42 @@ Json bundle_json(const std::vector<Blob>& blobs, bool verify) {
     for (const char* state : {"not checked", "absent", "mismatch"}) {
         worst = any_has("checksum", state) ? state : worst;
     }
-    return {{"kind", "bundle"}, {"virtual", any_has("virtual", true)}, {"checksum", worst}, {"members", members}};
+    return {{"kind", "bundle"},
+            {"virtual", any_has("virtual", true)},
+            {"checksum", worst},
+            {"members", members},
+            {"portable", nullptr}};
+}
+
+Json index_json(const Bundle& bundle, const Source& file, bool verify) {
+    Json report{{"portable", nullptr}, {"checksum", verify ? "ok" : "not checked"}};
+    if (const auto& model = bundle.portable) {
+        report["portable"] = {{"size", model->xml.size + model->weights.size},
+                              {"encrypted", model->encrypted},
+                              {"options", model->options}};
+    }
+    try {
+        if (verify) {
+            bundle.verify(file);
+        }
+    } catch (const Error&) {
+        report["checksum"] = "mismatch";
+    }
+    return report;
 }
 
 }  // namespace
 
-Json inspect_blob(const std::filesystem::path& path, bool verify) {
+Json inspect_blob(const std::filesystem::path& path, Scrutiny scrutiny) {
     const BlobFile file(path);
     const std::vector<Blob> blobs = file.read();
+    blobs[0].require_whole(scrutiny);
     const char* bundle = file.bundle_kind();
     Json report{{"file", path.string()}};
-    report.update(bundle != nullptr ? bundle_json(blobs, verify) : blob_json(blobs[0], verify));
+    report.update(bundle != nullptr ? bundle_json(blobs, scrutiny) : blob_json(blobs[0], scrutiny));
+    if (const auto own = file.own_bundle()) {
+        report.update(index_json(*own, file.bytes(), scrutiny.verify));
+    }
     report["size"] = file.size();
     report["bundle"] = bundle != nullptr ? Json(bundle) : Json();
     if (file.is_cache_entry()) {

@@ -3,10 +3,11 @@
 #include <filesystem>
 
 #include "core/base/json.hpp"
+#include "front/inspecting/blob.hpp"
 
 namespace opennpu {
 
 /// What a blob is and what it needs; docs/command-line.md lists the fields. Only `verify` reads the whole file.
-Json inspect_blob(const std::filesystem::path& path, bool verify);
+Json inspect_blob(const std::filesystem::path& path, Scrutiny scrutiny);
 
 }  // namespace opennpu

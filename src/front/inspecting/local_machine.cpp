@@ -45,8 +45,14 @@ Profile capture_machine(const std::string& virtual_profile) {
     if (const Version version = device->compiler_version()) {
         profile.compiler = {version, options_of_compiler(version)};
         if (const auto listed = device->compiler_options()) {
-            const auto names = words(*listed);
-            profile.compiler->options.assign(names.begin(), names.end());
+            std::vector<std::string>& options = profile.compiler->options;
+            std::erase_if(options,
+                          [&](const auto& key) { return !has_word(*listed, key) && !device->compiler_accepts(key); });
+            for (const std::string_view key : words(*listed)) {
+                if (std::count(options.begin(), options.end(), key) == 0) {
+                    options.emplace_back(key);
+                }
+            }
         }
     }
     return profile;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/base/files.hpp"
+#include "core/base/output_files.hpp"
 #include "core/compat/profile.hpp"
 #include "core/releases/installation.hpp"
 #include "core/sources/virtual_source.hpp"
@@ -55,7 +56,7 @@ fs::path our_plugins_xml() { return library_folder() / "opennpu_plugins.xml"; }
 
 fs::path intel_plugins_xml(const std::string& profile) {
     VirtualSource(profile).show_to_intels_plugin();
-    static const IntelPluginFolder folder(load_profile(profile).plugin_compiler.has_value());
+    static const IntelPluginFolder folder(load_profile(profile).has_plugin_compiler());
     return folder.xml();
 }
 

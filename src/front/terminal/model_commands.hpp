@@ -38,15 +38,17 @@ struct RunFlags {
     std::vector<std::string> inputs;
     std::uint64_t seed = 0;
     std::filesystem::path config;
+    std::filesystem::path weights;
     std::filesystem::path save_folder;
     bool compare = false;
     std::filesystem::path reference;
-    double tolerance = 1e-3;
+    /// Negative for the default of the machine.
+    double tolerance = -1;
     bool json = false;
 
     auto fields() {
-        return std::tie(file, profile, plugin, shapes, inputs, seed, config, save_folder, compare, reference, tolerance,
-                        json);
+        return std::tie(file, profile, plugin, shapes, inputs, seed, config, weights, save_folder, compare, reference,
+                        tolerance, json);
     }
 };
 
@@ -63,14 +65,31 @@ struct CompileFlags {
     bool profile_layers = false;
     std::string log_level;
     bool raw = false;
+    bool weightless = false;
+    bool bundle = false;
+    bool portable = false;
     std::vector<std::string> platforms;
     std::vector<std::string> profiles;
     bool json = false;
 
     auto fields() {
         return std::tie(model, device, output, config, conversions, shapes, batch, profile_layers, log_level, raw,
-                        platforms, profiles, json);
+                        weightless, bundle, portable, platforms, profiles, json);
     }
+};
+
+struct ReduceFlags {
+    static constexpr const char* kCommand = "reduce";
+
+    std::filesystem::path model;
+    std::filesystem::path output;
+    std::string platform;
+    std::string shapes;
+    std::filesystem::path config;
+    std::string profile;
+    bool json = false;
+
+    auto fields() { return std::tie(model, output, platform, shapes, config, profile, json); }
 };
 
 struct PropertiesFlags {

@@ -66,6 +66,10 @@ std::string plain(const Json& value) {
     return value.is_string() ? value.get<std::string>() : value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+std::string estimate_text(const Json& milliseconds) {
+    return milliseconds.is_null() ? "" : fmt::format("{:.3g} ms (the compiler's estimate)", milliseconds.get<double>());
+}
+
 Cell verdict_cell(const Json& verdict) {
     const Tone otherwise = verdict == "UNSUPPORTED" ? Tone::Bad : Tone::Faint;
     return {plain(verdict), verdict == "SUPPORTED" ? Tone::Good : otherwise};

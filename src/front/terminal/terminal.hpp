@@ -34,6 +34,8 @@ void print_note(std::string_view text);
 
 /// A JSON value as a person reads it: text without quotes, and "-" for null.
 std::string plain(const Json& value);
+/// Milliseconds, labelled as what they are. Empty for null.
+std::string estimate_text(const Json& milliseconds);
 Cell verdict_cell(const Json& verdict);
 
 /// While it lives, says on standard error that a long step is still going.

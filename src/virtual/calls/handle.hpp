@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/base/forks.hpp"
-#include "virtual/calls/entry_point.hpp"
+#include "core/entry/entry_point.hpp"
 
 namespace opennpu::virtual_npu {
 
@@ -70,6 +70,4 @@ ze::Result destroy(Handle* handle) {
 namespace opennpu::ze {
 namespace npu = virtual_npu;
 using npu::as;
-using npu::deref;
-using npu::guarded;
 }  // namespace opennpu::ze

@@ -3,38 +3,45 @@
 #include <functional>
 
 #include "core/blob/virtual_payload.hpp"
+#include "core/intel_compiler/intel_compiler.hpp"
+#include "core/vcl/compiler.hpp"
 #include "virtual/compiler/flag_parser.hpp"
 #include "virtual/machine/machine.hpp"
 
 namespace opennpu::virtual_npu {
 
 /// The virtual compiler. It checks a model as a compiler would, and packs its IR with what a machine must have.
-class Compiler {
+class Compiler final : public vcl::Compiler {
 public:
     enum class Home { InDriver, InPlugin };
-    /// Gives memory for the payload.
-    using Allocate = std::function<std::uint8_t*(std::size_t size)>;
 
     /// Throws `Refusal` if the machine has no compiler there.
     Compiler(std::shared_ptr<Machine> machine, Home home);
 
-    Version version() const { return profile_.version; }
-    std::string option_list() const;
-    /// `value` may be null.
-    bool accepts(std::string_view key, const char* value) const;
+    const char* name() const override { return "OpenNPU virtual compiler"; }
+    Version version() const override { return intel_ ? intel_->version() : profile_->version; }
+    std::string option_list() const override;
+    bool accepts(std::string_view key, const char* value) const override;
 
-    VirtualPayload compile(Bytes serialized, std::string_view flags, const Allocate& allocate) const;
-
-    /// The operations that it would compile: "<name><name>".
-    std::string supported_layers(Bytes serialized, std::string_view flags) const;
+    std::string compile(Bytes serialized, std::string_view flags, const vcl::Allocate& allocate) const override {
+        return build(serialized, flags, /*is_one_shot=*/false, allocate);
+    }
+    std::string compile_weightless(Bytes serialized, std::string_view flags,
+                                   const vcl::Allocate& allocate) const override {
+        return build(serialized, flags, /*is_one_shot=*/true, allocate);
+    }
+    std::string supported_layers(Bytes serialized, std::string_view flags) const override;
 
 private:
+    std::string build(Bytes serialized, std::string_view flags, bool is_one_shot, const vcl::Allocate& allocate) const;
     ParsedFlags checked_flags(std::string_view text) const;
     Descriptor descriptor_for(const OptionTexts& options) const;
 
     std::shared_ptr<Machine> machine_;
     Home home_;
-    const CompilerProfile& profile_;
+    /// One of the two: with +real-compiler, Intel's says what this one is and what it takes.
+    std::shared_ptr<IntelCompiler> intel_;
+    const CompilerProfile* profile_ = nullptr;
 };
 
 }  // namespace opennpu::virtual_npu

@@ -45,4 +45,16 @@ ParsedFlags ParsedFlags::parse(std::string_view text, Version compiler) {
     return flags;
 }
 
+std::string ParsedFlags::text() const {
+    std::string text;
+    for (const char* flag : {"--inputs_precisions", "--inputs_layouts", "--outputs_precisions", "--outputs_layouts"}) {
+        text += ports.contains(flag) ? fmt::format(R"({}="{}" )", flag, ports.at(flag)) : "";
+    }
+    text += "--config";
+    for (const auto& [key, value] : options) {
+        text += fmt::format(R"( {}="{}")", key, value);
+    }
+    return text;
+}
+
 }  // namespace opennpu::virtual_npu

@@ -14,6 +14,8 @@ struct ParsedFlags {
 
     /// Throws `Error`.
     static ParsedFlags parse(std::string_view text, Version compiler);
+    /// For a current compiler.
+    std::string text() const;
 };
 
 }  // namespace opennpu::virtual_npu

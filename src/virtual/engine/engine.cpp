@@ -6,9 +6,9 @@
 
 #include "core/base/files.hpp"
 #include "core/base/shared_library.hpp"
+#include "core/entry/entry_point.hpp"
 #include "core/process/shared_buffer.hpp"
 #include "core/releases/installation.hpp"
-#include "virtual/calls/entry_point.hpp"
 
 namespace opennpu::virtual_npu {
 namespace {
@@ -61,8 +61,9 @@ std::shared_ptr<Engine> Engine::running() {
     return current.engine = std::make_shared<Engine>();
 }
 
-Engine::Engine() : process_(library_folder() / protocol::kEngineProgram, libraries_for_engine()) {
+Engine::Engine() : process_({library_folder() / protocol::kEngineProgram, libraries_for_engine()}) {
     body_of(process_.channel().receive());
+    call(protocol::Ping());  // Its first request has it start to load OpenVINO's plugin.
 }
 
 void Engine::lose() {

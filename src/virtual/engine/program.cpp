@@ -2,11 +2,10 @@
 
 namespace opennpu::virtual_npu {
 
-Program::Program(const VirtualPayload& payload, Bytes bytes)
-    : model_({bytes.subspan(payload.xml_offset, payload.xml_size),
-              bytes.subspan(payload.weights_offset(), payload.weights_size)}),
-      input_count_(payload.model.inputs.size()),
-      number_(model_.engine().call(protocol::Load{model_.ranges(), payload.model})) {}
+Program::Program(const ModelSummary& arguments, const ModelParts& parts, bool half_precision)
+    : model_(parts),
+      input_count_(arguments.inputs.size()),
+      number_(model_.engine().call(protocol::Load{model_.ranges(), arguments, half_precision})) {}
 
 Program::~Program() {
     try {
@@ -24,7 +23,7 @@ Program::Staging Program::idle_staging() {
     return staging;
 }
 
-std::vector<ze::LayerProfile> Program::run(std::span<const MutableBytes> arguments, bool profile) {
+protocol::Outcome Program::run(std::span<const MutableBytes> arguments, bool profile) {
     Engine& engine = model_.engine();
     Staging staging = idle_staging();
     staging.resize(arguments.size());
@@ -47,13 +46,13 @@ std::vector<ze::LayerProfile> Program::run(std::span<const MutableBytes> argumen
         }
         request.arguments.push_back(range.value());
     }
-    auto layers = engine.call(request);
+    protocol::Outcome outcome = engine.call(request);
     for (const std::size_t index : staged_outputs) {
         std::copy_n(staging[index]->pages().begin(), arguments[index].size(), arguments[index].begin());
     }
     const std::scoped_lock lock(mutex_);
     idle_stagings_.push_back(std::move(staging));
-    return layers;
+    return outcome;
 }
 
 }  // namespace opennpu::virtual_npu

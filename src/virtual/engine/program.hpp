@@ -1,21 +1,21 @@
 #pragma once
 
 #include "core/blob/virtual_payload.hpp"
+#include "virtual/engine/runnable.hpp"
 #include "virtual/engine/shared_model.hpp"
 
 namespace opennpu::virtual_npu {
 
-/// A payload that an engine has loaded. It is lost with that engine. Thread-safe.
-class Program {
+/// A model that an engine has loaded. It is lost with that engine. Thread-safe.
+class Program final : public Runnable {
 public:
-    /// `bytes` must outlive it.
-    Program(const VirtualPayload& payload, Bytes bytes);
-    ~Program();
+    /// `parts` must outlive it.
+    Program(const ModelSummary& arguments, const ModelParts& parts, bool half_precision);
+    ~Program() override;
     Program(const Program&) = delete;
     Program& operator=(const Program&) = delete;
 
-    /// Takes the memory of each argument, inputs first. Answers as `protocol::Run` does.
-    std::vector<ze::LayerProfile> run(std::span<const MutableBytes> arguments, bool profile);
+    protocol::Outcome run(std::span<const MutableBytes> arguments, bool profile) override;
 
 private:
     /// The engine cannot see memory that was imported, so that is copied through here. One for each argument.

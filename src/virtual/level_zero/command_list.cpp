@@ -57,7 +57,10 @@ Result zeCommandListClose(CommandList* list) {
 Result zeCommandListReset(CommandList* list) {
     return guarded([&] {
         auto& own = as<npu::CommandList>(list);
+        own.context->machine->trace("reset_list", {});
         own.commands.clear();
+        own.recording = std::make_shared<int>();
+        own.predecessors.clear();
         own.closed = false;
         own.promised_id = 0;
     });
@@ -98,11 +101,14 @@ Result zeCommandListAppendWriteGlobalTimestamp(CommandList* list, std::uint64_t*
     });
 }
 
-Result zeCommandListGetNextCommandIdExp(CommandList* list, const MutableCommandIdDesc* /*desc*/,
-                                        std::uint64_t* command) {
+Result zeCommandListGetNextCommandIdExp(CommandList* list, const MutableCommandIdDesc* desc, std::uint64_t* command) {
     return guarded([&] {
         auto& own = as<npu::CommandList>(list);
         own.context->machine->require(kMutableListExtension, {1, 0}, "zeCommandListGetNextCommandIdExp");
+        if (deref(desc).flags != MutableCommandIdDesc::kOriginalGraphArguments) {
+            own.context->machine->require(kMutableListExtension, {1, 1},
+                                          "That flag of zeCommandListGetNextCommandIdExp");
+        }
         deref(command) = own.promised_id = own.commands.size() + 1;
     });
 }
@@ -116,7 +122,7 @@ Result zeCommandListUpdateMutableCommandsExp(CommandList* list, const MutableCom
                 own.context->machine->require(kMutableListExtension, since, "zeCommandListUpdateMutableCommandsExp");
                 npu::change_argument(own, one);
             };
-            npu::for_each_chained<Change>(deref(desc).next, change, type);
+            for_each_chained<Change>(deref(desc).next, change, type);
         };
         apply({1, 0}, Change::kOriginalType);
         apply({1, 1}, Change::kType);

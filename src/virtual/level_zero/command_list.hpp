@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <variant>
 
 #include "virtual/level_zero/completion.hpp"
@@ -22,6 +23,9 @@ struct Execute {
     std::uint64_t id = 0;
     /// The allocation behind each buffer when it was recorded. A real driver would go on using that one.
     std::vector<std::uint64_t> allocations;
+
+    /// Set in a submission's copy.
+    bool loses_device = false;
 
     void bind(std::size_t argument, const void* memory);
 };
@@ -63,6 +67,11 @@ struct CommandList : Object<ze::CommandList> {
     const std::shared_ptr<Context> context;
     std::vector<Command> commands;
     bool closed = false;
+    /// Lives until the list is reset or destroyed.
+    std::shared_ptr<void> recording = std::make_shared<int>();
+    /// The recordings that it has directly followed on an in-order queue. Intel's driver refers to each in every
+    /// submit.
+    std::set<std::weak_ptr<void>, std::owner_less<>> predecessors;
     /// The id that the next graph command takes.
     std::uint64_t promised_id = 0;
 };

@@ -85,6 +85,10 @@ void* Context::add(const std::shared_ptr<Allocation>& allocation) {
             throw Refusal(ze::Result::InvalidArgument, "That memory is already the driver's.");
         }
         // The system gave us these addresses, so whoever imported them has freed them since.
+        if (overlap->first == bytes.data()) {
+            throw Refusal(ze::Result::OutOfDeviceMemory,
+                          "New memory has the address of an import that was never freed.");
+        }
         stale.push_back(overlap->second);
         overlap = allocations_.erase(overlap);
     }
@@ -96,6 +100,10 @@ void Context::free(void* memory) {
     std::unique_lock lock(fork_mutex());
     const auto freed = allocations_.extract(static_cast<const std::uint8_t*>(memory));
     lock.unlock();
+    machine->note_call("zeMemFree");
+    if (freed && !freed.mapped()->buffer) {
+        machine->trace("end_import", {});
+    }
     if (!freed) {
         throw Refusal(ze::Result::InvalidArgument, "That address starts no allocation.");
     }
@@ -121,16 +129,21 @@ std::shared_ptr<const Allocation> Context::require_reachable(const void* address
     return allocation;
 }
 
-void Context::begin_inference() {
-    if (machine->loses_device_now()) {
-        lost_ = true;
+bool Context::admit_inference() {
+    if (!doomed_ && machine->loses_device_now()) {
+        doomed_ = true;
     }
-    require_alive();
+    return !doomed_;
 }
 
-void Context::require_alive() const {
+void Context::lose() {
+    lost_ = true;
+    throw Refusal(ze::Result::DeviceLost, "The device was lost.");
+}
+
+void Context::require_alive() {
     if (lost_) {
-        throw Refusal(ze::Result::DeviceLost, "The device was lost.");
+        lose();
     }
 }
 
@@ -142,7 +155,10 @@ Result zeContextCreate(Driver* driver, const ContextDesc* /*desc*/, Context** co
     return guarded([&] { deref(context) = npu::create<npu::Context>(as<npu::Driver>(driver).machine); });
 }
 
-Result zeContextDestroy(Context* context) { return npu::destroy<npu::Context>(context); }
+Result zeContextDestroy(Context* context) {
+    guarded([&] { as<npu::Context>(context).machine->note_call("zeContextDestroy"); });
+    return npu::destroy<npu::Context>(context);
+}
 
 Result zeMemAllocHost(Context* context, const HostMemoryDesc* desc, std::size_t size, std::size_t alignment,
                       void** memory) {
@@ -152,7 +168,7 @@ Result zeMemAllocHost(Context* context, const HostMemoryDesc* desc, std::size_t 
         const auto* const link = static_cast<const Link*>(deref(desc).next);
         if (link == nullptr) {
             if (alignment > kPageSize) {
-                throw npu::Refusal(Result::UnsupportedAlignment, "Memory is aligned to pages, and no further.");
+                throw Refusal(Result::UnsupportedAlignment, "Memory is aligned to pages, and no further.");
             }
             *memory = owner.allocate(size);
         } else if (link->next == nullptr && link->type == SystemMemoryDesc::kType) {
@@ -164,8 +180,8 @@ Result zeMemAllocHost(Context* context, const HostMemoryDesc* desc, std::size_t 
                    import->kind == ExternalMemoryProperties::kDmaBuf) {
             *memory = owner.import_dma_buf(import->descriptor);
         } else {  // Fresh memory in its place would give wrong results and no error.
-            throw npu::Refusal(Result::UnsupportedFeature,
-                               fmt::format("The virtual NPU knows no memory by the descriptor {:#x}.", link->type));
+            throw Refusal(Result::UnsupportedFeature,
+                          fmt::format("The virtual NPU knows no memory by the descriptor {:#x}.", link->type));
         }
     });
 }
@@ -178,14 +194,14 @@ Result zeMemGetAllocProperties(Context* context, const void* memory, AllocationP
                                Device** /*device*/) {
     return guarded([&] {
         const auto allocation = as<npu::Context>(context).find(memory);
-        deref(properties).id = allocation ? allocation->id : 0;
-        properties->kind = AllocationProperties::Foreign;
-        if (allocation) {
-            // For an import too, as in Intel's driver. Its plugin until 2026.3 fails on the kind that 1.18 has for
-            // that.
-            properties->kind = AllocationProperties::Host;
-            properties->page_size = kPageSize;
+        if (!allocation) {
+            return Result::NotAvailable;
         }
+        deref(properties).id = allocation->id;
+        // For an import too, as in Intel's driver. Its plugin until 2026.3 fails on the kind that 1.18 has for that.
+        properties->kind = AllocationProperties::Host;
+        properties->page_size = kPageSize;
+        return Result::Success;
     });
 }
 

@@ -39,11 +39,14 @@ public:
     /// Throws `Refusal` unless the device can reach the whole range.
     std::shared_ptr<const Allocation> require_reachable(const void* address, std::size_t size) const;
 
-    /// Counts an inference, at which the profile may lose the device. It stays lost for this context alone.
-    void begin_inference();
-    void require_alive() const;
+    /// Counts an inference as it is submitted, so that the same ones fail on every run. False from the one at which
+    /// the profile loses the device. It stays lost for this context alone.
+    bool admit_inference();
+    [[noreturn]] void lose();
+    void require_alive();
 
     const std::shared_ptr<Machine> machine;
+    std::atomic<std::size_t> queues = 0;
 
 private:
     void* add(const std::shared_ptr<Allocation>& allocation);
@@ -51,6 +54,7 @@ private:
     /// Both under `fork_mutex`. No allocation may be destroyed under it.
     std::map<const std::uint8_t*, std::shared_ptr<const Allocation>> allocations_;
     std::uint64_t last_id_ = 0;
+    std::atomic<bool> doomed_ = false;
     std::atomic<bool> lost_ = false;
 };
 

@@ -11,7 +11,7 @@ namespace {
 const npu::Machine& with_runtime_requirements(Device* device) {
     const npu::Machine& machine = as<npu::Device>(device).machine;
     if (machine.profile.driver->api < Version{1, 16}) {
-        throw npu::Refusal(Result::UnsupportedFeature, "Runtime requirements need Level Zero 1.16.");
+        throw Refusal(Result::UnsupportedFeature, "Runtime requirements need Level Zero 1.16.");
     }
     return machine;
 }
@@ -21,7 +21,7 @@ const npu::Machine& with_runtime_requirements(Device* device) {
 Result zeDeviceGet(Driver* driver, std::uint32_t* count, Device** devices) {
     return guarded([&] {
         Device* const device = &as<npu::Driver>(driver).machine.device;
-        npu::answer(std::span(&device, 1), count, devices);
+        answer(std::span(&device, 1), count, devices);
     });
 }
 
@@ -88,8 +88,8 @@ Result zeDeviceGetRuntimeRequirements(Device* device, const void* source, std::s
     return guarded([&] {
         with_runtime_requirements(device);
         Graph* graph = nullptr;
-        npu::for_each_chained<GraphRequirementsDesc>(source, [&](const auto& desc) { graph = desc.graph; });
-        npu::answer_text(as<npu::Graph>(graph).payload().descriptor, size, text);
+        for_each_chained<GraphRequirementsDesc>(source, [&](const auto& desc) { graph = desc.graph; });
+        answer_text(as<npu::Graph>(graph).payload().descriptor, size, text);
     });
 }
 

@@ -90,10 +90,10 @@ Result zeInit(std::uint32_t kinds) {
 Result zeInitDrivers(std::uint32_t* count, Driver** drivers, const InitDriversDesc* desc) {
     return guarded([&] {
         npu::Machine* named = nullptr;
-        npu::for_each_chained<virtual_abi::MachineDesc>(
+        for_each_chained<virtual_abi::MachineDesc>(
             deref(desc).next, [&](const auto& given) { named = &as<npu::Machine>(given.machine); });
         Driver* const driver = npu::driver_of(named != nullptr ? *named : npu::Machine::process_default());
-        npu::answer(std::span(&driver, (desc->kinds & kNpuDrivers) != 0 ? 1 : 0), count, drivers);
+        answer(std::span(&driver, (desc->kinds & kNpuDrivers) != 0 ? 1 : 0), count, drivers);
     });
 }
 
@@ -110,13 +110,12 @@ Result zeDriverGetProperties(Driver* driver, DriverProperties* properties) {
     return guarded([&] {
         deref(properties).uuid = kNpuDriverUuid;
         properties->version = as<npu::Driver>(driver).machine.profile.driver->version;
-        npu::for_each_chained<DdiHandlesProperties>(properties->next, [](auto& handles) { handles.supported = 1; });
+        for_each_chained<DdiHandlesProperties>(properties->next, [](auto& handles) { handles.supported = 1; });
     });
 }
 
 Result zeDriverGetExtensionProperties(Driver* driver, std::uint32_t* count, Extension* extensions) {
-    return guarded(
-        [&] { npu::answer(npu::extensions_of(as<npu::Driver>(driver).machine.profile), count, extensions); });
+    return guarded([&] { answer(npu::extensions_of(as<npu::Driver>(driver).machine.profile), count, extensions); });
 }
 
 Result zeDriverGetExtensionFunctionAddress(Driver* driver, const char* name, void** table) {
@@ -128,7 +127,7 @@ Result zeDriverGetExtensionFunctionAddress(Driver* driver, const char* name, voi
 Result zeDriverGetLastErrorDescription(Driver* driver, const char** text) {
     return guarded([&] {
         as<npu::Driver>(driver);
-        deref(text) = npu::last_error().c_str();
+        deref(text) = last_error().c_str();
     });
 }
 

@@ -1,12 +1,38 @@
 #include "virtual/level_zero/graph.hpp"
 
+#include <fmt/core.h>
+
+#include <cmath>
+#include <thread>
+
 #include "core/base/json.hpp"
+#include "core/base/log.hpp"
 #include "core/base/page_buffer.hpp"
+#include "core/base/text.hpp"
 #include "core/blob/payload.hpp"
 #include "virtual/compiler/compiler.hpp"
-#include "virtual/engine/program.hpp"
 
 namespace opennpu::virtual_npu {
+
+namespace {
+
+void report_overflow(const Machine& machine, const protocol::Overflow& overflow) {
+    std::string what = fmt::format("reached {:g}, and f16 ends at 65504", overflow.value);
+    what = overflow.is_integer ? fmt::format("holds {:.0f}, and an NPU keeps 32 bits of an integer", overflow.value)
+                               : what;
+    const Finding finding{overflow.node, overflow.type,
+                          fmt::format("The {} {} {}.", overflow.type, quote(overflow.node),
+                                      std::isnan(overflow.value) ? "became NaN" : what)};
+    machine.record_finding("overflow", finding);
+    Log(LogLevel::Error).notice(finding.message);
+}
+
+SharedBytes copy_of(Bytes bytes) {
+    const auto copy = std::make_shared<SharedBuffer>(bytes.size());
+    return {copy->write(0, bytes), copy};
+}
+
+}  // namespace
 
 Graph::Graph(Context& owner, const ze::GraphDesc& desc)
     : context(share(owner)), was_compiled_(desc.format == ze::GraphFormat::Model) {
@@ -20,7 +46,10 @@ Graph::Graph(Context& owner, const ze::GraphDesc& desc)
         machine.require(ze::kGraphExtension, {1, 17}, "A secure compile");
     }
     if (machine.traces()) {
+        Json key;
+        for_each_chained<ze::GraphInputHash>(desc.next, [&](const ze::GraphInputHash& given) { key = given.hash; });
         machine.trace("create_graph", {{"compile", was_compiled_},
+                                       {"cache_key", key},
                                        {"bypass_cache", has(ze::GraphDesc::kBypassCache)},
                                        {"secure", has(ze::GraphDesc::kSecureCompile)},
                                        {"persistent", has(ze::GraphDesc::kPersistentInput)},
@@ -47,11 +76,14 @@ void Graph::compile(const ze::GraphDesc& desc) {
         bytes_ = {buffer->pages().first(size), buffer};
         return buffer->pages().data();
     };
-    payload_ = Compiler(context->machine, Compiler::Home::InDriver)
-                   .compile({desc.data, desc.size}, desc.build_flags != nullptr ? desc.build_flags : "", allocate);
+    Compiler(context->machine, Compiler::Home::InDriver)
+        .compile({desc.data, desc.size}, desc.build_flags != nullptr ? desc.build_flags : "", allocate);
+    payload_ = VirtualPayload::read(Source(bytes_.bytes));
 }
 
 void Graph::take_payload(const ze::GraphDesc& desc) {
+    constexpr Version kKeepsPointer{1, 9};
+    constexpr Version kReadsInPlace{1, 14};
     const Bytes given(desc.data, desc.size);
     const Source source(given);
     try {
@@ -69,11 +101,22 @@ void Graph::take_payload(const ze::GraphDesc& desc) {
     if (persistent && !is_page_aligned(given)) {
         throw Refusal(ze::Result::UnsupportedAlignment, "A persistent payload must be whole pages.");
     }
-    bytes_ = {given};
-    if (!persistent) {
-        const auto copy = std::make_shared<SharedBuffer>(given.size());
-        copy->write(0, given);
-        bytes_ = {copy->pages(), copy};
+    const Profile& profile = context->machine->profile;
+    const Version graphs = profile.extension(ze::kGraphExtension);
+    const auto holder = context->find(given.data());
+    is_in_driver_memory_ = persistent && holder && holder->buffer;
+    is_in_place_ = persistent && graphs >= kReadsInPlace && (holder || profile.extension(ze::kSystemMemoryExtension));
+    bytes_ = graphs < kKeepsPointer ? copy_of(given) : SharedBytes{given};
+}
+
+void Graph::change_profiling_pools() {
+    const bool was_busy = is_changing_pools_.exchange(true);
+    std::this_thread::sleep_for(std::chrono::microseconds(100));  // So that a race is seen, and not merely possible.
+    is_changing_pools_ = false;
+    if (was_busy) {
+        context->machine->trace("race", {{"on", "profiling pools"}});
+        throw Refusal(ze::Result::Unknown,
+                      "Two threads changed a graph's profiling pools at once. A driver has no lock there.");
     }
 }
 
@@ -98,14 +141,17 @@ std::vector<std::uint8_t*> Graph::argument_values() const {
     return values_;
 }
 
-std::shared_ptr<Program> Graph::loaded_program() {
+std::shared_ptr<Runnable> Graph::loaded_program() {
     const std::scoped_lock lock(mutex_);
     if (!weights_) {
-        weights_.emplace(context->machine, payload_.size());
+        weights_.emplace(context->machine, is_in_place_ && is_in_driver_memory_ ? 0 : payload_.size());
         context->machine->trace("load_weights", {});
     }
+    if (loaded_.bytes.empty()) {
+        loaded_ = is_in_place_ || bytes_.owner ? bytes_ : copy_of(bytes_.bytes);
+    }
     if (!program_ && context->machine->profile.execute) {
-        program_ = std::make_shared<Program>(payload_, bytes_.bytes);
+        program_ = load_payload(payload_, loaded_.bytes, context->machine->profile.half_precision);
     }
     return program_;
 }
@@ -150,23 +196,26 @@ std::vector<ze::LayerProfile> Graph::run(std::span<std::uint8_t* const> buffers,
     for (std::uint8_t* const buffer : buffers) {
         arguments.emplace_back(buffer, sizes_[arguments.size()]);
     }
-    std::vector<ze::LayerProfile> layers;
+    protocol::Outcome outcome;
     try {
-        layers = loaded_program()->run(arguments, profile);
+        outcome = loaded_program()->run(arguments, profile);
     } catch (const Refusal& refusal) {
         if (refusal.code() == ze::Result::DeviceLost) {
             keep_failure(std::current_exception());
         }
         throw;
     }
+    if (outcome.overflow) {
+        report_overflow(*context->machine, *outcome.overflow);
+    }
     if (const std::size_t first_output = payload_.model.inputs.size();
-        context->machine->profile.faults.corrupt_output && first_output < arguments.size()) {
+        context->machine->profile.faults.corrupt_output && !is_init(payload_) && first_output < arguments.size()) {
         constexpr std::uint8_t kNoise = 0x15;
         for (std::uint8_t& byte : arguments[first_output]) {
             byte ^= kNoise;
         }
     }
-    return layers;
+    return std::move(outcome.layers);
 }
 
 }  // namespace opennpu::virtual_npu

@@ -4,11 +4,10 @@
 
 #include "core/abi/npu_extensions.hpp"
 #include "core/blob/virtual_payload.hpp"
+#include "virtual/engine/runnable.hpp"
 #include "virtual/level_zero/context.hpp"
 
 namespace opennpu::virtual_npu {
-
-class Program;
 
 /// A payload that the driver has accepted. Thread-safe.
 class Graph : public Object<ze::Graph> {
@@ -17,9 +16,14 @@ public:
     Graph(Context& owner, const ze::GraphDesc& desc);
 
     const VirtualPayload& payload() const { return payload_; }
+    /// As in Intel's driver, this is the caller's own memory, whether or not it has been freed since.
     Bytes binary() const { return bytes_.bytes; }
     bool was_compiled() const { return was_compiled_; }
+    /// Whether it copies the weights of a payload when it is initialized. The caller may free that afterwards.
+    bool copies_weights() const { return !was_compiled_ && !is_in_place_; }
     bool profiles() const;
+    /// Throws `Refusal` if another thread is doing the same.
+    void change_profiling_pools();
 
     std::size_t argument_count() const { return sizes_.size(); }
     const Port& argument(std::size_t index) const;
@@ -43,12 +47,15 @@ public:
 private:
     void compile(const ze::GraphDesc& desc);
     void take_payload(const ze::GraphDesc& desc);
-    std::shared_ptr<Program> loaded_program();
+    std::shared_ptr<Runnable> loaded_program();
     void keep_failure(std::exception_ptr failure);
 
     VirtualPayload payload_;
     SharedBytes bytes_;
     bool was_compiled_;
+    bool is_in_place_ = false;
+    bool is_in_driver_memory_ = false;
+    std::atomic<bool> is_changing_pools_ = false;
     std::vector<std::size_t> sizes_;
     std::atomic<bool> runnable_ = false;
 
@@ -57,7 +64,8 @@ private:
     /// Why it is not runnable, if something was tried.
     std::exception_ptr failure_;
     std::optional<MemoryClaim> weights_;
-    std::shared_ptr<Program> program_;
+    SharedBytes loaded_;
+    std::shared_ptr<Runnable> program_;
 };
 
 }  // namespace opennpu::virtual_npu

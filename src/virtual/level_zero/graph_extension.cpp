@@ -75,8 +75,10 @@ Result get_argument_metadata(ze::Graph* handle, std::uint32_t index, ze::Argumen
     });
 }
 
-void describe_compiler(const Profile& profile, ze::DeviceGraphProperties& properties) {
-    const Version compiler = profile.compiler ? profile.compiler->version : Version();
+void describe_compiler(Machine& machine, ze::DeviceGraphProperties& properties) {
+    const Profile& profile = machine.profile;
+    const Version compiler =
+        profile.compiler ? Compiler(share(machine), Compiler::Home::InDriver).version() : Version();
     properties.extension_version = profile.extension(ze::kGraphExtension).packed();
     properties.compiler_major = compiler.major;
     properties.compiler_minor = compiler.minor;
@@ -85,16 +87,16 @@ void describe_compiler(const Profile& profile, ze::DeviceGraphProperties& proper
 }
 
 Result get_device_properties(ze::Device* device, ze::DeviceGraphProperties* properties) {
-    return guarded([&] { describe_compiler(as<Device>(device).machine.profile, deref(properties)); });
+    return guarded([&] { describe_compiler(as<Device>(device).machine, deref(properties)); });
 }
 
 Result get_device_properties_2(ze::Device* device, ze::DeviceGraphProperties2* properties) {
     return guarded([&] {
-        const Machine& machine = since(6, "pfnDeviceGetGraphProperties2", as<Device>(device).machine);
+        Machine& machine = since(6, "pfnDeviceGetGraphProperties2", as<Device>(device).machine);
         const auto parts = [](Version version) {
             return std::array<std::uint32_t, 3>{version.major, version.minor, version.patch};
         };
-        describe_compiler(machine.profile, deref(properties));
+        describe_compiler(machine, deref(properties));
         properties->elf_version = parts(machine.profile.driver->elf);
         properties->mapped_inference_version = parts(machine.profile.driver->mapped_inference);
     });
@@ -127,8 +129,12 @@ Result get_properties_3(ze::Graph* handle, ze::GraphProperties3* properties) {
     return guarded([&] {
         const Graph& graph = since(12, "pfnGetProperties3", handle);
         describe_graph(graph, deref(properties));
-        properties->flags = (graph.was_compiled() ? Flags::kCompiled : Flags::kPrecompiled) |
-                            (graph.profiles() ? Flags::kProfiling : 0);
+        properties->flags =
+            (graph.was_compiled() ? Flags::kCompiled : Flags::kPrecompiled) |
+            (graph.profiles() ? Flags::kProfiling : 0) |
+            (graph.copies_weights() && graph.context->machine->profile.extension(ze::kGraphExtension) >= Version{1, 14}
+                 ? Flags::kWeightsAreCopied
+                 : 0);
     });
 }
 

@@ -6,15 +6,28 @@ namespace {
 
 using ze::Result;
 
-struct ProfilingPool : Object<ze::ProfilingPool> {};
+struct ProfilingPool : Object<ze::ProfilingPool> {
+    explicit ProfilingPool(Graph& owner) : graph(share(owner)) {}
+    std::weak_ptr<Graph> graph;
+};
 
 Result create_pool(ze::Graph* graph, std::uint32_t /*count*/, ze::ProfilingPool** pool) {
     return guarded([&] {
         if (!as<Graph>(graph).profiles()) {
             throw Refusal(Result::InvalidArgument, "The graph was compiled without PERF_COUNT.");
         }
-        deref(pool) = create<ProfilingPool>();
+        as<Graph>(graph).change_profiling_pools();
+        deref(pool) = create<ProfilingPool>(as<Graph>(graph));
     });
+}
+
+Result destroy_pool(ze::ProfilingPool* pool) {
+    guarded([&] {
+        if (const auto graph = as<ProfilingPool>(pool).graph.lock()) {
+            graph->change_profiling_pools();
+        }
+    });
+    return destroy<ProfilingPool>(pool);
 }
 
 Result create_profiling_query(ze::ProfilingPool* pool, std::uint32_t /*index*/, ze::ProfilingQuery** query) {
@@ -50,7 +63,7 @@ Result get_profiling_log(ze::ProfilingQuery* /*query*/, std::uint32_t* size, cha
 const ze::ProfilingTable& profiling_table() {
     static constexpr ze::ProfilingTable kTable{
         .create_pool = create_pool,
-        .destroy_pool = destroy<ProfilingPool, ze::ProfilingPool>,
+        .destroy_pool = destroy_pool,
         .create_query = create_profiling_query,
         .destroy_query = destroy<ProfilingQuery, ze::ProfilingQuery>,
         .get_data = get_profile,

@@ -1,12 +1,16 @@
 #include "virtual/level_zero/queue.hpp"
 
+#include <fmt/core.h>
+
 #include "core/base/json.hpp"
+#include "core/base/log.hpp"
 #include "virtual/level_zero/submission.hpp"
 
 namespace opennpu::virtual_npu {
 namespace {
 
 constexpr std::size_t kInferencesAtOnce = 8;
+constexpr std::size_t kMostQueues = 255;
 
 std::uint64_t next_queue_id() {
     static std::atomic<std::uint64_t> last = 0;
@@ -16,13 +20,41 @@ std::uint64_t next_queue_id() {
 }  // namespace
 
 Queue::Queue(Context& owner, bool in_order)
-    : context(share(owner)), id_(next_queue_id()), workers_(in_order ? 1 : kInferencesAtOnce) {
+    : context(share(owner)), id_(next_queue_id()), is_in_order_(in_order), workers_(in_order ? 1 : kInferencesAtOnce) {
     idle_.signal();
+    if (++context->queues == kMostQueues + 1) {
+        const Finding finding{
+            .message =
+                fmt::format("A context has more than {} queues, which is all that Intel's driver gives.", kMostQueues)};
+        context->machine->record_finding("driver", finding);
+        if (context->machine->profile.strict) {
+            --context->queues;
+            throw Refusal(ze::Result::Uninitialized,
+                          Error(finding.message, {}, "release some models, or set NPU_SHARED_COMMON_QUEUE."));
+        }
+        Log(LogLevel::Error).notice(finding.message);
+    }
 }
 
-bool Queue::complete_without_work(std::span<ze::CommandList* const> lists, Fence* fence) const {
+Queue::~Queue() { --context->queues; }
+
+void Queue::follow_last(CommandList& list) {
+    const std::scoped_lock lock(mutex_);
+    if (last_recording_) {
+        list.predecessors.insert(last_recording_);
+    }
+    const auto kept = std::exchange(last_recording_, list.recording);
+    if (std::any_of(list.predecessors.begin(), list.predecessors.end(),
+                    [](const auto& each) { return each.expired(); })) {
+        throw Refusal(ze::Result::Unknown,
+                      "This list once followed one that has been destroyed, on an in-order queue.");
+    }
+}
+
+bool Queue::complete_without_work(std::span<ze::CommandList* const> lists, Fence* fence) {
     const Machine& machine = *context->machine;
-    if (machine.profile.execute || machine.profile.faults.latency_ms != 0 || machine.traces() || lists.size() != 1) {
+    if (machine.profile.execute || machine.profile.faults.latency_ms != 0 || machine.traces() || lists.size() != 1 ||
+        fence == nullptr) {
         return false;
     }
     const std::vector<Command>& commands = as<CommandList>(lists[0]).commands;
@@ -31,10 +63,12 @@ bool Queue::complete_without_work(std::span<ze::CommandList* const> lists, Fence
         return false;
     }
     execute->graph->require_runnable();
-    context->begin_inference();
-    if (fence != nullptr) {
-        fence->signal();
+    if (!context->admit_inference()) {
+        context->lose();
     }
+    fence->reset();
+    fence->self_while_pending = share(*fence);
+    workers_.run([fence] { std::exchange(fence->self_while_pending, nullptr)->signal(); });
     return true;
 }
 
@@ -42,6 +76,9 @@ void Queue::submit(std::span<ze::CommandList* const> lists, Fence* fence) {
     context->require_alive();
     if (!std::all_of(lists.begin(), lists.end(), [](ze::CommandList* list) { return as<CommandList>(list).closed; })) {
         throw Refusal(ze::Result::InvalidArgument, "A command list is still open.");
+    }
+    for (ze::CommandList* list : is_in_order_ ? lists : lists.first(0)) {
+        follow_last(as<CommandList>(list));
     }
     if (complete_without_work(lists, fence)) {
         return;
@@ -82,11 +119,11 @@ Result zeCommandQueueCreate(Context* context, Device* /*device*/, const QueueDes
         auto& owner = as<npu::Context>(context);
         const npu::Machine& machine = *owner.machine;
         std::uint32_t options = 0;
-        npu::for_each_chained<QueueTurboDesc>(deref(desc).next, [&](const QueueTurboDesc& given) {
+        for_each_chained<QueueTurboDesc>(deref(desc).next, [&](const QueueTurboDesc& given) {
             machine.require(kQueueExtension, {1, 0}, "Turbo");
             options |= given.turbo ? QueueOptionsDesc::kTurbo : 0;
         });
-        npu::for_each_chained<QueueOptionsDesc>(desc->next, [&](const QueueOptionsDesc& given) {
+        for_each_chained<QueueOptionsDesc>(desc->next, [&](const QueueOptionsDesc& given) {
             machine.require(kQueueExtension, {1, 1}, "Queue options");
             options |= given.options;
         });

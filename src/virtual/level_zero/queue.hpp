@@ -9,6 +9,7 @@ namespace opennpu::virtual_npu {
 class Queue : public Object<ze::Queue> {
 public:
     Queue(Context& owner, bool in_order);
+    ~Queue();
 
     /// Refuses at once what a driver can tell at once. Other failures come through the fence, which may be null.
     void submit(std::span<ze::CommandList* const> lists, Fence* fence);
@@ -17,12 +18,16 @@ public:
     const std::shared_ptr<Context> context;
 
 private:
-    bool complete_without_work(std::span<ze::CommandList* const> lists, Fence* fence) const;
+    void follow_last(CommandList& list);
+    /// For measuring a plugin: the job ends on another thread, as a device's does, and costs nothing else.
+    bool complete_without_work(std::span<ze::CommandList* const> lists, Fence* fence);
     void count_pending(int change, ze::Result outcome = ze::Result::Success);
 
     const std::uint64_t id_;
+    const bool is_in_order_;
     WorkerPool workers_;
     std::mutex mutex_;
+    std::shared_ptr<void> last_recording_;
     int pending_ = 0;
     /// The first since the queue was last idle.
     ze::Result failure_ = ze::Result::Success;

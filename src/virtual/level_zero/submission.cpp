@@ -89,7 +89,9 @@ struct Perform {
     void operator()(const command::Execute& execute) const {
         const Profile& profile = context.machine->profile;
         add_latency();
-        context.begin_inference();
+        if (execute.loses_device) {
+            context.lose();
+        }
         if (profile.execute) {
             auto layers = execute.graph->run(execute.buffers, execute.query != nullptr);
             if (execute.query) {
@@ -97,7 +99,9 @@ struct Perform {
                 execute.query->layers = std::move(layers);
             }
         }
-        context.machine->tally.count_inference();
+        if (!is_init(execute.graph->payload())) {
+            context.machine->tally.count_inference();
+        }
     }
     void operator()(const command::Initialize& initialize) const {
         add_latency();
@@ -130,6 +134,12 @@ Submission::Submission(Context& context, std::uint64_t queue, std::span<ze::Comm
         for (const Command& command : as<CommandList>(list).commands) {
             std::visit(Admit{context, queue, allocations_}, command);
             commands_.push_back(command);
+        }
+    }
+    for (Command& command : commands_) {
+        if (auto* execute = std::get_if<command::Execute>(&command);
+            execute != nullptr && !is_init(execute->graph->payload())) {
+            execute->loses_device = !context.admit_inference();
         }
     }
     if (context.machine->profile.execute) {

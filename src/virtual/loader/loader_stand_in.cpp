@@ -1,13 +1,13 @@
 // What a caller needs in order to take this library for the Level Zero loader itself.
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
-#include "virtual/calls/entry_point.hpp"
+#include "core/entry/entry_point.hpp"
 
 namespace opennpu::ze {
 
 Result zelGetLoaderVersion(LoaderVersion* version) {
-    return virtual_npu::guarded([&] {
-        to_field(virtual_npu::deref(version).component, "loader");
+    return guarded([&] {
+        to_field(deref(version).component, "loader");
         version->api = Version{1, 16}.packed();
         version->library = {1, 29, 0};  // The first loader with runtime requirements.
     });
@@ -16,7 +16,7 @@ Result zelGetLoaderVersion(LoaderVersion* version) {
 Result zelLoaderGetVersions(std::size_t* count, LoaderVersion* versions) {
     LoaderVersion version{};
     zelGetLoaderVersion(&version);
-    return virtual_npu::guarded([&] { virtual_npu::answer(std::span(&version, 1), count, versions); });
+    return guarded([&] { answer(std::span(&version, 1), count, versions); });
 }
 
 // Intel's plugin refuses a loader that lacks any of these, though they serve GPUs and it calls none.

@@ -1,20 +1,20 @@
 #include "virtual/machine/machine.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <mutex>
 
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
 #include "core/compat/platforms.hpp"
+#include "core/intel_compiler/intel_compiler.hpp"
 #include "virtual/engine/engine.hpp"
 
 namespace opennpu::virtual_npu {
 namespace {
 
 std::atomic<Machine*> chosen_default = nullptr;
+std::atomic<bool> has_exited = false;
 
 /// The first call decides, since a caller such as Intel's plugin keeps its driver for the life of the process.
 Machine& default_machine(const char* wanted) {
@@ -54,20 +54,16 @@ void require_operation_type(const std::string& name) {
 }  // namespace
 
 Machine::Machine(Profile described) : profile(std::move(described)) {
+    [[maybe_unused]] static const int registered = std::atexit([] { has_exited = true; });
     std::for_each(profile.faults.refused_operations.begin(), profile.faults.refused_operations.end(),
                   require_operation_type);
-    if (const auto path = environment("OPENNPU_VIRTUAL_TRACE")) {
-        trace_file_ = open(path->c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-        if (trace_file_ < 0) {
-            throw Error(fmt::format("The trace {} cannot be written.", quote(*path)), system_message(errno) + ".",
-                        "correct OPENNPU_VIRTUAL_TRACE, or unset it.");
+    try {
+        if (profile.real_compiler) {
+            IntelCompiler::here();
         }
-    }
-}
-
-Machine::~Machine() {
-    if (traces()) {
-        close(trace_file_);
+    } catch (const Error& error) {
+        throw Error(fmt::format("The profile {} needs Intel's compiler.", quote(profile.name)), error.reason(),
+                    error.hint());
     }
 }
 
@@ -90,9 +86,7 @@ void Machine::require(const char* extension, Version since, const char* call) co
     }
 }
 
-std::uint64_t Machine::timer_hertz() const {
-    return architecture_of(profile.pci_id) == "3720" ? 38'400'000 : 19'200'000;
-}
+std::uint64_t Machine::timer_hertz() const { return architecture_like(architecture_of(profile.pci_id)).timer_hertz; }
 
 std::uint64_t Machine::memory_total() const {
     return profile.faults.memory_limit != 0 ? profile.faults.memory_limit : profile.memory;
@@ -102,9 +96,20 @@ void Machine::trace(const char* event, const Json& fields) const {
     if (traces()) {
         Json line{{"event", event}};
         line.update(fields.is_object() ? fields : Json::object());
-        const std::string text = line.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
-        // One write to a file that appends, so that lines from threads and processes stay whole.
-        [[maybe_unused]] const auto written = write(trace_file_, text.data(), text.size());
+        trace_.append(line);
+    }
+}
+
+void Machine::record_finding(const char* kind, const Finding& finding) const {
+    findings_.append({{"kind", kind},
+                      {"node", text_or_null(finding.node)},
+                      {"type", text_or_null(finding.type)},
+                      {"message", finding.message}});
+}
+
+void Machine::note_call(const char* call) const {
+    if (has_exited) {
+        trace("after_exit", {{"call", call}});
     }
 }
 
@@ -125,15 +130,21 @@ MemoryClaim::MemoryClaim(std::shared_ptr<Machine> machine, std::uint64_t size)
 
 namespace opennpu::virtual_abi {
 
-using virtual_npu::guarded;
-
 Machine* opennpuVirtualOpen(const char* profile) {
     Machine* machine = nullptr;
-    guarded([&] { machine = virtual_npu::create<virtual_npu::Machine>(load_profile(&virtual_npu::deref(profile))); });
+    guarded([&] { machine = virtual_npu::create<virtual_npu::Machine>(load_profile(&deref(profile))); });
     return machine;
 }
 
 void opennpuVirtualClose(Machine* machine) { virtual_npu::destroy<virtual_npu::Machine>(machine); }
+
+bool opennpuVirtualHasRealCompiler(const Machine* machine) {
+    return machine != nullptr && static_cast<const virtual_npu::Machine*>(machine)->profile.real_compiler;
+}
+
+bool opennpuVirtualIsStrict(const Machine* machine) {
+    return machine != nullptr && static_cast<const virtual_npu::Machine*>(machine)->profile.strict;
+}
 
 bool opennpuVirtualSetDefault(const char* profile) {
     return guarded([&] { virtual_npu::default_machine(profile); }) == ze::Result::Success;
@@ -141,7 +152,7 @@ bool opennpuVirtualSetDefault(const char* profile) {
 
 const char* opennpuVirtualLastError() {
     const char* text = "";
-    guarded([&] { text = virtual_npu::last_error().c_str(); });
+    guarded([&] { text = last_error().c_str(); });
     return text;
 }
 

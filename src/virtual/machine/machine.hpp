@@ -4,8 +4,10 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "core/abi/virtual_npu.hpp"
+#include "core/compat/compiler_limits.hpp"
 #include "core/compat/profile.hpp"
 #include "virtual/calls/handle.hpp"
+#include "virtual/machine/event_file.hpp"
 #include "virtual/machine/tally.hpp"
 
 namespace opennpu::virtual_npu {
@@ -27,7 +29,6 @@ public:
     static constexpr bool kSurvivesFork = true;
 
     explicit Machine(Profile described);
-    ~Machine();
 
     /// For callers that cannot name a machine: the one chosen, or else that of OPENNPU_VIRTUAL, or else Lunar Lake.
     static Machine& process_default();
@@ -53,8 +54,13 @@ public:
     std::uint64_t memory_allocated() const { return allocated_; }
 
     /// With OPENNPU_VIRTUAL_TRACE, each event is a line of JSON in that file.
-    bool traces() const { return trace_file_ >= 0; }
+    bool traces() const { return trace_.is_open(); }
     void trace(const char* event, const nlohmann::ordered_json& fields) const;
+
+    /// Something that works here, and would not on the real machine.
+    void record_finding(const char* kind, const Finding& finding) const;
+    /// Traces a call that comes after the process has begun to exit. Intel's driver would abort in it.
+    void note_call(const char* call) const;
 
     const Profile profile;
     const Tally tally;
@@ -66,7 +72,8 @@ private:
 
     std::atomic<std::uint64_t> inferences_ = 0;
     std::atomic<std::uint64_t> allocated_ = 0;
-    int trace_file_ = -1;
+    const EventFile trace_{"OPENNPU_VIRTUAL_TRACE"};
+    const EventFile findings_{virtual_abi::kFindingsVariable};
 };
 
 /// A share of a machine's memory.

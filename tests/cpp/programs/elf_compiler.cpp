@@ -1,5 +1,10 @@
 // Stands in for Intel's compiler library: it writes an ELF file for the platform that it is asked for, with no tasks.
-// With ELF_COMPILER_IS_OLD it reports a VCL version that no plugin can use.
+// With ELF_COMPILER_IS_OLD it reports a VCL version that no plugin can use. A model's name can make it fail.
+#include <unistd.h>
+
+#include <fstream>
+#include <iostream>
+
 #include "../synthetic_elf.hpp"
 #include "core/abi/vcl.hpp"
 #include "core/base/text.hpp"
@@ -31,6 +36,22 @@ Result vclGetCompilerSupportedOptions(Compiler* /*compiler*/, char* options, std
 
 Result vclAllocatedExecutableCreate4(Compiler* compiler, Job job, Allocator* allocator, std::uint8_t** blob,
                                      std::uint64_t* size, Executable** executable) {
+    const std::string_view model = as_text({job.model, job.model_size});
+    const auto is_named = [&](const std::string& name) {
+        return model.find("<net name=\"" + name) != std::string::npos;
+    };
+    if (is_named("refused") || is_named("aborts")) {
+        std::cout << "\x1b[31m[ERROR] 10:00:00.000 [pass] It is too wide\x1b[0m\n#0 0x1234 stack\n" << std::flush;
+        return is_named("refused") ? Result::InvalidArgument : (std::abort(), Result::Unknown);
+    }
+    if (is_named("starved")) {
+        std::cout << "std::bad_alloc\n" << std::flush;
+        return Result::InvalidArgument;
+    }
+    if (is_named("hangs")) {
+        std::ofstream("compiling") << getpid();
+        pause();
+    }
     const bool is_3720 =
         std::string_view(job.flags, job.flags_size).find(R"(NPU_PLATFORM="3720")") != std::string_view::npos;
     const std::string elf =
@@ -42,7 +63,11 @@ Result vclAllocatedExecutableCreate4(Compiler* compiler, Job job, Allocator* all
     return Result::Success;
 }
 
-Result vclGetCompilerIsOptionSupported(Compiler* /*compiler*/, const char* /*option*/, const char* /*value*/) {
+/// A file with the option's name makes it die, once.
+Result vclGetCompilerIsOptionSupported(Compiler* /*compiler*/, const char* option, const char* /*value*/) {
+    if (std::string_view(option) == "OWN_OPTION") {
+        return unlink(option) == 0 ? (std::abort(), Result::Unknown) : Result::Success;
+    }
     return Result::UnsupportedFeature;
 }
 Result vclExecutableGetCompatibilityString(Executable* /*executable*/, char* /*text*/, std::uint64_t* /*size*/) {

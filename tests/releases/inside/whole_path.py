@@ -12,9 +12,9 @@ from support import RELEASE, assert_same_outputs, exported, on_cpu, page_aligned
 
 IS_OURS = os.environ["OPENNPU_REDIRECT"] == "plugin"
 MINOR = tuple(map(int, RELEASE.split(".")[:2]))
-# Intel's plugin has no compiler library in 2025.4, and in 2026.0 hands it addresses in place of weights.
+# Intel's plugin has no compiler library in 2025.4.
 COMPILERS = [{}, {"NPU_COMPILER_TYPE": "DRIVER"}]
-COMPILERS += [{"NPU_COMPILER_TYPE": "PLUGIN"}] if IS_OURS or MINOR >= (2026, 1) else []
+COMPILERS += [{"NPU_COMPILER_TYPE": "PLUGIN"}] if IS_OURS or MINOR >= (2026, 0) else []
 each_compiler = pytest.mark.parametrize("compiler", COMPILERS, ids=str)
 
 

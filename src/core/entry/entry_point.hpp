@@ -1,4 +1,5 @@
-// What every C entry point of the virtual NPU shares: no exception leaves, and the reason is kept for the caller.
+// What every C entry point of our driver and our compiler libraries shares: no exception leaves, and the reason is kept
+// for the caller.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +10,7 @@
 #include "core/abi/level_zero.hpp"
 #include "core/base/error.hpp"
 
-namespace opennpu::virtual_npu {
+namespace opennpu {
 
 /// An error with the code that a driver returns for it.
 class Refusal : public Error {
@@ -82,4 +83,4 @@ void answer_text(const std::string& text, Count* size, char* destination) {
     answer(std::span(text.c_str(), text.size() + 1), size, destination);
 }
 
-}  // namespace opennpu::virtual_npu
+}  // namespace opennpu

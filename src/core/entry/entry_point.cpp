@@ -1,8 +1,8 @@
-#include "virtual/calls/entry_point.hpp"
+#include "core/entry/entry_point.hpp"
 
 #include <pthread.h>
 
-namespace opennpu::virtual_npu {
+namespace opennpu {
 
 std::string& last_error() {
     // Not a thread_local: that would be gone on the main thread by the time that a program's globals are destroyed.
@@ -39,4 +39,4 @@ ze::Result record_current_exception() noexcept {
     }
 }
 
-}  // namespace opennpu::virtual_npu
+}  // namespace opennpu

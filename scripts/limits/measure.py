@@ -1,0 +1,117 @@
+"""measure.py HOME...: asks Intel's compilers about each probe, and writes the table of what they refuse.
+
+Each HOME is an OPENNPU_HOME in which one release of the compiler is installed, the newest last. Every probe is put to
+that one, for Lunar Lake. One that fails, in two sizes, is then put to each compiler for each platform.
+"""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+import openvino as ov
+from probes import FORMS, WITH_BODIES, Probe, build, variations
+
+import opennpu
+
+TABLE = Path(__file__).parents[2] / "src/core/compat/measured_limits.inc"
+ELEMENT_TYPES = ["f32", "f16", "i32", "i64", "u8", "i8", "boolean", "f64", "bf16", "i16", "u16", "u32", "u64"]
+# The probes of these fail, but other forms were seen to compile: a Pad that adds nothing, a FakeQuantize whose limits
+# are all inputs, and a DeformableConvolution with a mask.
+NOT_ALWAYS_REFUSED = [
+    r'"Pad", 12,.*variable_input = 3',
+    r'"FakeQuantize".*variable_input',
+    r'"DeformableConvolution", 8',
+]
+PLATFORMS = ["3720", "4000", "5010", "5020"]
+
+
+class Compiler:
+    def __init__(self, home: str) -> None:
+        self.home = os.environ["OPENNPU_HOME"] = home
+        self.core = opennpu.core(virtual="")
+        packed = self.core.get_property("NPU", "NPU_COMPILER_VERSION", {"NPU_PLATFORM": "4000"})
+        self.version = f"{{{packed >> 16}, {packed & 0xFFFF}}}"
+
+    def refuses(self, model: ov.Model, platform: str = "4000") -> bool:
+        os.environ["OPENNPU_HOME"] = self.home
+        try:
+            self.core.compile_model(model, "NPU", {"NPU_PLATFORM": platform, "NPU_BATCH_MODE": "COMPILER"})
+        except RuntimeError as error:
+            if "The NPU compiler could not compile" not in str(error):
+                raise
+            return True
+        return False
+
+
+def exists(probe: Probe) -> bool:
+    try:
+        return all(port.partial_shape.rank.is_static for size in [4, 8] for port in build(probe, size)[0].outputs)
+    except (RuntimeError, ValueError, TypeError):
+        return False
+
+
+def rows_for(probes: list[Probe], conditions: str, compilers: list[Compiler]) -> list[str]:
+    """All of `probes` have failed once. The first stands for them."""
+    name, opset = probes[0].operation.split("-")
+    if not all(compilers[-1].refuses(build(probe, 8)[0]) for probe in probes):
+        return []
+    model, by_platforms = build(probes[0], 4)[0], dict[str, list[str]]()
+    for compiler in compilers:
+        refusing = " ".join(platform for platform in PLATFORMS if compiler.refuses(model, platform))
+        by_platforms.setdefault(refusing, []).append(compiler.version)
+    return [
+        f'{{"{name}", {opset}, {versions[0]}, {versions[-1]}, "{platforms}"{conditions}}},'
+        for platforms, versions in by_platforms.items()
+        if platforms
+    ]
+
+
+def conditions_of(probe: Probe) -> str:
+    if probe.attribute:
+        return f', {{.attribute = "{probe.attribute[0]}", .value = "{probe.attribute[1]}"}}'
+    if probe.variable_input is not None:
+        return f", {{.variable_input = {probe.variable_input}}}"
+    if probe.rank is not None:
+        return f", {{.rank = {probe.rank}}}"
+    node = build(probe, 4)[1]
+    kind = getattr(ov.Type, probe.element_type)
+    typed = next(index for index, source in enumerate(node.input_values()) if source.element_type == kind)
+    usual = build(Probe(probe.operation, "f32"), 4)[1] if exists(Probe(probe.operation, "f32")) else None
+    if usual is not None and probe.element_type != "f32":
+        typed = next(
+            index
+            for index, source in enumerate(node.input_values())
+            if source.element_type != usual.input_value(index).element_type
+        )
+    return f', {{.typed_input = {typed}, .element_type = "{probe.element_type}"}}'
+
+
+def limits_of(operation: str, compilers: list[Compiler]) -> list[str]:
+    typed = [probe for kind in ELEMENT_TYPES if exists(probe := Probe(operation, kind))]
+    if not typed:
+        raise ValueError(f"{operation} cannot be built")
+    failing = [probe for probe in typed if compilers[-1].refuses(build(probe, 4)[0])]
+    usual = next((probe for probe in typed if probe not in failing), None)
+    varied = [probe for probe in variations(usual or typed[0]) if exists(probe)]
+    failing += [probe for probe in varied if compilers[-1].refuses(build(probe, 4)[0])]
+    if usual is None:
+        return rows_for(typed[:1], "", compilers) if len(failing) == len(typed + varied) else []
+    return [row for probe in failing for row in rows_for([probe], conditions_of(probe), compilers)]
+
+
+def main(homes: list[str]) -> None:
+    compilers, rows = [Compiler(home) for home in homes], []
+    for operation in sorted([*FORMS, *WITH_BODIES]):
+        found = [
+            row
+            for row in limits_of(operation, compilers)
+            if not any(re.search(each, row) for each in NOT_ALWAYS_REFUSED)
+        ]
+        print(operation, *found, sep="\n  ", flush=True)
+        rows += found
+    TABLE.write_text("\n".join(["// Generated by scripts/limits/measure.py.", *rows, ""]))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

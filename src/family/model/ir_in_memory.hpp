@@ -1,0 +1,13 @@
+#pragma once
+
+#include <openvino/runtime/core.hpp>
+
+namespace opennpu {
+
+/// The model's constants lie in `weights`, which may be null or empty.
+inline std::shared_ptr<ov::Model> read_ir(const ov::Core& core, const std::string& xml, const ov::Tensor& weights) {
+    // OpenVINO's reader refuses empty weights even for a constant that is empty too.
+    return core.read_model(xml, weights && weights.get_size() != 0 ? weights : ov::Tensor(ov::element::u8, {1}));
+}
+
+}  // namespace opennpu

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <map>
+#include <openvino/core/model.hpp>
+
+#include "core/base/bytes.hpp"
+
+namespace opennpu {
+
+/// The bytes of a model's constants that its file has too, by their offset there. They last as long as the model.
+using OriginalWeights = std::map<std::uint64_t, Bytes>;
+
+/// A model that was built in memory has none.
+OriginalWeights original_weights_of(const ov::Model& model);
+
+/// The same, and it tells a compiler of them, in the `rt_info` of a private copy. No node may change after that.
+/// A constant with more than `most_elements` is not marked, and so stays in the blob.
+OriginalWeights mark_original_weights(ov::Model& model, std::uint64_t most_elements);
+
+}  // namespace opennpu

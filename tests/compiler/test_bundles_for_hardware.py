@@ -1,0 +1,64 @@
+import numpy as np
+import openvino as ov
+import openvino.opset13 as op
+import pytest
+
+import models
+import opennpu
+from support import assert_same_outputs, cli, exported, on_cpu
+
+
+@pytest.mark.compiler("8.5")
+def test_minilm_for_four_platforms_in_one_file(minilm_file, tmp_path):
+    model, path = models.minilm(minilm_file()), tmp_path / "minilm.bundle"
+    flags = ["-shape", "[1,128]", "--platform", "3720,4000,5010,5020", "--portable", "--weightless"]
+    cli("compile", "-m", minilm_file(), *flags, "-o", path, timeout=1200)
+    facts = opennpu.inspect(path, verify=True)
+    assert [(each["payload_format"], each["weightless"], each["notes"]) for each in facts["members"]] == [
+        ("elf", True, [])
+    ] * 4
+    assert facts["size"] < 1.5 * facts["portable"]["size"]
+    expected, data = on_cpu(model)(models.sentence()), ov.Tensor(np.fromfile(path, np.uint8))
+    for profile in opennpu.profiles():
+        compiled = opennpu.core(virtual=profile).import_model(data, "NPU")
+        assert compiled.get_property("OPENNPU_BUNDLE_MEMBER") == opennpu.check(path, profile).member != "portable"
+        assert_same_outputs(compiled(models.sentence()), expected)
+
+
+def test_a_constant_past_16_mib_does_not_hang_the_compiler_for_3720(saved):
+    table, other = (np.random.default_rng(0).random((rows, 384), np.float32) for rows in [21846, 512])
+    model = models.applied(lambda x: op.add(op.gather(table, x, 0), op.gather(other, x, 0)), [[1, 128], np.int64])
+    cli("compile", "-m", saved(model), "--platform", "3720", "--weightless", "-o", "/dev/null", timeout=120)
+
+
+def test_check_agrees_with_the_import_on_every_machine(saved, tmp_path):
+    path, taken = tmp_path / "model.bundle", set()
+    cli(
+        "compile",
+        "-m",
+        saved(models.dense()),
+        "--platform",
+        "3720,4000,5010,5020",
+        "--portable",
+        "--weightless",
+        "-o",
+        path,
+    )
+    for profile in opennpu.profiles(releases=True):
+        compiled = opennpu.core(virtual=profile).import_model(path.read_bytes(), "NPU")
+        taken.add(member := compiled.get_property("OPENNPU_BUNDLE_MEMBER"))
+        assert member == opennpu.check(path, profile).member, profile
+    assert len(taken) == 5
+
+
+@pytest.mark.parametrize("method", ["ONE_SHOT", "ITERATIVE"])
+@pytest.mark.parametrize("profile", ["", "lunar-lake+real-compiler"])
+def test_both_methods_leave_the_weights_out(saved, tmp_path, method, profile):
+    options = {"NPU_PLATFORM": "4000", "ENABLE_WEIGHTLESS": True, "NPU_SEPARATE_WEIGHTS_VERSION": method}
+    model = saved(models.layers(transposed=True))  # The compiler keeps weights that it has to transpose itself.
+    compiled = opennpu.core(virtual=profile).compile_model(model, "NPU", options)
+    (tmp_path / "m.blob").write_bytes(exported(compiled))
+    facts = opennpu.inspect(tmp_path / "m.blob", verify=True)
+    assert facts["metadata"]["weightless"]
+    assert facts["estimate_ms"] > 0
+    assert [port["name"] for port in facts["inputs"]] == ["x"]

@@ -1,0 +1,14 @@
+#include "core/blob/foreign_bundle.hpp"
+
+#include "core/blob/container.hpp"
+#include "core/blob/payload.hpp"
+#include "target.hpp"
+
+void opennpu::fuzz::examine(std::string& input) {
+    std::uint64_t total = 0;
+    for (const Source& member : members_of(Source(as_bytes(input)))) {
+        require(starts_as_npu_payload(member) && member.ends_with(kContainerMagic));
+        total += member.size();
+    }
+    require(total <= input.size());
+}

@@ -1,0 +1,137 @@
+"""What Intel's driver does that a kinder one would hide. The virtual driver does each of these too."""
+
+import concurrent.futures
+import mmap
+
+import numpy as np
+import openvino as ov
+import pytest
+
+import models
+import opennpu
+from support import BUILD, CLI, exported, page_aligned, python, run
+
+ONES = np.ones((1, 4), np.float32)
+
+INTERRUPTED = """
+import signal, sys, numpy as np, models, opennpu
+request = opennpu.core(virtual=sys.argv[1]).compile_model(models.add_one(), "NPU").create_infer_request()
+signal.signal(signal.SIGALRM, lambda *_: None)
+signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
+assert (request.infer(np.ones((1, 4), np.float32))[0] == 2).all()
+request.start_async(np.zeros((1, 4), np.float32))
+assert request.wait_for(60_000) and (request.get_output_tensor().data == 1).all()
+signal.setitimer(signal.ITIMER_REAL, 0)
+"""
+
+
+def test_a_signal_does_not_end_a_wait(machine):
+    python(INTERRUPTED, machine(faults={"latency_ms": 200}))
+
+
+HELD = """
+import sys, json, numpy as np, psutil, openvino as ov, opennpu
+core, process = opennpu.core(virtual=sys.argv[1]), psutil.Process()
+blob = ov.Tensor(np.fromfile(sys.argv[2], np.uint8), shared_memory=True)
+def held():
+    memory = process.memory_info()
+    return memory.rss - memory.shared + core.get_property("NPU", "NPU_DEVICE_ALLOC_MEM_SIZE")
+before = held()
+compiled = core.import_model(blob, "NPU", json.loads(sys.argv[3]))
+print((held() - before) / blob.size)
+"""
+
+
+@pytest.mark.parametrize(
+    ("base", "options"), [("meteor-lake", "{}"), ("lunar-lake@1.13.0", '{"OPENNPU_KEEP_PAYLOAD": false}')]
+)
+def test_weights_are_held_once_without_user_pointers(machine, tmp_path, base, options):
+    profile = machine(base, execute=False)
+    blob = exported(opennpu.core(virtual=profile).compile_model(models.dense([1, 1 << 21]), "NPU"))
+    (tmp_path / "m.blob").write_bytes(blob)
+    assert 0.9 < float(python(HELD, profile, tmp_path / "m.blob", options).stdout) < 1.3
+
+
+def test_a_payload_that_was_freed_cannot_be_exported():
+    core = opennpu.core(virtual="lunar-lake@1.13.0")
+    blob = exported(core.compile_model(models.add_one(), "NPU"))
+    compiled = core.import_model(blob, "NPU", {"OPENNPU_KEEP_PAYLOAD": False})
+    assert (compiled(ONES)[0] == 2).all()
+    with pytest.raises(RuntimeError, match="leave OPENNPU_KEEP_PAYLOAD at YES"):
+        compiled.export_model()
+
+
+def test_an_applications_pages_are_imported_for_one_inference(trace):
+    request = opennpu.core(virtual="lunar-lake").compile_model(models.add_one([1024]), "NPU").create_infer_request()
+    pages = mmap.mmap(-1, 4096, mmap.MAP_PRIVATE)
+    request.set_input_tensor(ov.Tensor(np.frombuffer(pages, np.float32), shared_memory=True))
+    for count in [1, 2]:
+        pages.madvise(mmap.MADV_DONTNEED)
+        assert (request.infer()[0] == 1).all()
+        assert len(trace("import_memory")) == len(trace("end_import")) == count
+
+
+def test_requests_that_measure_layers_are_made_on_many_threads(trace):
+    compiled = opennpu.core(virtual="lunar-lake").compile_model(models.add_one(), "NPU", {"PERF_COUNT": True})
+
+    def measure(_):
+        request = compiled.create_infer_request()
+        request.infer(ONES)
+        return bool(request.profiling_info)
+
+    with concurrent.futures.ThreadPoolExecutor(8) as pool:
+        assert all(pool.map(measure, range(300)))
+    assert trace("race") == []
+
+
+def test_a_model_outlives_another_that_shared_its_queue(core):
+    options = {"NPU_SHARED_COMMON_QUEUE": True, "NPU_RUN_INFERENCES_SEQUENTIALLY": True}
+    first, second = (core.compile_model(models.add_one(), "NPU", options).create_infer_request() for _ in range(2))
+    first.infer(ONES)
+    second.infer(ONES)
+    del first
+    assert (second.infer(ONES * 2)[0] == 3).all()
+
+
+def test_global_objects_make_no_call_once_the_driver_has_gone(trace):
+    run(CLI, "exec", "--virtual", "lunar-lake", "--", BUILD / "bin/opennpu_exiting")
+    assert trace("execute")
+    assert trace("after_exit") == []
+
+
+@pytest.mark.parametrize("profile", ["lunar-lake@1.13.0", "lunar-lake"])
+def test_another_tensor_changes_the_list_and_does_not_record_it_again(trace, profile):
+    compiled = opennpu.core(virtual=profile).compile_model(models.add_one(), "NPU")
+    request, tensors = (
+        compiled.create_infer_request(),
+        [compiled.create_infer_request().get_input_tensor() for _ in "ab"],
+    )
+    for turn in range(6):
+        tensors[turn % 2].data[:] = turn
+        request.set_input_tensor(tensors[turn % 2])
+        assert (request.infer()[0] == turn + 1).all()
+    assert len(trace("reset_list")) == 1
+
+
+def test_many_models_stay_within_the_drivers_queues(trace):
+    core = opennpu.core(virtual="lunar-lake+strict")
+    blob = exported(core.compile_model(models.add_one([1024]), "NPU"))
+    alive = [core.import_model(blob, "NPU") for _ in range(270)]
+    assert all((compiled(page_aligned([1024]))[0] == 1).all() for compiled in alive[::30])
+    assert len(trace("create_queue")) < 64
+
+
+MANY_QUEUES = """
+import sys, models, opennpu
+core = opennpu.core(virtual=sys.argv[1], plugin="intel")
+blob = core.compile_model(models.add_one(), "NPU").export_model().getvalue()
+alive = []
+for _ in range(260):
+    alive.append(core.import_model(blob, "NPU", {"NPU_SHARED_COMMON_QUEUE": "NO"}).create_infer_request())
+    alive[-1].infer()
+"""
+
+
+def test_the_256th_queue_is_a_warning_or_a_refusal(machine):
+    assert python(MANY_QUEUES, machine(execute=False)).stderr.count("more than 255 queues") == 1
+    assert "zeCommandQueueCreate" in python(MANY_QUEUES, machine(execute=False, strict=True), status=1).stderr
