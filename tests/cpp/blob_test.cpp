@@ -140,6 +140,7 @@ TEST(Elf, RequirementsAreRebuiltFromTheSectionsUnlessOneIsStored) {
     EXPECT_EQ(facts({}).descriptor, "npu=4000;t=4;elf=1.2.2;mi=11.4.10;{rebuilt=1}");
     EXPECT_EQ(facts({}).graph.name, "synthetic");
     EXPECT_EQ(facts({3, 2, {1, 2, 0}, {7, 0, 4}}).descriptor, "npu=3720;t=2;elf=1.2.0;mi=7.0.4;{rebuilt=1}");
+    EXPECT_EQ(facts({1, 2, {1, 2, 0}, {7, 0, 4}}).descriptor, "npu=3000;t=2;elf=1.2.0;mi=7.0.4;{rebuilt=1}");
     EXPECT_EQ(facts({5020, 1, {2, 2, 0}}).descriptor, "npu=5020;t=1;elf=2.2.0;mi=11.4.10;{rebuilt=1}");
     EXPECT_EQ(facts({.descriptor = "compiler=8.3;npu=4000"}).descriptor, "compiler=8.3;npu=4000");
 }

@@ -129,6 +129,9 @@ std::string terminated_text(const Source& source) {
 }
 
 std::string platform_of(std::uint64_t code) {
+    if (code == 1) {  // Obsolete: no profile has it and nothing compiles for it, so it has no row.
+        return "3000";
+    }
     const auto* known = std::find_if(kArchitectures.begin(), kArchitectures.end(),
                                      [&](const auto& row) { return row.elf_code == code; });
     return known != kArchitectures.end() ? std::string(known->name) : std::to_string(code);
