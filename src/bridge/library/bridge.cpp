@@ -16,11 +16,7 @@ public:
     Version version() const override { return intel_->version(); }
     std::string option_list() const override { return intel_->option_list(); }
 
-    bool accepts(std::string_view key, const char* value) const override {
-        // That form of a model holds addresses of this process.
-        const bool by_address = value != nullptr && std::string_view(value) == "NO_WEIGHTS_COPY";
-        return !by_address && intel_->accepts(key, value);
-    }
+    bool accepts(std::string_view key, const char* value) const override { return intel_->accepts(key, value); }
 
     std::string compile(Bytes model, std::string_view flags, const Allocate& allocate) const override {
         return ask(protocol::Ask::Compile, model, flags, allocate);
@@ -44,8 +40,6 @@ private:
 };
 
 }  // namespace
-
-ApiVersion offered_api() { return kApiVersion; }
 
 std::unique_ptr<Compiler> open_compiler(const CompilerDesc& desc, const DeviceDesc& device) {
     return std::make_unique<BridgedCompiler>(desc, device);

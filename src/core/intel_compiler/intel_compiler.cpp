@@ -111,6 +111,9 @@ IntelCompiler::IntelCompiler(CompilerLocation location) : location_(std::move(lo
 }
 
 bool IntelCompiler::accepts(std::string_view key, const char* value) {
+    if (value != nullptr && std::string_view(value) == "NO_WEIGHTS_COPY") {
+        return false;  // That form of a model holds addresses, which mean nothing in the compiler's process.
+    }
     return ask_once({{protocol::Ask::Accepts}, key, as_bytes(value != nullptr ? value : "")}).refusal.empty();
 }
 

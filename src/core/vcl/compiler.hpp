@@ -33,7 +33,6 @@ struct Compiler {
     virtual std::string supported_layers(Bytes model, std::string_view flags) const = 0;
 };
 
-ApiVersion offered_api();
 std::unique_ptr<Compiler> open_compiler(const CompilerDesc& desc, const DeviceDesc& device);
 std::vector<std::uint8_t> decode_layers(Bytes payload, Bytes raw);
 

@@ -85,7 +85,7 @@ Result delete_handle(T* handle) {
 
 Result vclGetVersion(ApiVersion* api, ApiVersion* profiling) {
     return vcl_call([&] {
-        deref(api) = offered_api();
+        deref(api) = kApiVersion;
         deref(profiling) = kProfilingVersion;
     });
 }

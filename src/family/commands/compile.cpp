@@ -201,7 +201,7 @@ void report(const std::vector<Target>& targets, bool json) {
 }  // namespace
 
 Status compile(const CompileFlags& flags) {
-    const ConfigFile config = flags.config.empty() ? ConfigFile() : ConfigFile::read(flags.config);
+    const ConfigFile config = ConfigFile::read(flags.config);
     require_device(flags);
     require_no_conflict_with_raw(flags, config);
     std::vector<Target> targets = targets_of(flags);

@@ -129,7 +129,7 @@ std::string existing_key(const Json& all, const std::string& typed) {
 }  // namespace
 
 Status properties(const PropertiesFlags& flags) {
-    ConfigFile config = flags.config.empty() ? ConfigFile() : ConfigFile::read(flags.config);
+    ConfigFile config = ConfigFile::read(flags.config);
     std::erase_if(config.entries, [&](const auto& entry) { return flags.profile && entry.key == "OPENNPU_VIRTUAL"; });
     ov::Core core = make_core(PluginChoice::OpenNpu, flags.profile);
     const ConfigTrial trial(core, config);

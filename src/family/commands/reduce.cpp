@@ -61,7 +61,7 @@ Status reduce(const ReduceFlags& flags) {
     if (!flags.output.empty()) {
         require_free_output(flags);
     }
-    const ConfigFile config = flags.config.empty() ? ConfigFile() : ConfigFile::read(flags.config);
+    const ConfigFile config = ConfigFile::read(flags.config);
     OfflineCompiler compiler(flags.profile, flags.platform, config);
     ov::Core reader;
     const auto model = read_model_file(reader, flags.model);

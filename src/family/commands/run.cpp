@@ -267,7 +267,7 @@ std::optional<BlobFacts> blob_in(const RunFlags& flags, const ConfigFile& config
 }  // namespace
 
 Status run(const RunFlags& flags) {
-    const ConfigFile config = flags.config.empty() ? ConfigFile() : ConfigFile::read(flags.config);
+    const ConfigFile config = ConfigFile::read(flags.config);
     const Findings findings;
     const auto blob = blob_in(flags, config);
     ov::Core cpu;

@@ -8,8 +8,6 @@
 namespace opennpu::engine {
 namespace {
 
-using Inside = std::unordered_set<const ov::Node*>;
-
 bool is_one_of(const ov::Node* node, std::string_view types) {
     return node != nullptr && has_word(types, node->get_type_name());
 }
@@ -47,7 +45,7 @@ bool is_square(const ov::Node* node) {
 }
 
 /// From a square through its mean and the root, up to where that meets the values again.
-void mark_normalization(const ov::Node* square, Inside& inside) {
+void mark_normalization(const ov::Node* square, NodeSet& inside) {
     const ov::Node* node = only_user(square);
     if (!is_one_of(node, "ReduceMean ReduceSum")) {
         return;
@@ -65,7 +63,7 @@ void mark_normalization(const ov::Node* square, Inside& inside) {
     }
 }
 
-void mark_softmax(const ov::Node* division, Inside& inside) {
+void mark_softmax(const ov::Node* division, NodeSet& inside) {
     const ov::Node* exponential = division->get_input_node_ptr(0);
     const ov::Node* sum = division->get_input_node_ptr(1);
     if (is_one_of(exponential, "Exp") && is_one_of(sum, "ReduceSum") && sum->get_input_node_ptr(0) == exponential) {
@@ -73,7 +71,7 @@ void mark_softmax(const ov::Node* division, Inside& inside) {
     }
 }
 
-void mark_gelu(const ov::Node* power, Inside& inside) {
+void mark_gelu(const ov::Node* power, NodeSet& inside) {
     std::vector<const ov::Node*> chain;
     const ov::Node* node = power;
     for (; node == power || is_one_of(node, "Add Multiply"); node = only_user(node)) {
@@ -85,7 +83,7 @@ void mark_gelu(const ov::Node* power, Inside& inside) {
 }
 
 /// A mask that the application passes in may hold the minimum of any type.
-void mark_given_mask(const ov::Node* node, Inside& inside) {
+void mark_given_mask(const ov::Node* node, NodeSet& inside) {
     for (; is_one_of(node, kMovingOperations) || is_one_of(node, "Convert"); node = node->get_input_node_ptr(0)) {
     }
     if (is_one_of(node, "Parameter")) {
@@ -93,7 +91,7 @@ void mark_given_mask(const ov::Node* node, Inside& inside) {
     }
 }
 
-void mark_masking(const ov::Node* softmax, Inside& inside) {
+void mark_masking(const ov::Node* softmax, NodeSet& inside) {
     std::vector<const ov::Node*> chain{softmax->get_input_node_ptr(0)};
     while (is_one_of(chain.back(), "Convert Maximum Reshape Transpose")) {
         chain.push_back(chain.back()->get_input_node_ptr(0));
@@ -111,8 +109,8 @@ bool passes_a_mask_on(const ov::Node* node) {
 }
 
 /// The nodes whose results could reach a softmax as a mask does.
-Inside nodes_before_softmax(const ov::NodeVector& ordered) {
-    Inside before;
+NodeSet nodes_before_softmax(const ov::NodeVector& ordered) {
+    NodeSet before;
     for (std::size_t index = ordered.size(); index-- > 0;) {
         const ov::Node* node = ordered[index].get();
         if (is_one_of(node, "LogSoftmax ScaledDotProductAttention Softmax") ||
@@ -137,11 +135,11 @@ bool holds_a_minimum(const ov::Node* node, bool is_before_softmax) {
 
 }  // namespace
 
-std::unordered_set<const ov::Node*> nodes_inside_steps(const ov::Model& model) {
-    Inside inside;
-    Inside masks;
+NodeSet nodes_inside_steps(const ov::Model& model) {
+    NodeSet inside;
+    NodeSet masks;
     const ov::NodeVector ordered = model.get_ordered_ops();
-    const Inside before_softmax = nodes_before_softmax(ordered);
+    const NodeSet before_softmax = nodes_before_softmax(ordered);
     for (const auto& owned : ordered) {
         const ov::Node* node = owned.get();
         const ov::OutputVector inputs = node->input_values();

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <openvino/core/model.hpp>
-#include <unordered_set>
+
+#include "family/model/constant_nodes.hpp"
 
 namespace opennpu::engine {
 
@@ -13,6 +14,6 @@ inline constexpr std::string_view kMovingOperations =
 
 /// The nodes whose results never exist as 16-bit values on an NPU, since it computes them inside one step: a product
 /// with its bias, a normalization, a softmax or a GELU that is spelled out, and an attention mask up to its softmax.
-std::unordered_set<const ov::Node*> nodes_inside_steps(const ov::Model& model);
+NodeSet nodes_inside_steps(const ov::Model& model);
 
 }  // namespace opennpu::engine

@@ -9,6 +9,11 @@
 
 namespace opennpu {
 
+std::string platform_of_device_id(const Config& config) {
+    const std::string named = platform_named(config.get<std::string>(Key("DEVICE_ID")));
+    return named == "0" ? "" : named;
+}
+
 const Lazy<Backend::OpenDevice>& Backend::open_device() const {
     return device_.ensure([&] {
         const auto device = std::make_shared<const Device>(sources_.driver);
@@ -43,8 +48,7 @@ const Device& Backend::device(const Config& config) const {
         throw why_no_device();
     }
     const auto& id = config.get<std::string>(Key("DEVICE_ID"));
-    if (const std::string named = platform_named(id);
-        !named.empty() && named != "0" && named != found->facts().platform) {
+    if (const std::string named = platform_of_device_id(config); !named.empty() && named != found->facts().platform) {
         throw Error(fmt::format("There is no NPU with the DEVICE_ID {}.", quote(id)),
                     fmt::format("this machine has {}.", found->facts().platform), "leave DEVICE_ID empty.");
     }
@@ -54,9 +58,9 @@ const Device& Backend::device(const Config& config) const {
 std::string Backend::target(const Config& config) const {
     std::string named = platform_named(config.get<std::string>(Key("NPU_PLATFORM")));
     if (named.empty() || named == kAutoDetect) {
-        named = platform_named(config.get<std::string>(Key("DEVICE_ID")));
+        named = platform_of_device_id(config);
     }
-    if (named.empty() || named == "0") {
+    if (named.empty()) {
         return traits() != nullptr ? traits()->architecture : "";
     }
     return named;

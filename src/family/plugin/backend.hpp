@@ -5,6 +5,9 @@
 
 namespace opennpu {
 
+/// The platform that DEVICE_ID names. Empty if it is not set, or is the number of the one device.
+std::string platform_of_device_id(const Config& config);
+
 /// One machine: its device and its two compilers, each opened when it is first needed. Thread-safe.
 class Backend final : public MachineSupport {
 public:

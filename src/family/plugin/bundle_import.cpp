@@ -9,14 +9,6 @@
 namespace opennpu {
 namespace {
 
-Bundle read_bundle(const Source& file) {
-    try {
-        return Bundle::read(file);
-    } catch (const Error& error) {
-        throw unusable_blob(error);
-    }
-}
-
 /// That says nothing of the bundle. Call it in a catch block.
 void rethrow_if_device_is_lost(const Error& error) {
     if (error.reason().find("ZE_RESULT_ERROR_DEVICE_LOST") != std::string::npos) {  // A compiler says it only in words.
@@ -50,7 +42,7 @@ std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
                                                   const Finish& finish) {
     const Log log = job.settings.config.log();
     MachineFacts machine = job.settings.backend->device(job.settings.config).facts();
-    const Bundle bundle = read_bundle(job.blob);
+    const Bundle bundle = as_unusable_blob([&] { return Bundle::read(job.blob); });
     // A device that runs no real blob chooses as the machine that it stands for, and computes from the model.
     const bool stands_in = machine.runs == MachineFacts::Runs::VirtualBlobs && bundle.portable;
     machine.runs = stands_in ? MachineFacts::Runs::Both : machine.runs;

@@ -22,7 +22,7 @@ void require_tiles(const Settings& settings, bool targets_device) {
 
 void require_one_platform(const Config& config, const std::string& target) {
     const auto& id = config.get<std::string>(Key("DEVICE_ID"));
-    if (const std::string named = platform_named(id); !named.empty() && named != "0" && named != target) {
+    if (const std::string named = platform_of_device_id(config); !named.empty() && named != target) {
         throw Error(fmt::format("NPU_PLATFORM={} and DEVICE_ID={} conflict.", target, quote(id)),
                     "they name different platforms. A device name such as NPU.4000 sets DEVICE_ID.",
                     "leave one of them out.");

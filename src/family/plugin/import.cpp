@@ -11,6 +11,7 @@
 #include "family/model/ports.hpp"
 #include "family/plugin/cache_key.hpp"
 #include "family/plugin/export.hpp"
+#include "family/plugin/weightless.hpp"
 
 namespace opennpu {
 namespace {
@@ -97,10 +98,8 @@ std::shared_ptr<InitGraphs> inits_of(const ModelParcel& parcel, const ImportJob&
         std::make_shared<InitGraphs>(parcel.artifact, parcel.artifact.inits.empty() ? nullptr : job.open_weights());
     if (const std::uint64_t expected = parcel.provenance.weights_checksum;
         expected != 0 && expected != inits->checksum()) {
-        throw Error("The weights are not this blob's.",
-                    fmt::format("what it reads of them has the checksum {:016x}, and had {:016x}.", inits->checksum(),
-                                expected),
-                    "pass the very weights that the blob was compiled from.");
+        throw wrong_weights(fmt::format("what it reads of them has the checksum {:016x}, and had {:016x}.",
+                                        inits->checksum(), expected));
     }
     return inits;
 }
@@ -132,17 +131,6 @@ Artifact parse_decrypted(const std::shared_ptr<Context>& context, Artifact paylo
         throw unusable_blob(Error("The blob was not decrypted.",
                                   "what the decrypt callback returned is no NPU payload.",
                                   "use the key and the cipher that it was exported with."));
-    }
-}
-
-template <class Read>
-auto as_unusable_blob(Read read) {
-    try {
-        return read();
-    } catch (const DriverError&) {
-        throw;
-    } catch (const Error& error) {
-        throw unusable_blob(error);
     }
 }
 

@@ -20,6 +20,18 @@ struct ImportJob {
 
 ModelParcel import_blob(const ImportJob& job);
 
+/// Gives what `read` returns. An error that is not the driver's own leaves as `unusable_blob`.
+template <class Read>
+auto as_unusable_blob(Read read) {
+    try {
+        return read();
+    } catch (const DriverError&) {
+        throw;
+    } catch (const Error& error) {
+        throw unusable_blob(error);
+    }
+}
+
 /// Throws `Error` if there is no callback, or if it gives nothing.
 std::string decrypted(const std::string& ciphertext, const Config& config);
 

@@ -108,14 +108,14 @@ std::uint64_t checksum_of_originals(const Artifact& model, const OriginalWeights
     return checksums.empty() ? 0 : checksum_of_weights(checksums);
 }
 
+Error wrong_weights(const std::string& why) { return Error("The weights are not this blob's.", why, kSameWeightsHint); }
+
 FindWeight weights_in(OriginalWeights weights) {
     return [all = std::move(weights)](std::uint64_t offset, std::uint64_t size) {
         const auto found = all.find(offset);
         if (found == all.end() || found->second.size() != size) {
-            throw Error("The weights are not this blob's.",
-                        fmt::format("the model has no constant of {} bytes that was read from offset {} of a file.",
-                                    size, offset),
-                        kSameWeightsHint);
+            throw wrong_weights(fmt::format(
+                "the model has no constant of {} bytes that was read from offset {} of a file.", size, offset));
         }
         return Source(found->second);
     };
@@ -124,10 +124,8 @@ FindWeight weights_in(OriginalWeights weights) {
 FindWeight weights_in(const Source& file, std::string name) {
     return [file, subject = std::move(name)](std::uint64_t offset, std::uint64_t size) {
         if (offset > file.size() || size > file.size() - offset) {
-            throw Error(
-                "The weights are not this blob's.",
-                fmt::format("it reads {} bytes at offset {}, and {} has {}.", size, offset, subject, file.size()),
-                kSameWeightsHint);
+            throw wrong_weights(
+                fmt::format("it reads {} bytes at offset {}, and {} has {}.", size, offset, subject, file.size()));
         }
         return file.slice(offset, size);
     };

@@ -18,6 +18,8 @@ Artifact compile_weightless(const CompilerAdapter& compiler, CompileJob job, Opt
 /// What `InitGraphs::checksum` will be with these weights. 0 if the graphs cannot be read.
 std::uint64_t checksum_of_originals(const Artifact& model, const OriginalWeights& weights);
 
+Error wrong_weights(const std::string& why);
+
 FindWeight weights_in(OriginalWeights weights);
 /// `name` is for errors.
 FindWeight weights_in(const Source& file, std::string name);

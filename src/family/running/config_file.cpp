@@ -111,7 +111,7 @@ bool is_json(std::string_view text) {
 }  // namespace
 
 ConfigFile ConfigFile::read(const std::filesystem::path& path) {
-    return parse(read_text_file(path, "The config file", kLargestConfig), path);
+    return path.empty() ? ConfigFile() : parse(read_text_file(path, "The config file", kLargestConfig), path);
 }
 
 ConfigFile ConfigFile::parse(std::string_view text, const std::filesystem::path& path) {

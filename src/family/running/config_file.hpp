@@ -20,6 +20,7 @@ struct ConfigFile {
     std::vector<Entry> entries;
 
     /// Throws `Error` with the file, the line and the cause. The values are not judged here.
+    /// An empty path gives no entries.
     static ConfigFile read(const std::filesystem::path& path);
     static ConfigFile parse(std::string_view text, const std::filesystem::path& path);
 

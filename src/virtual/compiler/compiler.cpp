@@ -143,9 +143,6 @@ std::string Compiler::option_list() const {
 }
 
 bool Compiler::accepts(std::string_view key, const char* value) const {
-    if (intel_ && value != nullptr && std::string_view(value) == "NO_WEIGHTS_COPY") {
-        return false;  // It is in another process, where those addresses mean nothing.
-    }
     return intel_ ? intel_->accepts(key, value)
                   : std::count(profile_->options.begin(), profile_->options.end(), key) != 0;
 }

@@ -11,8 +11,6 @@ std::unique_ptr<vcl::Compiler> compiler_in_plugin(virtual_npu::Machine& machine)
 
 }  // namespace
 
-vcl::ApiVersion vcl::offered_api() { return kApiVersion; }
-
 std::unique_ptr<vcl::Compiler> vcl::open_compiler(const CompilerDesc& /*desc*/, const DeviceDesc& /*device*/) {
     return compiler_in_plugin(virtual_npu::Machine::process_default());
 }
