@@ -68,7 +68,8 @@ bool Queue::complete_without_work(std::span<ze::CommandList* const> lists, Fence
     }
     fence->reset();
     fence->self_while_pending = share(*fence);
-    workers_.run([fence] { std::exchange(fence->self_while_pending, nullptr)->signal(); });
+    WorkerPool& pool = is_in_order_ ? workers_ : signaller_;  // In order, it must not overtake a job with work.
+    pool.run([fence] { std::exchange(fence->self_while_pending, nullptr)->signal(); });
     return true;
 }
 

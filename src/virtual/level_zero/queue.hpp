@@ -26,6 +26,9 @@ private:
     const std::uint64_t id_;
     const bool is_in_order_;
     WorkerPool workers_;
+    /// Ends the jobs that have no work. A larger pool would start threads at random moments of a measurement, whenever
+    /// the caller submits again before the thread that woke it has gone idle.
+    WorkerPool signaller_{1};
     std::mutex mutex_;
     std::shared_ptr<void> last_recording_;
     int pending_ = 0;
