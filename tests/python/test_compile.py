@@ -218,6 +218,26 @@ def test_a_mistake_in_a_config_file_gets_its_file_line_and_cause(compile_tool, t
     assert all(words in error for words in ["npu.conf", "line 3", expected])
 
 
+@pytest.mark.parametrize("key", ["CACHE_DIR", "CACHE_PATH"])
+def test_checking_a_config_and_reducing_leave_its_cache_alone(machine, saved, tmp_path, key):
+    cache = tmp_path / "cache"
+    read_config(tmp_path, f"{key} /proc/only/on/the/laptop".encode())
+    read_config(tmp_path, f"{key} {cache}".encode())
+    assert not cache.exists()
+    refusing = machine(faults={"refused_operations": ["Add"]})
+    words = [saved(models.add_one()), "-c", tmp_path / "npu.conf", "-o", tmp_path / "part.xml"]
+    assert cli_json("reduce", *words, "--virtual", refusing)["nodes"]
+    assert not cache.exists()
+
+
+@pytest.mark.parametrize("key", ["CACHE_DIR", "CACHE_PATH"])
+def test_weightless_holds_when_the_config_has_a_cache(saved, tmp_path, key):
+    (tmp_path / "npu.conf").write_text(f"{key} {tmp_path / 'cache'}")
+    model, blob = saved(models.dense([1, 1 << 15])), tmp_path / "small.blob"
+    cli("compile", "-m", model, "-c", tmp_path / "npu.conf", "--virtual", "lunar-lake", "--weightless", "-o", blob)
+    assert blob.stat().st_size < model.with_suffix(".bin").stat().st_size / 10
+
+
 def test_a_config_is_checked_against_a_machine_that_is_not_here(tmp_path):
     assert read_config(tmp_path, b"CACHE_DIR here\nOPENNPU_VIRTUAL meteor-lake") == {"CACHE_DIR": "here"}
     assert read_config(tmp_path, b"NPU_PLATFORM 9999", status=1)[0]["key"] == "NPU_PLATFORM"

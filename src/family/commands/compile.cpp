@@ -129,7 +129,7 @@ ov::AnyMap properties_of(const CompileFlags& flags, const ConfigFile& config) {
     set_if(!flags.log_level.empty(), "LOG_LEVEL", flags.log_level);
     set_if(flags.raw, "NPU_EXPORT_RAW_BLOB", true);
     set_if(flags.weightless, "ENABLE_WEIGHTLESS", true);
-    set_if(flags.weightless && config.properties().contains("CACHE_DIR"), "CACHE_MODE", "optimize_size");
+    set_if(flags.weightless && config.mentions_cache(), "CACHE_MODE", "optimize_size");
     return properties;
 }
 

@@ -56,7 +56,6 @@ private:
     /// Some refusals, such as too many tiles, come only with a compile.
     void try_compile() {
         ov::AnyMap properties = file_.properties();
-        properties.erase("CACHE_DIR");
         properties["NPU_DEFER_WEIGHTS_LOAD"] = true;
         try {
             core_.compile_model(trivial_model(), "NPU", properties);
@@ -132,11 +131,11 @@ Status properties(const PropertiesFlags& flags) {
     ConfigFile config = ConfigFile::read(flags.config);
     std::erase_if(config.entries, [&](const auto& entry) { return flags.profile && entry.key == "OPENNPU_VIRTUAL"; });
     ov::Core core = make_core(PluginChoice::OpenNpu, flags.profile);
-    const ConfigTrial trial(core, config);
+    const ConfigFile uncached = config.without_cache();
+    const ConfigTrial trial(core, uncached);
     Json all = Json::parse(core.get_property("NPU", "OPENNPU_PROPERTY_REPORT", trial.accepted).as<std::string>());
-    if (const auto folder = trial.accepted.find("CACHE_DIR"); folder != trial.accepted.end()) {
-        // The core keeps this argument of a read to itself.
-        all["CACHE_DIR"].update({{"value", folder->second.as<std::string>()}, {"source", "call"}});
+    if (const ov::AnyMap given = config.properties(); given.contains("CACHE_DIR")) {
+        all["CACHE_DIR"].update({{"value", given.at("CACHE_DIR").as<std::string>()}, {"source", "call"}});
     }
     for (Json& entry : all) {
         entry["source"] = entry["source"] == "call" ? Json("config file") : entry["source"];

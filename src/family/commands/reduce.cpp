@@ -61,14 +61,14 @@ Status reduce(const ReduceFlags& flags) {
     if (!flags.output.empty()) {
         require_free_output(flags);
     }
-    const ConfigFile config = ConfigFile::read(flags.config);
+    const ConfigFile config = ConfigFile::read(flags.config).without_cache();
     OfflineCompiler compiler(flags.profile, flags.platform, config);
     ov::Core reader;
     const auto model = read_model_file(reader, flags.model);
     if (!flags.shapes.empty()) {
         reshape_model(*model, flags.shapes);
     }
-    ov::AnyMap properties{{"CACHE_DIR", ""}};
+    ov::AnyMap properties;
     // A driver's compiler runs in this process: its crash would be ours, and its reasons are not caught.
     if (flags.profile.empty() && !find_intel_compilers().empty() &&
         !config.properties().contains("NPU_COMPILER_TYPE")) {

@@ -108,6 +108,9 @@ bool is_json(std::string_view text) {
     return false;
 }
 
+/// OpenVINO's core takes either key, and passes it to a plugin as CACHE_DIR.
+bool is_cache_location(const ConfigFile::Entry& entry) { return entry.key == "CACHE_DIR" || entry.key == "CACHE_PATH"; }
+
 }  // namespace
 
 ConfigFile ConfigFile::read(const std::filesystem::path& path) {
@@ -131,6 +134,18 @@ ov::AnyMap ConfigFile::properties() const {
         map[entry.key] = entry.value;
     }
     return map;
+}
+
+bool ConfigFile::mentions_cache() const { return std::any_of(entries.begin(), entries.end(), is_cache_location); }
+
+ConfigFile ConfigFile::without_cache() const {
+    ConfigFile copy = *this;
+    for (Entry& entry : copy.entries) {
+        if (is_cache_location(entry)) {
+            entry.value.clear();
+        }
+    }
+    return copy;
 }
 
 bool ConfigFile::turns_on(std::string_view key) const {

@@ -25,6 +25,9 @@ struct ConfigFile {
     static ConfigFile parse(std::string_view text, const std::filesystem::path& path);
 
     ov::AnyMap properties() const;
+    bool mentions_cache() const;
+    /// The same with the model cache off. OpenVINO creates a cache's folder even when it only reads a property.
+    ConfigFile without_cache() const;
     /// Whether the file sets this key to a spelling of true.
     bool turns_on(std::string_view key) const;
     /// The entry that a refusal of the plugin's is about. Null if it is about none.
