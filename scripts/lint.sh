@@ -17,7 +17,7 @@ ruff check --quiet
 mypy
 
 # A module is one translation unit, so .clang-tidy reports on the files that it includes. The example, the fuzz
-# targets and the program for other releases are built apart, so their flags are given here.
+# targets and the programs for other releases are built apart, so their flags are given here.
 grep -o '"file": "[^"]*"' build/package/compile_commands.json | cut -d '"' -f 4 |
     xargs -P 2 -n 1 clang-tidy --quiet --config-file=.clang-tidy -p build/package 2> >(grep -v 'warnings* generated' >&2)
 openvino=$(python -c 'import openvino; print(openvino.__path__[0])')

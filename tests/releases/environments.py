@@ -33,7 +33,9 @@ class Environment:
         done = subprocess.run(
             words, capture_output=True, text=True, env=variables, cwd=self.folder, timeout=timeout, check=False
         )
-        assert done.returncode == status, f"{words}\n{done.stdout[-8000:]}\n{done.stderr[-4000:]}"
+        assert done.returncode == status, (
+            f"Status {done.returncode} from {words}\n{done.stdout[-8000:]}\n{done.stderr[-4000:]}"
+        )
         return done
 
     def pip(self, *words):

@@ -10,6 +10,8 @@ from environments import ROOT
 RELEASES = ["2025.4.1", "2026.0.0", "2026.1.0", "2026.2.0", "2026.3.1", "2026.4.1", "2026.5.0", "2026.5.1"]
 INSIDE = ROOT / "tests/releases/inside"
 PLUGINS = ["opennpu", "intel"]
+# Intel's plugin can crash there as it is unloaded, with any driver: see docs/differences.md.
+UNSAFE_TO_UNLOAD = ["2026.0.0", "2026.1.0", "2026.2.0"]
 
 # One worker takes all tests of an environment.
 pytestmark = pytest.mark.parametrize(
@@ -23,8 +25,12 @@ def release_of(environment):
     return environment.folder.name.removeprefix("openvino-")
 
 
-def under_exec(plugin):
-    return ["opennpu", "exec", "--virtual", "lunar-lake", "--plugin", plugin, "--"]
+def under_exec(environment, plugin, *preloaded):
+    if plugin == "intel" and release_of(environment) in UNSAFE_TO_UNLOAD:
+        preloaded += ("keep_intels_plugin",)
+    libraries = ":".join(f"{environment.build_programs()}/lib{name}.so" for name in preloaded)
+    preload = ["env", f"LD_PRELOAD={libraries}"] if preloaded else []
+    return ["opennpu", "exec", "--virtual", "lunar-lake", "--plugin", plugin, "--", *preload]
 
 
 def test_the_release_was_left_in_place(environment):
@@ -39,16 +45,22 @@ def test_the_release_was_left_in_place(environment):
 @pytest.mark.parametrize("plugin", PLUGINS)
 def test_the_whole_path_from_python(environment, plugin, tmp_path):
     env = {"OPENNPU_VIRTUAL_TRACE": tmp_path / "trace.jsonl"}
-    environment.pytest(INSIDE / "whole_path.py", under=under_exec(plugin), env=env)
+    environment.pytest(INSIDE / "whole_path.py", under=under_exec(environment, plugin), env=env)
 
 
 def test_the_whole_path_from_cpp(environment, tmp_path):
     program = environment.build_programs() / "whole_path"
     for plugin in PLUGINS:
-        name = environment.run(*under_exec(plugin), program, tmp_path / plugin).stdout
+        name = environment.run(*under_exec(environment, plugin), program, tmp_path / plugin).stdout
         assert (name == "OpenNPU\n") == (plugin == "opennpu")
     listed = [program, tmp_path / "listed", environment.site / "opennpu/lib/opennpu_plugins.xml"]
     assert environment.run(*listed, env={"OPENNPU_VIRTUAL": "lunar-lake"}).stdout == "OpenNPU\n"
+
+
+def test_a_core_of_intels_plugin_may_go_while_its_threads_are_late(environment):
+    """Otherwise the tests here would crash now and then. A release that fails belongs in UNSAFE_TO_UNLOAD."""
+    words = [*under_exec(environment, "intel", "late_threads"), "python", INSIDE / "short_lived_core.py"]
+    assert environment.run(*words, env={"PYTHONPATH": ROOT / "tests/python"}).stdout == "[[2.0, 2.0]]\n"
 
 
 @pytest.mark.parametrize("plugin", PLUGINS)
@@ -58,7 +70,9 @@ def test_the_commands_that_need_openvino(environment, plugin, tmp_path):
     environment.run("python", "-c", save, model, env={"PYTHONPATH": ROOT / "tests/python"})
     chosen = ["--virtual", "lunar-lake", "--plugin", plugin, "--compare-cpu"]
     assert "matches the CPU" in environment.run("opennpu", "run", model, "--shape", "2x16", *chosen).stdout
-    environment.run(*under_exec(plugin), "benchmark_app", "-m", model, "-shape", "[1,16]", "-d", "NPU", "-niter", 4)
+    environment.run(
+        *under_exec(environment, plugin), "benchmark_app", "-m", model, "-shape", "[1,16]", "-d", "NPU", "-niter", 4
+    )
     if plugin == "opennpu":
         environment.run("opennpu", "compile", "-m", model, "-ip", "FP16", "--virtual", "lunar-lake", "-o", blob)
         assert "f16 [1,16]" in environment.run("opennpu", "run", blob, "--reference", model, *chosen).stdout
