@@ -58,9 +58,9 @@ struct Profile {
     bool hardware = false;
     bool execute = true;
     /// Computes as with 16-bit reals and 32-bit integers.
-    bool half_precision = false;
+    bool half_precision = true;
     /// Refuses what its compiler and its driver are known to refuse. Otherwise that is a warning.
-    bool strict = false;
+    bool strict = true;
     /// Intel's compiler compiles each model too, and its verdict, descriptor and estimate count.
     bool real_compiler = false;
     Faults faults;
@@ -73,7 +73,7 @@ struct Profile {
     bool operator==(const Profile&) const = default;
 };
 
-/// Finds a built-in profile, or else reads a file. Modifiers such as +strict may follow either. Throws `Error`.
+/// Finds a built-in profile, or else reads a file. Modifiers such as +lenient may follow either. Throws `Error`.
 Profile load_profile(const std::string& name_or_file);
 /// The same profile, from any working folder.
 std::string absolute_profile(const std::string& name_or_file);

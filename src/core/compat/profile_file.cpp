@@ -301,13 +301,16 @@ Profile load_unmodified(const std::string& name_or_file, const fs::path& folder,
 
 struct Modifier {
     std::string_view name;
-    void (*apply)(Profile& profile);
+    bool Profile::*field;
+    bool value;
 };
 
 constexpr std::array kModifiers = std::to_array<Modifier>({
-    {"strict", [](Profile& profile) { profile.strict = true; }},
-    {"f16", [](Profile& profile) { profile.half_precision = true; }},
-    {"real-compiler", [](Profile& profile) { profile.real_compiler = true; }},
+    {"strict", &Profile::strict, true},
+    {"lenient", &Profile::strict, false},
+    {"f16", &Profile::half_precision, true},
+    {"f32", &Profile::half_precision, false},
+    {"real-compiler", &Profile::real_compiler, true},
 });
 
 /// The length of the longest start that is a profile by itself, since a file's name may hold a plus sign too.
@@ -329,11 +332,18 @@ Profile load_from(const std::string& name_or_file, const fs::path& folder, std::
     Profile profile = load_unmodified(name_or_file.substr(0, length), folder, depth);
     const std::vector<std::string_view> written = split(std::string_view(name_or_file).substr(length), '+');
     std::vector<std::string> known;
+    const Modifier* last = nullptr;
     for (const Modifier& modifier : kModifiers) {  // In our order, so that one machine has one name.
         known.emplace_back(modifier.name);
         if (std::any_of(written.begin(), written.end(),
                         [&](auto word) { return equal_ignoring_case(trim(word), modifier.name); })) {
-            modifier.apply(profile);
+            if (last != nullptr && last->field == modifier.field) {
+                throw Error(fmt::format("There is no profile {}.", quote(name_or_file)),
+                            fmt::format("+{} and +{} contradict each other.", last->name, modifier.name),
+                            "leave one of them out.");
+            }
+            last = &modifier;
+            profile.*modifier.field = modifier.value;
             profile.name += "+" + known.back();
         }
     }
