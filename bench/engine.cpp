@@ -42,15 +42,15 @@ void engine_child(const Words& words) {
             compiled = core.emplace().compile_model(words.at(1), "CPU", on_cpu("LATENCY"));
         } else {
             std::ifstream blob(words.at(1), std::ios::binary);
-            compiled = core.emplace(make_core(PluginChoice::OpenNpu, "lunar-lake")).import_model(blob, "NPU");
+            compiled = core.emplace(make_core(PluginChoice::OpenNpu, "lunar-lake+f32")).import_model(blob, "NPU");
         }
         filled_request(compiled).infer();
     });
 }
 
 void engine(Bench& bench) {
-    ov::Core core = make_core(PluginChoice::OpenNpu, "lunar-lake");
-    ov::Core half = make_core(PluginChoice::OpenNpu, "lunar-lake+f16");
+    ov::Core core = make_core(PluginChoice::OpenNpu, "lunar-lake+f32");
+    ov::Core half = make_core(PluginChoice::OpenNpu, "lunar-lake");
     for (const std::string name : {"MiniLM", "ResNet-50"}) {
         const auto model = core.read_model(bench.folder / (name + ".xml"));
         bench.compare(name + ", latency", 1.03, one_inference(core.compile_model(model, "NPU")),
@@ -58,7 +58,7 @@ void engine(Bench& bench) {
         bench.compare(name + ", eight at once", 1.03,
                       eight_inferences(core.compile_model(model, "NPU", {{"PERFORMANCE_HINT", "THROUGHPUT"}})),
                       eight_inferences(core.compile_model(model, "CPU", on_cpu("THROUGHPUT"))));
-        bench.compare(name + ", +f16 against without it", 2.0, one_inference(half.compile_model(model, "NPU")),
+        bench.compare(name + ", f16 against +f32", 2.0, one_inference(half.compile_model(model, "NPU")),
                       one_inference(core.compile_model(model, "NPU")));
     }
     const std::string ir = bench.folder / "MiniLM.xml";

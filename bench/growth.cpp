@@ -83,7 +83,7 @@ void growth(Bench& bench) {
     const Profile machine = load_profile("lunar-lake");
     const auto inspect = [](const std::string& blob) { return [blob] { inspect_blob(blob, {}); }; };
     const auto check = [&](const std::string& blob) {
-        return [&, blob] { Candidate::from_file(blob, {}).judge_on(machine); };
+        return [&, blob] { Candidate::from_file(blob, {}).on(machine); };
     };
     bench.compare("`inspect` of 2 GiB, against 2 MiB", 2, inspect(large), inspect(small));
     bench.compare("`check` of 2 GiB, against 2 MiB", 2, check(large), check(small));

@@ -19,7 +19,7 @@ void generate(const Bench& bench, const std::string& model, const char* plugin, 
     const std::filesystem::path output = bench.folder / "tokens.txt";
     const Command command{
         tools / "opennpu",
-        {"exec", "--virtual", "lunar-lake", "--plugin", plugin, "--", std::filesystem::canonical(tools) / "python",
+        {"exec", "--virtual", "lunar-lake+f32", "--plugin", plugin, "--", std::filesystem::canonical(tools) / "python",
          bench.folder / "tokens.py", bench.folder / model, device, output}};
     if (!command.run()) {
         throw Error("GenAI failed.", {}, "run `make test-clients` first.");

@@ -78,6 +78,8 @@ inline constexpr ov::Property<bool, ov::PropertyMutability::RW> import_raw_blob{
 inline constexpr ov::Property<int64_t, ov::PropertyMutability::RW> max_tiles{"NPU_MAX_TILES"};
 /// How the model reaches the compiler. AUTO passes the weights by address to a compiler that takes that.
 inline constexpr ov::Property<std::string, ov::PropertyMutability::RW> model_serializer_version{"NPU_MODEL_SERIALIZER_VERSION"};
+/// Marks NPUW's parts of a model that has an encrypt callback. The plugin sets it.
+inline constexpr ov::Property<bool, ov::PropertyMutability::RW> part_of_encrypted_model{"NPU_PART_OF_ENCRYPTED_MODEL"};
 /// Marks the parts that come back from NPUW, so that they are not split again. The plugin sets it.
 inline constexpr ov::Property<bool, ov::PropertyMutability::RW> part_of_split_model{"NPU_PART_OF_SPLIT_MODEL"};
 /// The platform to compile for.

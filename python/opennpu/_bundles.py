@@ -11,11 +11,16 @@ _Cipher = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_void_p, ctypes.c_size_t, ct
 
 
 def bundle(
-    blobs: Iterable[PathLike] | PathLike, output: PathLike, *, encrypt: Callable[[bytes], bytes] | None = None
+    blobs: Iterable[PathLike] | PathLike,
+    output: PathLike,
+    *,
+    encrypt: Callable[[bytes], bytes] | None = None,
+    assume_same_model: bool = False,
 ) -> None:
     """Write a bundle of these blobs of one model. A bundle among them gives its members and its portable model.
 
     `encrypt` is applied to each payload and to the model. The import then needs CACHE_ENCRYPTION_CALLBACKS.
+    A blob that has no fingerprint joins others only with `assume_same_model`. Different fingerprints never join.
     """
     paths = [blobs] if isinstance(blobs, str | bytes | os.PathLike) else list(blobs)
     last_ciphertext, failures = [b""], list[BaseException]()
@@ -31,7 +36,7 @@ def bundle(
         return len(last_ciphertext[0])
 
     try:
-        call("bundle", output, *paths, cipher=_Cipher(cipher) if encrypt else None)
+        call("bundle", output, "assume" if assume_same_model else "", *paths, cipher=_Cipher(cipher) if encrypt else None)
     except Error:
         if failures:
             raise failures[0] from None

@@ -59,6 +59,7 @@ export_raw_blob: Option[bool]
 import_raw_blob: Option[bool]
 max_tiles: Option[int]
 model_serializer_version: Option[str]
+part_of_encrypted_model: Option[bool]
 part_of_split_model: Option[bool]
 platform: Option[str]
 profiling_type: Option[str]
@@ -77,6 +78,7 @@ cache_identity: Key
 compatibility_report: Key
 compiler_library: Option[str]
 keep_payload: Option[bool]
+portable_only: Option[bool]
 property_report: Key
 verify_blob: Option[bool]
 virtual: Option[str]

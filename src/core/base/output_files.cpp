@@ -55,15 +55,15 @@ std::filesystem::path behind_links(const std::filesystem::path& path) {
 /// A file that has no name until it is complete, so that a killed process leaves nothing behind.
 class OutputFiles::Unfinished {
 public:
-    explicit Unfinished(const std::filesystem::path& path)
+    Unfinished(const std::filesystem::path& path, std::filesystem::perms mode)
         : shown_(path),
           target_(behind_links(path)),
           hidden_(target_.parent_path() / fmt::format(".opennpu-{:08x}.tmp", std::random_device()())),
-          descriptor_(open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)),
+          descriptor_(open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, static_cast<mode_t>(mode))),
           is_unnamed_(descriptor_ >= 0 && access(by_descriptor().c_str(), W_OK) == 0) {
         if (!is_unnamed_) {  // Not every file system has unnamed files.
             close(descriptor_);
-            descriptor_ = open(hidden_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+            descriptor_ = open(hidden_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, static_cast<mode_t>(mode));
             require(descriptor_ >= 0);
         }
     }
@@ -125,7 +125,7 @@ private:
 OutputFiles::OutputFiles() = default;
 OutputFiles::~OutputFiles() = default;
 
-void OutputFiles::add(const std::filesystem::path& path, const WriteContents& write) {
+void OutputFiles::add(const std::filesystem::path& path, const WriteContents& write, std::filesystem::perms mode) {
     std::error_code ignored;
     if (is_standard_output(path)) {
         write_to(std::cout, path, write);
@@ -133,7 +133,7 @@ void OutputFiles::add(const std::filesystem::path& path, const WriteContents& wr
         std::ofstream stream(path, std::ios::binary);
         write_to(stream, path, write);
     } else {
-        auto file = std::make_unique<Unfinished>(path);
+        auto file = std::make_unique<Unfinished>(path, mode);
         file->fill(write);
         files_.push_back(std::move(file));
     }
@@ -154,13 +154,13 @@ void OutputFiles::publish() {
 
 void OutputFiles::require_writable(const std::filesystem::path& path) {
     if (std::error_code ignored; !is_standard_output(path) && !std::filesystem::is_other(path, ignored)) {
-        const Unfinished trial(path);
+        const Unfinished trial(path, kUsualMode);
     }
 }
 
-void write_file(const std::filesystem::path& path, const WriteContents& write) {
+void write_file(const std::filesystem::path& path, const WriteContents& write, std::filesystem::perms mode) {
     OutputFiles files;
-    files.add(path, write);
+    files.add(path, write, mode);
     files.publish();
 }
 

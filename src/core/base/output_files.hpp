@@ -10,6 +10,9 @@ namespace opennpu {
 
 using WriteContents = std::function<void(std::ostream&)>;
 
+/// Anyone may read and write, as far as the umask lets them.
+inline constexpr auto kUsualMode = static_cast<std::filesystem::perms>(0666);
+
 /// Files that appear together and whole, or not at all. One that is replaced keeps its mode and its owner, and a
 /// symbolic link keeps pointing at it. A device, a pipe or standard output is written at once, since it cannot wait.
 class OutputFiles {
@@ -19,8 +22,8 @@ public:
     OutputFiles(const OutputFiles&) = delete;
     OutputFiles& operator=(const OutputFiles&) = delete;
 
-    /// Each throws `Error`, with the file's name.
-    void add(const std::filesystem::path& path, const WriteContents& write);
+    /// Each throws `Error`, with the file's name. `mode` is for a new file.
+    void add(const std::filesystem::path& path, const WriteContents& write, std::filesystem::perms mode = kUsualMode);
     void publish();
     /// Leaves nothing behind. It spares the user long work whose result would be lost.
     static void require_writable(const std::filesystem::path& path);
@@ -31,7 +34,8 @@ private:
 };
 
 /// The same for one file.
-void write_file(const std::filesystem::path& path, const WriteContents& write);
+void write_file(const std::filesystem::path& path, const WriteContents& write,
+                std::filesystem::perms mode = kUsualMode);
 
 /// Whether the path leads to this process's standard output, as /dev/stdout does.
 bool is_standard_output(const std::filesystem::path& path);

@@ -16,4 +16,6 @@ std::string fitting_name(std::string_view name) {
     return std::string(shortened(name, kRoom - mark.size())) + mark;
 }
 
+std::string started_flag_name(const std::string& state) { return fitting_name("opennpu_started_" + state); }
+
 }  // namespace opennpu

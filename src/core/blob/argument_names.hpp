@@ -10,4 +10,7 @@ namespace opennpu {
 /// The name itself if it fits behind any of a graph's prefixes, and otherwise its start with a checksum of the whole.
 std::string fitting_name(std::string_view name);
 
+/// The hidden state that says whether a state with an initializer has a value yet. `state` is a fitting name.
+std::string started_flag_name(const std::string& state);
+
 }  // namespace opennpu

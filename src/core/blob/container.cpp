@@ -55,6 +55,10 @@ Provenance take_provenance(std::string_view& trailer) {
         }
         provenance.weights_checksum = body.number<std::uint64_t>("weights' checksum");
     }
+    if (provenance.version >= 3) {
+        provenance.identity = ModelIdentity::read(body);
+        provenance.is_sealed_part = body.count<std::uint8_t>(1, "mark of a part") == 1;
+    }
     trailer = trailer.substr(0, start);
     return provenance;
 }
@@ -102,6 +106,10 @@ std::string Container::trailer() const {
                 writer.text(name);
             }
             writer.number<std::uint64_t>(provenance->weights_checksum);
+        }
+        if (provenance->version >= 3) {
+            provenance->identity.write(writer);
+            writer.number<std::uint8_t>(provenance->is_sealed_part ? 1 : 0);
         }
         writer.count(writer.data().size() - start);
         writer.number<std::uint32_t>(provenance->version);

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "core/blob/identity.hpp"
 #include "core/blob/metadata.hpp"
 #include "core/blob/port.hpp"
 #include "core/blob/source.hpp"
@@ -15,7 +16,7 @@ inline constexpr std::uint64_t kLongestTrailer = std::uint64_t{16} << 20U;
 
 /// Our block, which Intel's reader takes for padding. A later version may only append fields.
 struct Provenance {
-    static constexpr std::uint32_t kVersion = 2;
+    static constexpr std::uint32_t kVersion = 3;
     std::uint32_t version = kVersion;
     /// Of the payload as it is stored: padded, and encrypted if it is.
     std::uint64_t payload_checksum = 0;
@@ -28,6 +29,12 @@ struct Provenance {
     std::vector<std::string> long_state_names;
     /// Of all that the init graphs of a weightless blob read. 0 if it is not known.
     std::uint64_t weights_checksum = 0;
+
+    // From version 3 on.
+    /// Its `weights` are those that a weightless blob has kept inside. Empty for any other blob.
+    ModelIdentity identity;
+    /// It is a part of an NPUW blob, which ends with an `NpuwSeal` and is encrypted as a whole.
+    bool is_sealed_part = false;
 
     bool operator==(const Provenance&) const = default;
 };

@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/blob/container.hpp"
 #include "core/blob/elf.hpp"
+#include "core/blob/npuw_seal.hpp"
 #include "core/blob/payload.hpp"
 #include "core/blob/virtual_payload.hpp"
 
@@ -78,12 +79,13 @@ std::vector<Source> blobs_within(const Source& bundle) {
     return blobs;
 }
 
-std::size_t npu_parts_in_hetero_head(const Source& bundle) {
-    constexpr std::string_view kPart = R"(<compiled_submodel device="NPU)";
+/// The parts whose device's name starts so.
+std::size_t parts_in_hetero_head(const Source& bundle, std::string_view device) {
+    const std::string part = fmt::format(R"(<compiled_submodel device="{})", device);
     std::string head = bundle.read(0, std::min(bundle.size(), kLongestTrailer));
     head.resize(std::min(head.size(), head.find("</hetero>")));
     std::size_t count = 0;
-    for (std::size_t at = head.find(kPart); at != std::string::npos; at = head.find(kPart, at + 1)) {
+    for (std::size_t at = head.find(part); at != std::string::npos; at = head.find(part, at + 1)) {
         ++count;
     }
     return count;
@@ -91,11 +93,19 @@ std::size_t npu_parts_in_hetero_head(const Source& bundle) {
 
 }  // namespace
 
-bool is_npuw_blob(const Source& file) { return file.starts_with(kNpuwMagic) || file.starts_with(kOldNpuwMagic); }
+bool is_npuw_blob(const Source& file) {
+    // An encrypted one has only its seal to be known by. The other two formats may end with a part that has a seal.
+    return file.starts_with(kNpuwMagic) || file.starts_with(kOldNpuwMagic) ||
+           (file.ends_with(kSealMagic) && !is_hetero_blob(file) && !is_context_binary(file));
+}
 
 bool is_hetero_blob(const Source& file) { return file.starts_with(R"(<?xml version="1.0"?><hetero )"); }
 
 bool is_context_binary(const Source& file) { return file.starts_with("OVEP_BIN"); }
+
+bool has_parts_for_other_devices(const Source& file) {
+    return is_hetero_blob(file) && parts_in_hetero_head(file, "") > parts_in_hetero_head(file, "NPU");
+}
 
 std::vector<Source> members_of(const Source& bundle) {
     constexpr std::uint64_t kNpuwSizeField = 38;
@@ -105,9 +115,9 @@ std::vector<Source> members_of(const Source& bundle) {
         refuse_bundle("it is shorter than its head says.");
     }
     std::vector<Source> blobs = blobs_within(bundle);
-    if (is_hetero_blob(bundle) && npu_parts_in_hetero_head(bundle) > blobs.size()) {
-        refuse_bundle(
-            fmt::format("its head lists {}, and it holds {}.", npu_parts_in_hetero_head(bundle), blobs.size()));
+    if (const std::size_t listed = is_hetero_blob(bundle) ? parts_in_hetero_head(bundle, "NPU") : 0;
+        listed > blobs.size()) {
+        refuse_bundle(fmt::format("its head lists {}, and it holds {}.", listed, blobs.size()));
     }
     return blobs;
 }

@@ -13,6 +13,8 @@ bool is_npuw_blob(const Source& file);
 bool is_hetero_blob(const Source& file);
 /// What ONNX Runtime writes beside an EPContext model.
 bool is_context_binary(const Source& file);
+/// Whether it is a HETERO blob with a part for the CPU, or for any device but the NPU.
+bool has_parts_for_other_devices(const Source& file);
 
 /// The NPU blobs in `bundle`, found by their own first and last bytes, since the formats around them are private and
 /// change with each release. It reads all of it. Throws `Error` if it holds a part of a blob, or an encrypted one.

@@ -6,6 +6,7 @@
 #include "core/base/page_buffer.hpp"
 #include "core/base/text.hpp"
 #include "core/driver/context.hpp"
+#include "core/driver/fork_copies.hpp"
 
 namespace opennpu {
 namespace {
@@ -77,12 +78,15 @@ void Memory::release(Address start, std::optional<std::uint64_t> serial) noexcep
     const auto found = blocks_.find(start);
     if (found != blocks_.end() && (!serial || serial == found->second.holder.serial) && --found->second.holds == 0) {
         freed = blocks_.extract(found);
+        if (freed.mapped().use == Use::Tensor) {
+            forget_at_forks(start);
+        }
         ++free_count_;
         context_.api().zeMemFree(context_.handle(), const_cast<std::uint8_t*>(start));
     }
 }
 
-void* Memory::allocate(std::size_t size, DeviceAccess access) {
+void* Memory::allocate(std::size_t size, DeviceAccess access, Use use) {
     context_.birthplace().require_here();
     const ze::HostMemoryDesc desc = desc_for(access);
     const std::size_t rounded = std::max(size, round_up(std::max<std::size_t>(size, 1), kPageSize));  // It may wrap.
@@ -92,14 +96,17 @@ void* Memory::allocate(std::size_t size, DeviceAccess access) {
         result != ze::Result::Success) {
         context_.check(result, "allocate " + human_size(rounded));
     }
-    add(memory, {.size = rounded});
+    add(memory, {.size = rounded, .use = use});
+    if (use == Use::Tensor) {
+        copy_at_forks({static_cast<std::uint8_t*>(memory), rounded});
+    }
     return memory;
 }
 
 void Memory::free(void* memory) noexcept { release(static_cast<Address>(memory), std::nullopt); }
 
-Memory::Held Memory::allocate_shared(std::size_t size, DeviceAccess access) {
-    return {static_cast<std::uint8_t*>(allocate(size, access)),
+Memory::Held Memory::allocate_shared(std::size_t size, DeviceAccess access, Use use) {
+    return {static_cast<std::uint8_t*>(allocate(size, access, use)),
             [context = context_.shared_from_this()](void* memory) { context->memory().free(memory); }};
 }
 

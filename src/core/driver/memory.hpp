@@ -21,13 +21,15 @@ enum class DeviceAccess { Reads, Writes };
 class Memory {
 public:
     using Held = std::shared_ptr<std::uint8_t>;
+    /// The application can reach a tensor's memory, so a forked child gets a copy of that.
+    enum class Use { Internal, Tensor };
 
     explicit Memory(Context& context) : context_(context) {}
 
     /// Page-aligned, and all zero. Memory that the device only reads is cheaper for it.
-    void* allocate(std::size_t size, DeviceAccess access);
+    void* allocate(std::size_t size, DeviceAccess access, Use use = Use::Internal);
     void free(void* memory) noexcept;
-    Held allocate_shared(std::size_t size, DeviceAccess access);
+    Held allocate_shared(std::size_t size, DeviceAccess access, Use use = Use::Internal);
 
     bool can_import() const;
     /// Makes whole pages of a caller's into driver memory. `keeper` lives for as long as they are.
@@ -64,6 +66,7 @@ private:
         std::size_t holds = 1;
         std::optional<FileIdentity> dma_buf;
         std::shared_ptr<const void> keeper;
+        Use use = Use::Internal;
     };
 
     struct Loan {

@@ -16,6 +16,9 @@ int opennpu_run_command(const char* command, const char* flags, std::size_t size
         if (name == ReduceFlags::kCommand) {
             return reduce(wire::unpack<ReduceFlags>(packed));
         }
+        if (name == PortableTrialFlags::kCommand) {
+            return portable_trial(wire::unpack<PortableTrialFlags>(packed));
+        }
         return name == CompileFlags::kCommand ? compile(wire::unpack<CompileFlags>(packed))
                                               : properties(wire::unpack<PropertiesFlags>(packed));
     } catch (const std::exception& error) {

@@ -10,5 +10,6 @@ Status run(const RunFlags& flags);
 Status compile(const CompileFlags& flags);
 Status reduce(const ReduceFlags& flags);
 Status properties(const PropertiesFlags& flags);
+Status portable_trial(const PortableTrialFlags& flags);
 
 }  // namespace opennpu::cli

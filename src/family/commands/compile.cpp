@@ -8,6 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/compat/profile.hpp"
 #include "family/commands/commands.hpp"
+#include "family/model/fingerprint.hpp"
 #include "family/model/ir_in_memory.hpp"
 #include "family/running/config_file.hpp"
 #include "family/running/input_files.hpp"
@@ -169,12 +170,12 @@ void write_blobs(std::vector<Target>& targets) {
     }
 }
 
-void write_bundle(std::vector<Target>& targets, std::optional<Portable> portable) {
+void write_bundle(std::vector<Target>& targets, std::uint64_t fingerprint, std::optional<Portable> portable) {
     BundleBuilder builder;
     for (Target& target : targets) {
         std::ostringstream blob;
         target.compiled.export_model(blob);
-        builder.add_blob(std::move(blob).str(), "the blob for " + target.profile + target.platform);
+        builder.add_blob(std::move(blob).str(), fingerprint, "the blob for " + target.profile + target.platform);
         target.estimate_ms = builder.blobs().back().estimate_ms;
     }
     if (portable) {
@@ -206,6 +207,7 @@ Status compile(const CompileFlags& flags) {
     require_no_conflict_with_raw(flags, config);
     std::vector<Target> targets = targets_of(flags);
     auto model = model_of(flags);
+    const std::uint64_t fingerprint = is_bundled(flags) ? fingerprint_of(*model) : 0;
     std::optional<Portable> portable;
     if (flags.portable) {
         if (is_weightless(flags, config)) {
@@ -218,7 +220,11 @@ Status compile(const CompileFlags& flags) {
         target.compiled = target.compiler.emplace(target.profile, target.platform, config)
                               .compile(model, flags.device, properties_of(flags, config));
     }
-    is_bundled(flags) ? write_bundle(targets, std::move(portable)) : write_blobs(targets);
+    if (is_bundled(flags)) {
+        write_bundle(targets, fingerprint, std::move(portable));
+    } else {
+        write_blobs(targets);
+    }
     if (!is_standard_output(targets[0].output)) {  // There the report would become part of the blob.
         report(targets, flags.json);
     }

@@ -9,11 +9,10 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "family/compiler/batch_rules.hpp"
+#include "family/compiler/batch_sizes.hpp"
 
 namespace opennpu {
 namespace {
-
-using ov::op::v0::Constant;
 
 /// The axis in which alone the shapes differ, by that factor.
 std::optional<std::size_t> growing_axis(const ov::PartialShape& one, const ov::PartialShape& many, std::int64_t items) {
@@ -26,47 +25,10 @@ std::optional<std::size_t> growing_axis(const ov::PartialShape& one, const ov::P
     return axis < small.size() && (small[axis] *= items, small == large) ? std::optional(axis) : std::nullopt;
 }
 
-/// Works out the small tensors that one copy of a model computes from constants and shapes.
-class SizeFolder {
-public:
-    /// Takes each operation after its inputs.
-    void fold(ov::Node& node) {
-        constexpr std::size_t kMostElements = 4096;
-        const auto is_small = [](const ov::PartialShape& shape) {
-            return shape.is_static() && ov::shape_size(shape.to_shape()) <= kMostElements;
-        };
-        if (node.get_output_size() != 1 || !is_small(node.get_output_partial_shape(0))) {
-            return;
-        }
-        ov::OutputVector inputs = node.input_values();
-        for (auto& input : inputs) {
-            const auto known = folded_.find(input.get_node());
-            input = known != folded_.end() ? known->second : input;
-        }
-        if (ov::OutputVector outputs(1); ov::is_type<Constant>(&node)) {
-            folded_[&node] = node.output(0);
-        } else if (node.constant_fold(outputs, inputs)) {
-            folded_[&node] = outputs[0];
-        }
-    }
-
-    std::optional<std::vector<double>> values(const ov::Node* node) const {
-        const auto known = folded_.find(node);
-        const auto* constant = known != folded_.end() ? ov::as_type<Constant>(known->second.get_node()) : nullptr;
-        if (constant == nullptr || constant->get_element_type() == ov::element::string) {
-            return std::nullopt;
-        }
-        return ov::shape_size(constant->get_shape()) > 0 ? constant->cast_vector<double>() : std::vector<double>();
-    }
-
-private:
-    std::unordered_map<const ov::Node*, ov::Output<ov::Node>> folded_;
-};
-
 /// Follows the batch from the inputs to the outputs.
 class Tracer {
 public:
-    explicit Tracer(std::int64_t items) : items_(items) {}
+    Tracer(std::int64_t items, bool is_dynamic) : items_(items), is_dynamic_(is_dynamic) {}
 
     /// Takes the same operation of both copies, each after its inputs. Throws `Error`.
     void follow(ov::Node& one, ov::Node& many) {
@@ -77,7 +39,9 @@ public:
         bool computes_with_batch_size = false;
         for (std::size_t input = 0; input < many.get_input_size(); ++input) {
             const Content& content = contents_.at(many.input_value(input));
-            require(content.kind != Content::Mixed || ov::is_type<ov::op::util::ShapeOfBase>(&many), *content.origin);
+            // The shape of mixed items is known only at the two sizes that we see.
+            require(content.kind != Content::Mixed || (ov::is_type<ov::op::util::ShapeOfBase>(&many) && !is_dynamic_),
+                    *content.origin);
             step.input_axes.push_back(content.kind == Content::Items ? std::optional(content.axis) : std::nullopt);
             takes_items = takes_items || content.kind == Content::Items || content.kind == Content::Mixed;
             takes_batch_size = takes_batch_size || content.kind == Content::BatchSize;
@@ -131,6 +95,14 @@ private:
                            [](const auto& each) { return each.get_partial_shape().is_static(); });
     }
 
+    std::vector<bool> varying_inputs(const ov::Node& many) const {
+        std::vector<bool> varies;
+        for (const auto& input : many.input_values()) {
+            varies.push_back(contents_.at(input).kind != Content::Fixed);
+        }
+        return varies;
+    }
+
     void follow_without_items(ov::Node& one, ov::Node& many, bool may_differ) {
         Content content{Content::Fixed, &many};
         if (has_word("Multinomial RandomUniform", many.get_type_name())) {  // Each run would draw anew.
@@ -143,6 +115,9 @@ private:
             const auto values = large_.values(&many);
             const bool is_same = values && values == small_.values(&one) && one.get_shape() == many.get_shape();
             content.kind = is_same ? Content::Fixed : Content::BatchSize;
+            if (is_dynamic_ && !stays_proportional({one, many, small_, large_, items_, varying_inputs(many)})) {
+                content.kind = Content::Mixed;
+            }
         }
         for (const auto& output : many.outputs()) {
             contents_[output] = content;
@@ -150,6 +125,7 @@ private:
     }
 
     std::int64_t items_;
+    bool is_dynamic_;
     std::map<ov::Output<ov::Node>, Content> contents_;
     SizeFolder small_;
     SizeFolder large_;
@@ -161,10 +137,10 @@ bool grows_with_batch(const ov::PartialShape& one, const ov::PartialShape& many,
     return items == 1 ? one.is_static() && one.size() > 0 && one == many : growing_axis(one, many, items) == 0U;
 }
 
-void require_independent_items(const ov::Model& one, const ov::Model& many, std::int64_t items) {
+void require_independent_items(const ov::Model& one, const ov::Model& many, std::int64_t items, bool is_dynamic) {
     const auto small = one.get_ordered_ops();
     const auto large = many.get_ordered_ops();
-    Tracer tracer(items);
+    Tracer tracer(items, is_dynamic);
     for (std::size_t index = 0; items > 1 && index < large.size(); ++index) {
         tracer.follow(*small.at(index), *large[index]);
     }

@@ -73,10 +73,7 @@ std::shared_ptr<ov::Model> model_for_one_item(const ov::Model& model, const ov::
         }
     }
     if (mode == BatchMode::AUTO) {  // With PLUGIN the caller vouches for it.
-        require_independent_items(*one, *many, items);
-        if (batch.is_dynamic() && items > 2) {
-            require_independent_items(*one, *with_batch(model, 2), 2);
-        }
+        require_independent_items(*one, *many, items, batch.is_dynamic());
     }
     return one;
 }

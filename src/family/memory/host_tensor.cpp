@@ -7,7 +7,7 @@ namespace {
 
 struct DriverAllocator {
     void* allocate(std::size_t size, std::size_t /*alignment*/) const {
-        return context->memory().allocate(size, access);
+        return context->memory().allocate(size, access, Memory::Use::Tensor);
     }
     void deallocate(void* memory, std::size_t /*size*/, std::size_t /*alignment*/) const noexcept {
         context->memory().free(memory);

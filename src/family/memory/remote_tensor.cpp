@@ -82,7 +82,7 @@ Memory::Held RemoteTensor::obtain(const MemoryRequest& request) const {
         refuse_request("it names memory, but has no MEM_TYPE.", "say what kind of memory that is.");
     }
     if (kind_ == MemType::L0_INTERNAL_BUF) {
-        return memory.allocate_shared(capacity_, access());
+        return memory.allocate_shared(capacity_, access(), Memory::Use::Tensor);
     }
     if (kind_ == MemType::MMAPED_FILE) {
         if (!request.file || use_ == TensorType::OUTPUT) {
@@ -114,7 +114,7 @@ void RemoteTensor::set_shape(ov::Shape shape) {
                             fmt::format("that needs {} bytes, and it was made over {}.", size, capacity_),
                             "make another over more memory.");
             }
-            memory_ = context_->memory().allocate_shared(size, access());
+            memory_ = context_->memory().allocate_shared(size, access(), Memory::Use::Tensor);
             capacity_ = size;
             properties_["MEM_HANDLE"] = static_cast<void*>(address());
         }

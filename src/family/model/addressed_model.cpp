@@ -2,12 +2,12 @@
 
 #include <openvino/core/attribute_visitor.hpp>
 #include <openvino/op/constant.hpp>
-#include <openvino/op/util/multi_subgraph_base.hpp>
 #include <openvino/pass/serialize.hpp>
 #include <sstream>
 
 #include "core/base/checksum.hpp"
 #include "core/blob/model_parts.hpp"
+#include "family/model/constant_nodes.hpp"
 
 namespace opennpu {
 namespace {
@@ -39,22 +39,6 @@ class Nowhere final : public std::streambuf {
         return 0;
     }
 };
-
-/// Those in bodies too.
-std::vector<std::shared_ptr<ov::op::v0::Constant>> constants_in(const ov::Model& model) {
-    std::vector<std::shared_ptr<ov::op::v0::Constant>> constants;
-    for (const auto& node : model.get_ordered_ops()) {
-        if (auto constant = ov::as_type_ptr<ov::op::v0::Constant>(node)) {
-            constants.push_back(std::move(constant));
-        } else if (const auto outer = ov::as_type_ptr<ov::op::util::MultiSubGraphOp>(node)) {
-            for (const auto& body : outer->get_functions()) {
-                const auto inner = constants_in(*body);
-                constants.insert(constants.end(), inner.begin(), inner.end());
-            }
-        }
-    }
-    return constants;
-}
 
 /// `xml`, with 0 for the number that follows each `lead`.
 std::string with_zero_after(std::string_view xml, std::string_view lead) {
@@ -103,7 +87,7 @@ std::uint64_t AddressedModel::cache_key(const ov::Model& model) const {
     RunningChecksum sum;
     sum.add(as_bytes(std::to_string(xml_checksum)));
     for (const auto& constant : constants_in(model)) {
-        sum.add({static_cast<const std::uint8_t*>(constant->get_data_ptr()), constant->get_byte_size()});
+        sum.add(bytes_in(*constant));
     }
     return sum.value();
 }

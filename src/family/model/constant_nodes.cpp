@@ -1,5 +1,6 @@
 #include "family/model/constant_nodes.hpp"
 
+#include <openvino/op/util/multi_subgraph_base.hpp>
 #include <openvino/op/util/read_value_base.hpp>
 #include <openvino/op/util/shape_of_base.hpp>
 
@@ -18,6 +19,23 @@ NodeSet constant_nodes(const ov::Model& model, bool with_shapes) {
         }
     }
     return constant;
+}
+
+std::vector<std::shared_ptr<ov::op::v0::Constant>> constants_in(const ov::Model& model) {
+    std::vector<std::shared_ptr<ov::op::v0::Constant>> constants;
+    std::vector<std::shared_ptr<ov::Model>> bodies;
+    for (const auto& node : model.get_ordered_ops()) {
+        if (auto constant = ov::as_type_ptr<ov::op::v0::Constant>(node)) {
+            constants.push_back(std::move(constant));
+        } else if (const auto outer = ov::as_type_ptr<ov::op::util::MultiSubGraphOp>(node)) {
+            bodies.insert(bodies.end(), outer->get_functions().begin(), outer->get_functions().end());
+        }
+    }
+    for (const auto& body : bodies) {
+        const auto inner = constants_in(*body);
+        constants.insert(constants.end(), inner.begin(), inner.end());
+    }
+    return constants;
 }
 
 }  // namespace opennpu

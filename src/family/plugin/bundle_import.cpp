@@ -4,7 +4,6 @@
 
 #include "core/compat/member_choice.hpp"
 #include "family/plugin/portable_model.hpp"
-#include "family/plugin/weightless.hpp"
 
 namespace opennpu {
 namespace {
@@ -14,6 +13,20 @@ void rethrow_if_device_is_lost(const Error& error) {
     if (error.reason().find("ZE_RESULT_ERROR_DEVICE_LOST") != std::string::npos) {  // A compiler says it only in words.
         throw;
     }
+}
+
+/// The portable model may hold its weights rearranged, so it takes its fingerprint from the members. 0 if none has one.
+std::uint64_t fingerprint_of_members(const Bundle& bundle, const Source& file) {
+    for (const BundleMember& member : bundle.members) {
+        try {
+            const auto origin = Container::read(member.in(file)).provenance;
+            if (origin && origin->identity.fingerprint != 0) {
+                return origin->identity.fingerprint;
+            }
+        } catch (const Error&) {  // A damaged member does not keep the portable model from running.
+        }
+    }
+    return 0;
 }
 
 ModelParcel import_member(const ImportJob& whole, const Bundle& bundle, const BundleMember& member) {
@@ -26,8 +39,8 @@ ModelParcel import_member(const ImportJob& whole, const Bundle& bundle, const Bu
         job.open_weights = [&] {
             const PortableModel& model = bundle.portable.value();
             plain = model.encrypted ? decrypted(model.weights.read(whole.blob), job.settings.config) : "";
-            return weights_in(model.encrypted ? Source(as_bytes(plain)) : model.weights.in(whole.blob),
-                              "the bundle's model");
+            return GivenWeights::in_bytes(model.encrypted ? Source(as_bytes(plain)) : model.weights.in(whole.blob),
+                                          "the bundle's model");
         };
     }
     ModelParcel parcel = import_blob(job);
@@ -54,7 +67,8 @@ std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
         reasons.push_back(fmt::format("member {}: {}", index, why));
         hint = hint.empty() ? remedy : hint;
     };
-    for (const auto& [index, judgement] : rank_members(bundle, machine)) {
+    const bool skips_members = job.settings.config.get<bool>(Key("OPENNPU_PORTABLE_ONLY"));
+    for (const auto& [index, judgement] : skips_members ? std::vector<RankedMember>() : rank_members(bundle, machine)) {
         const BundleMember& member = bundle.members[index];
         const bool is_for_hardware = stands_in && !member.needs.is_virtual;
         if (judgement.verdict == Verdict::Unsupported || (is_for_hardware && judgement.verdict != Verdict::Supported)) {
@@ -80,6 +94,7 @@ std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
         try {
             ModelParcel parcel = compile_portable(job, *bundle.portable, compile_settings());
             parcel.bundle_member = taken;
+            parcel.provenance.identity = {.fingerprint = fingerprint_of_members(bundle, job.blob)};
             return finish(std::move(parcel));
         } catch (const Error& error) {
             rethrow_if_device_is_lost(error);

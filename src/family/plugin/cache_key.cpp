@@ -5,6 +5,7 @@
 #include "family/config/npuw_keys.hpp"
 #include "family/config/option_table.hpp"
 #include "family/plugin/compile_plan.hpp"
+#include "family/plugin/export.hpp"
 
 namespace opennpu {
 
@@ -80,7 +81,16 @@ std::string blob_options_text(const Settings& settings) {
     return text;
 }
 
+Error stale_entry(const std::string& why) { return Error("The cache entry is stale.", why); }
+
+void require_wanted_encryption(bool is_encrypted, const Config& config) {
+    if (!is_encrypted && is_secret(config)) {
+        throw stale_entry("it is not encrypted, and CACHE_ENCRYPTION_CALLBACKS are given.");
+    }
+}
+
 void require_fresh_entry(const Container& entry, const Settings& settings) {
+    require_wanted_encryption(entry.metadata.encrypted, settings.config);
     const CompilePlan plan(settings);
     const auto& origin = entry.provenance;
     const std::string why = !origin || origin->compiler_type != plan.compiler.type_name() ||
@@ -89,7 +99,7 @@ void require_fresh_entry(const Container& entry, const Settings& settings) {
                                 : first_difference(telling_options(origin->model.options),
                                                    telling_options(plan.compile_options(entry.metadata.batch != 0)));
     if (!why.empty()) {
-        throw Error("The cache entry is stale.", why);
+        throw stale_entry(why);
     }
 }
 

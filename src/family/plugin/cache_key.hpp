@@ -18,6 +18,12 @@ std::string cache_identity(const Settings& settings);
 /// The options that these settings give the compiler, as far as they can change a blob.
 std::string blob_options_text(const Settings& settings);
 
+/// The refusal of a cache entry, on which the core deletes it and compiles again.
+Error stale_entry(const std::string& why);
+
+/// Throws `stale_entry` for an entry in the clear, if the application wants its entries encrypted.
+void require_wanted_encryption(bool is_encrypted, const Config& config);
+
 /// The core builds its key without the call's own arguments, so an entry is compared with them when it is imported.
 /// Throws `Error`, which has the core compile again, if `settings` would not give this blob.
 void require_fresh_entry(const Container& entry, const Settings& settings);

@@ -7,10 +7,12 @@
 #include "core/base/page_buffer.hpp"
 #include "family/compiler/batching.hpp"
 #include "family/compiler/build_flags.hpp"
+#include "family/compiler/state_initializers.hpp"
 #include "family/config/option_table.hpp"
 #include "family/model/addressed_model.hpp"
 #include "family/model/ports.hpp"
 #include "family/model/serialized_model.hpp"
+#include "family/plugin/cached_source.hpp"
 #include "family/plugin/compile_plan.hpp"
 #include "family/plugin/export.hpp"
 #include "family/plugin/weightless.hpp"
@@ -28,17 +30,23 @@ std::vector<std::string> layouts_of(const Nodes& nodes) {
     return layouts;
 }
 
+/// A raw blob does not record a batch that the plugin runs, so there the compiler gets it unless PLUGIN was set.
+ov::intel_npu::BatchMode batch_mode_of(const Config& config) {
+    using ov::intel_npu::BatchMode;
+    const auto mode = config.get<BatchMode>(Key("NPU_BATCH_MODE"));
+    return mode == BatchMode::AUTO && config.get<bool>(Key("NPU_EXPORT_RAW_BLOB")) ? BatchMode::COMPILER : mode;
+}
+
 CompileJob job_for(const CompilePlan& plan, const std::shared_ptr<ov::Model>& adapted, bool by_address,
                    std::string flags) {
     const Config& config = plan.settings.config;
-    const ov::EncryptionCallbacks* encryption = encryption_of(config);
     config.log().info(fmt::format("the {} compiler gets: {}", plan.compiler.type_name(), flags));
     CompileJob job{.flags = std::move(flags),
                    .context = plan.targets_device ? plan.settings.backend->context() : nullptr,
                    .bypass_driver_cache = config.get<bool>(Key("NPU_BYPASS_UMD_CACHING")) ||
                                           !config.get<std::string>(Key("CACHE_DIR")).empty(),
                    .profile = config.get<bool>(Key("PERF_COUNT")),
-                   .secure = encryption != nullptr && encryption->encrypt};
+                   .secure = is_secret(config)};
     if (!by_address) {
         job.model = serialize_model(adapted, plan.compiler.version());
         return job;
@@ -62,10 +70,11 @@ ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Setting
                               quote(model->get_friendly_name()), plan.target, plan.compiler.type_name(),
                               version.short_text(), settings.config.text()));
     }
-    const SplitBatch split =
-        split_batch(*model, settings.config.get<ov::intel_npu::BatchMode>(Key("NPU_BATCH_MODE")), log);
+    ModelIdentity identity = identify(*model, settings.config);
+    const SplitBatch split = split_batch(*model, batch_mode_of(settings.config), log);
     plan.compiler.is_isolated() ? require_npu_inputs(*split.model) : require_npu_ports(*split.model);
     std::vector<std::string> long_state_names = shorten_state_names(*split.model);
+    keep_state_initializers(*split.model);
     adapt_model(*split.model, version);
     OptionTexts options = plan.compile_options(split.batch != 0);
     const OriginalWeights weights =
@@ -89,6 +98,9 @@ ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Setting
                            ? std::make_shared<InitGraphs>(artifact, weights_in(weights))
                            : nullptr;
     const std::uint64_t weights_checksum = inits ? inits->checksum() : checksum_of_originals(artifact, weights);
+    if (!artifact.inits.empty()) {
+        identity.weights = record_kept_weights(artifact, *model);
+    }
     log.debug("compile: done. The payload needs " + artifact.descriptor);
     return {.settings = plan.resolved_settings(),
             .artifact = std::move(artifact),
@@ -98,7 +110,8 @@ ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Setting
                            .model = {model->get_friendly_name(), std::move(options), describe_ports(model->inputs()),
                                      describe_ports(model->outputs())},
                            .long_state_names = std::move(long_state_names),
-                           .weights_checksum = weights_checksum},
+                           .weights_checksum = weights_checksum,
+                           .identity = std::move(identity)},
             .compiler = &plan.compiler,
             .inits = inits};
 }

@@ -9,14 +9,18 @@
 namespace opennpu {
 namespace {
 
-void require_tiles(const Settings& settings, bool targets_device) {
+void require_tiles(const Settings& settings, const std::string& target, bool targets_device) {
     const Config& config = settings.config;
-    const ov::Any most = config.value(Key("NPU_MAX_TILES"), targets_device ? settings.backend->traits() : nullptr);
+    const ov::Any stated = config.value(Key("NPU_MAX_TILES"), targets_device ? settings.backend->traits() : nullptr);
+    std::int64_t most = stated.empty() ? std::numeric_limits<std::int64_t>::max() : stated.as<std::int64_t>();
+    // A compiler lowers the count to its platform's without a word.
+    if (const Architecture* platform = find_architecture(target); platform != nullptr && !targets_device) {
+        most = std::min<std::int64_t>(most, platform->most_tiles);
+    }
     const auto tiles = config.get<std::int64_t>(Key("NPU_TILES"));
-    if (!most.empty() && tiles > most.as<std::int64_t>() && settings.filtered().is_available(Key("NPU_TILES"))) {
-        throw Error(fmt::format("NPU_TILES={} was refused.", tiles),
-                    fmt::format("the target has {} tiles.", most.as<std::int64_t>()),
-                    fmt::format("use 1 to {}, or -1 to let the compiler choose.", most.as<std::int64_t>()));
+    if (tiles > most && settings.filtered().is_available(Key("NPU_TILES"))) {
+        throw Error(fmt::format("NPU_TILES={} was refused.", tiles), fmt::format("the target has {} tiles.", most),
+                    fmt::format("use 1 to {}, or -1 to let the compiler choose.", most));
     }
 }
 
@@ -45,7 +49,7 @@ CompilePlan::CompilePlan(const Settings& given)
                     "it names no device and no platform.", fmt::format("use 0, or one of {}.", architecture_list()));
     }
     require_one_platform(settings.config, target);
-    require_tiles(settings, targets_device);
+    require_tiles(settings, target, targets_device);
 }
 
 void CompilePlan::add_if_accepted(OptionTexts& options, const Option& option, const std::string& value) const {

@@ -16,7 +16,35 @@ const ov::EncryptionCallbacks* encryption_of(const Config& config) {
     return setting != nullptr ? &setting->value.as<ov::EncryptionCallbacks>() : nullptr;
 }
 
+bool encrypts(const Config& config) {
+    const ov::EncryptionCallbacks* encryption = encryption_of(config);
+    return encryption != nullptr && encryption->encrypt;
+}
+
+bool is_secret(const Config& config) {
+    return encrypts(config) || config.get<bool>(Key("NPU_PART_OF_ENCRYPTED_MODEL"));
+}
+
+std::string encrypted(const std::string& plain, const Config& config) {
+    std::string ciphertext = encryption_of(config)->encrypt(plain);
+    return !ciphertext.empty() ? std::move(ciphertext)
+                               : throw Error("The model was not exported.", "the encrypt callback returned nothing.",
+                                             "have it return the ciphertext.");
+}
+
+void write_export(std::ostream& stream, const std::vector<SharedBytes>& pieces) {
+    for (const SharedBytes& piece : pieces) {
+        stream.write(as_text(piece.bytes).data(), static_cast<std::streamsize>(piece.bytes.size()));
+    }
+    if (!stream.flush()) {
+        throw Error("The model was not exported whole.", "the stream failed.",
+                    "check that the file is open and that its disk has room.");
+    }
+}
+
 namespace {
+
+thread_local bool is_in_sealed_export = false;
 
 /// The main graph and then the init graphs, each followed by zeros up to a new page.
 std::vector<SharedBytes> pieces_of(const Artifact& graphs) {
@@ -39,31 +67,39 @@ std::size_t size_of(const std::vector<SharedBytes>& pieces) {
     return size;
 }
 
-std::string encrypted(const std::vector<SharedBytes>& pieces, const ov::EncryptionCallbacks& encryption) {
-    std::string plain;
-    plain.reserve(size_of(pieces));
+std::string joined(const std::vector<SharedBytes>& pieces) {
+    std::string whole;
+    whole.reserve(size_of(pieces));
     for (const SharedBytes& piece : pieces) {
-        plain += as_text(piece.bytes);
+        whole += as_text(piece.bytes);
     }
-    std::string ciphertext = encryption.encrypt(plain);
-    return !ciphertext.empty() ? std::move(ciphertext)
-                               : throw Error("The model was not exported.", "the encrypt callback returned nothing.",
-                                             "have it return the ciphertext.");
+    return whole;
 }
 
 }  // namespace
 
+SealedExport::SealedExport() { is_in_sealed_export = true; }
+
+SealedExport::~SealedExport() { is_in_sealed_export = false; }
+
 void export_blob(std::ostream& stream, const Artifact& graphs, Container container, const Config& config) {
-    std::vector<SharedBytes> pieces = pieces_of(graphs);
-    std::string ciphertext;
-    const ov::EncryptionCallbacks* encryption = encryption_of(config);
-    container.metadata.encrypted = encryption != nullptr && encryption->encrypt;
-    if (container.metadata.encrypted) {
-        ciphertext = encrypted(pieces, *encryption);
-        pieces = {{as_bytes(ciphertext)}};
+    // The cache entry of a secret part that has no callback stays empty. Some cores fail a compile whose export throws.
+    if (is_secret(config) && !encrypts(config) && !is_in_sealed_export) {
+        return;
     }
     if (config.get<bool>(Key("NPU_EXPORT_RAW_BLOB")) && !graphs.inits.empty()) {
-        config.log().notice("a raw blob does not record its init graphs, so no plugin can import this weightless one.");
+        throw Error("The model was not exported.",
+                    "it is weightless, and a raw blob does not record its init graphs, so no plugin could import it.",
+                    "leave out NPU_EXPORT_RAW_BLOB, or compile the model with its weights.");
+    }
+    std::vector<SharedBytes> pieces = pieces_of(graphs);
+    std::string ciphertext;
+    container.provenance->is_sealed_part = is_in_sealed_export;
+    // A second pass of a stream cipher over a sealed part would undo the first.
+    container.metadata.encrypted = encrypts(config) && !is_in_sealed_export;
+    if (container.metadata.encrypted) {
+        ciphertext = encrypted(joined(pieces), config);
+        pieces = {{as_bytes(ciphertext)}};
     }
     if (config.get<bool>(Key("NPU_EXPORT_RAW_BLOB")) && container.metadata.batch != 0) {
         config.log().notice(
@@ -88,13 +124,7 @@ void export_blob(std::ostream& stream, const Artifact& graphs, Container contain
         trailer = container.trailer();
     }
     pieces.push_back({as_bytes(trailer)});
-    for (const SharedBytes& piece : pieces) {
-        stream.write(as_text(piece.bytes).data(), static_cast<std::streamsize>(piece.bytes.size()));
-    }
-    if (!stream.flush()) {
-        throw Error("The model was not exported whole.", "the stream failed.",
-                    "check that the file is open and that its disk has room.");
-    }
+    write_export(stream, pieces);
 }
 
 }  // namespace opennpu

@@ -10,8 +10,8 @@
 #include "family/config/option_table.hpp"
 #include "family/model/ports.hpp"
 #include "family/plugin/cache_key.hpp"
+#include "family/plugin/cached_source.hpp"
 #include "family/plugin/export.hpp"
-#include "family/plugin/weightless.hpp"
 
 namespace opennpu {
 namespace {
@@ -94,8 +94,9 @@ std::shared_ptr<InitGraphs> inits_of(const ModelParcel& parcel, const ImportJob&
     if (parcel.artifact.inits.empty() && parcel.artifact.graph->arguments().weights_in.empty()) {
         return nullptr;
     }
-    auto inits =
-        std::make_shared<InitGraphs>(parcel.artifact, parcel.artifact.inits.empty() ? nullptr : job.open_weights());
+    const GivenWeights weights = parcel.artifact.inits.empty() ? GivenWeights() : job.open_weights();
+    auto inits = std::make_shared<InitGraphs>(parcel.artifact, weights.find);
+    weights.require_same_as(parcel.provenance.identity.weights);
     if (const std::uint64_t expected = parcel.provenance.weights_checksum;
         expected != 0 && expected != inits->checksum()) {
         throw wrong_weights(fmt::format("what it reads of them has the checksum {:016x}, and had {:016x}.",
@@ -154,6 +155,8 @@ ModelParcel import_blob(const ImportJob& job) {
                           container.provenance ? container.provenance->writer : "another plugin"));
     if (job.compile_settings) {
         require_fresh_entry(container, *job.compile_settings);
+        require_same_source(container.provenance->identity, container.provenance->model.inputs, job.wanted_model,
+                            config);
     }
     if (container.metadata.encrypted) {
         require_decryption(config);

@@ -2,6 +2,7 @@
 
 #include "core/blob/source.hpp"
 #include "family/plugin/compiled_model.hpp"
+#include "family/plugin/given_weights.hpp"
 
 namespace opennpu {
 
@@ -11,9 +12,11 @@ struct ImportJob {
     std::shared_ptr<const void> owner;
     Settings settings;
     /// It is called only for a weightless blob.
-    std::function<FindWeight()> open_weights;
+    std::function<GivenWeights()> open_weights;
     /// For a cache entry, which must be what these would compile.
     std::optional<Settings> compile_settings;
+    /// For a cache entry, the model that is asked for. Null where the core has only its path.
+    std::shared_ptr<const ov::Model> wanted_model;
     /// From a bundle's index. With it, the blob is never taken for a raw one.
     std::optional<std::uint64_t> payload_checksum;
 };

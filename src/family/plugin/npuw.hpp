@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/blob/source.hpp"
 #include "family/abi/openvino_plugin.hpp"
 #include "family/plugin/settings.hpp"
 
@@ -10,16 +11,32 @@ bool asks_for_npuw(const Config& config);
 
 /// The NPUW in Intel's plugin library. It splits a model into static parts, and compiles, imports and runs each through
 /// the core, and so through our plugin. The library is loaded when it is first needed. Thread-safe.
+///
+/// Each call takes the call's own properties beside the settings that they give. It throws `Error` if the library is
+/// missing, or cannot be given the device.
 class Npuw {
 public:
+    using Compiled = ov::IPlugin::Compiled;
+
+    /// A blob that `is_npuw_blob`.
+    struct Import {
+        Source blob;
+        /// Gives that same blob to NPUW, as the stream or the tensor that it came in.
+        std::function<Compiled(const ov::IPlugin& npuw, const ov::AnyMap& properties)> pass_on;
+        /// MODEL_PTR, or null.
+        std::shared_ptr<const ov::Model> model;
+    };
+
     explicit Npuw(const ov::IPlugin& owner) : owner_(owner) {}
 
-    /// Throws `Error` if the library is missing, or cannot be given the device.
-    const ov::IPlugin& plugin(const Settings& settings) const;
-    /// A call's own properties, with those for NPUW that were set on the core.
-    static ov::AnyMap properties(const Settings& settings, ov::AnyMap of_call);
+    Compiled compile(const std::shared_ptr<const ov::Model>& model, const Settings& settings,
+                     const ov::AnyMap& properties) const;
+    /// Verifies the blob and its weights before NPUW reads either.
+    Compiled import(const Import& job, const Settings& settings, const ov::AnyMap& properties) const;
 
 private:
+    const ov::IPlugin& plugin(const Settings& settings) const;
+
     const ov::IPlugin& owner_;
     mutable Lazy<std::shared_ptr<ov::IPlugin>> plugin_;
 };

@@ -15,7 +15,6 @@
 #include "family/plugin/npuw.hpp"
 #include "family/plugin/plugin_property_manager.hpp"
 #include "family/plugin/shared_cache.hpp"
-#include "family/plugin/weightless.hpp"
 #include "family/runtime/scheduler.hpp"
 
 namespace opennpu {
@@ -89,7 +88,7 @@ public:
         return as_whole_or_part(properties, [&]() -> Compiled {
             const Settings settings = properties_.for_compile(properties);
             if (asks_for_npuw(settings.config)) {
-                return npuw_.plugin(settings).compile_model(model, Npuw::properties(settings, properties));
+                return npuw_.compile(model, settings, properties);
             }
             return std::make_shared<CompiledModel>(
                 shared_from_this(),
@@ -106,7 +105,9 @@ public:
                 return import_model(given->second.as<ov::Tensor>(), properties);
             }
             if (is_npuw_blob(source)) {
-                return import_split(blob.seekg(start), properties);
+                return import_split(source, properties, [&](const ov::IPlugin& npuw, const ov::AnyMap& given) {
+                    return npuw.import_model(blob.seekg(start), given);
+                });
             }
             Compiled model = import_from(source, nullptr, properties);
             blob.seekg(0, std::ios::end);
@@ -121,9 +122,12 @@ public:
                             "pass its bytes in one piece.");
             }
             const Bytes bytes(static_cast<const std::uint8_t*>(blob.data()), blob.get_byte_size());
-            return is_npuw_blob(Source(bytes))
-                       ? import_split(blob, properties)
-                       : import_from(Source(bytes), std::make_shared<ov::Tensor>(blob), properties);
+            if (is_npuw_blob(Source(bytes))) {
+                return import_split(Source(bytes), properties, [&](const ov::IPlugin& npuw, const ov::AnyMap& given) {
+                    return npuw.import_model(blob, given);
+                });
+            }
+            return import_from(Source(bytes), std::make_shared<ov::Tensor>(blob), properties);
         });
     }
 
@@ -174,10 +178,10 @@ public:
     }
 
 private:
-    template <class Blob>
-    Compiled import_split(Blob& blob, const ov::AnyMap& properties) const {
-        const Settings settings = properties_.for_import(properties);
-        return npuw_.plugin(settings).import_model(blob, Npuw::properties(settings, properties));
+    Compiled import_split(const Source& blob, const ov::AnyMap& properties,
+                          decltype(Npuw::Import::pass_on) pass_on) const {
+        return npuw_.import({blob, std::move(pass_on), model_among(properties)}, properties_.for_import(properties),
+                            properties);
     }
 
     /// The core tells a plugin of its cache only for a compile.
@@ -192,9 +196,12 @@ private:
         ImportJob job{blob, std::move(owner), properties_.for_import(properties)};
         job.open_weights = [&] {
             cache_lacks_weights = job.compile_settings.has_value();
-            FindWeight find = weights_for_import(model_among(properties), job.settings.config);
+            const auto model = model_among(properties);
+            GivenWeights weights =
+                model ? GivenWeights::in_model(model)
+                      : GivenWeights::in_file(job.settings.config.get<std::string>(Key("WEIGHTS_PATH")));
             cache_lacks_weights = false;
-            return find;
+            return weights;
         };
         const auto finish = [&](ModelParcel parcel) -> Compiled {
             return std::make_shared<CompiledModel>(shared_from_this(), std::move(parcel));
@@ -205,6 +212,7 @@ private:
         }
         if (job.settings.config.get<bool>(Key("LOADED_FROM_CACHE"))) {
             job.compile_settings = properties_.for_compile(properties);
+            job.wanted_model = model_among(properties);
         }
         try {
             return finish(import_blob(job));

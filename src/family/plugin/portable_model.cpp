@@ -77,8 +77,7 @@ std::shared_ptr<ov::Model> read_portable(const Source& file, const PortableModel
 /// Empty if there is no cache, or if it would hold in the clear what the bundle has encrypted.
 std::filesystem::path entry_for(const PortableModel& model, const Settings& settings) {
     const std::filesystem::path folder = settings.config.get<std::string>(Key("CACHE_DIR"));
-    const ov::EncryptionCallbacks* encryption = encryption_of(settings.config);
-    if (folder.empty() || (model.encrypted && (encryption == nullptr || !encryption->encrypt))) {
+    if (folder.empty() || (model.encrypted && !encrypts(settings.config))) {
         return {};
     }
     const std::string key = fmt::format("{} {} {} {}", cache_identity(settings), blob_options_text(settings),
@@ -89,7 +88,7 @@ std::filesystem::path entry_for(const PortableModel& model, const Settings& sett
 ModelParcel import_entry(const std::filesystem::path& entry, const Settings& settings) {
     std::ifstream stream = open_file(entry, "The cache entry");
     const Source blob(stream.seekg(kEntryHeader.size()));
-    const auto no_weights = []() -> FindWeight { throw Error("It is weightless."); };
+    const auto no_weights = []() -> GivenWeights { throw Error("It is weightless."); };
     return import_blob({blob,
                         nullptr,
                         {settings.config.with({{"LOADED_FROM_CACHE", true}}, Origin::Plugin), settings.backend},
@@ -115,10 +114,14 @@ ModelParcel compile_here(const std::shared_ptr<ov::Model>& model, Settings setti
 void write_entry(const std::filesystem::path& entry, const ModelParcel& parcel) {
     std::error_code ignored;  // Writing reports what is wrong with it.
     std::filesystem::create_directories(entry.parent_path(), ignored);
-    write_file(entry, [&](std::ostream& out) {
+    const auto write = [&](std::ostream& out) {
         export_blob(out << kEntryHeader, parcel.artifact, {0, parcel.metadata, parcel.provenance},
                     parcel.settings.config);
-    });
+    };
+    // As with OpenVINO's own entries, other users cannot read the weights.
+    write_file(
+        entry, write,
+        std::filesystem::perms::owner_read | std::filesystem::perms::owner_write | std::filesystem::perms::group_read);
 }
 
 }  // namespace
@@ -133,6 +136,8 @@ ModelParcel compile_portable(const ImportJob& job, const PortableModel& model, S
         }
     } catch (const Error& error) {
         log.warning("a cache entry was refused, so the model compiles again. " + error.reason());
+        std::error_code ignored;  // It may hold the weights in the clear, or for all to read.
+        std::filesystem::remove(entry, ignored);
     }
     ModelParcel parcel = compile_here(read_portable(job.blob, model, settings.config), settings);
     try {

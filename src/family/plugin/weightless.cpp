@@ -2,42 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <openvino/frontend/manager.hpp>
-#include <openvino/runtime/core.hpp>
-
 #include "core/base/checksum.hpp"
-#include "core/base/files.hpp"
 #include "core/blob/architectures.hpp"
 #include "core/blob/metadata.hpp"
 #include "family/config/option_table.hpp"
 
 namespace opennpu {
-namespace {
-
-constexpr const char* kSameWeightsHint = "pass the very weights that the blob was compiled from.";
-
-FindWeight weights_in_model(const std::shared_ptr<const ov::Model>& model) {
-    return [model, find = weights_in(original_weights_of(*model))](std::uint64_t offset, std::uint64_t size) {
-        return find(offset, size);
-    };
-}
-
-std::shared_ptr<const ov::Model> read_onnx(const std::filesystem::path& path) {
-    open_file(path, "The file of weights");
-    const std::string summary = fmt::format("The weights in {} cannot be read.", quote(path.string()));
-    try {
-        // The core would go on to its other readers, which complain on standard error.
-        ov::frontend::FrontEndManager readers;
-        if (!readers.load_by_framework("onnx")->supported(path.string())) {
-            throw Error(summary, "it is no ONNX model.", kSameWeightsHint);
-        }
-        return ov::Core().read_model(path.string());
-    } catch (const ov::Exception& error) {
-        throw Error(summary, message_of(error), kSameWeightsHint);
-    }
-}
-
-}  // namespace
 
 OriginalWeights prepare_weightless(const CompilePlan& plan, bool is_wanted, ov::Model& model, OptionTexts& options) {
     constexpr Key kMethod("NPU_SEPARATE_WEIGHTS_VERSION");
@@ -108,46 +78,16 @@ std::uint64_t checksum_of_originals(const Artifact& model, const OriginalWeights
     return checksums.empty() ? 0 : checksum_of_weights(checksums);
 }
 
-Error wrong_weights(const std::string& why) { return Error("The weights are not this blob's.", why, kSameWeightsHint); }
-
-FindWeight weights_in(OriginalWeights weights) {
-    return [all = std::move(weights)](std::uint64_t offset, std::uint64_t size) {
-        const auto found = all.find(offset);
-        if (found == all.end() || found->second.size() != size) {
-            throw wrong_weights(fmt::format(
-                "the model has no constant of {} bytes that was read from offset {} of a file.", size, offset));
+WeightsRecord record_kept_weights(const Artifact& compiled, const ov::Model& model) {
+    std::set<std::uint64_t> outside;
+    try {
+        for (const Artifact& init : compiled.inits) {
+            const std::vector<std::uint64_t> offsets = original_offsets(init);
+            outside.insert(offsets.begin(), offsets.end());
         }
-        return Source(found->second);
-    };
-}
-
-FindWeight weights_in(const Source& file, std::string name) {
-    return [file, subject = std::move(name)](std::uint64_t offset, std::uint64_t size) {
-        if (offset > file.size() || size > file.size() - offset) {
-            throw wrong_weights(
-                fmt::format("it reads {} bytes at offset {}, and {} has {}.", size, offset, subject, file.size()));
-        }
-        return file.slice(offset, size);
-    };
-}
-
-FindWeight weights_for_import(const std::shared_ptr<const ov::Model>& model, const Config& config) {
-    std::filesystem::path path = config.get<std::string>(Key("WEIGHTS_PATH"));
-    const std::string extension = to_lower(path.extension().string());
-    if (model || extension == ".onnx") {
-        return weights_in_model(model ? model : read_onnx(path));
+    } catch (const Error&) {  // An init graph that we cannot read has all its weights recorded, which only costs time.
     }
-    if (path.empty()) {
-        throw Error("The blob needs its weights.",
-                    "it is weightless, as ENABLE_WEIGHTLESS or CACHE_MODE=optimize_size has asked. Earlier releases of "
-                    "OpenNPU wrote a full blob all the same.",
-                    "pass the model's .bin or .onnx file as WEIGHTS_PATH, or the model as MODEL_PTR; or compile "
-                    "without that option.");
-    }
-    const auto stream = std::make_shared<std::ifstream>(
-        open_file(extension == ".xml" ? path.replace_extension(".bin") : path, "The file of weights"));
-    return [stream, find = weights_in(Source(*stream), quote(path.string()))](
-               std::uint64_t offset, std::uint64_t size) { return find(offset, size); };
+    return record_weights(model, outside);
 }
 
 }  // namespace opennpu

@@ -1,9 +1,10 @@
-// Compiling a blob without its weights, and finding them again.
+// Compiling a blob without its weights.
 #pragma once
 
 #include "core/graph/init_graphs.hpp"
 #include "family/model/original_weights.hpp"
 #include "family/plugin/compile_plan.hpp"
+#include "family/plugin/given_weights.hpp"
 
 namespace opennpu {
 
@@ -18,12 +19,7 @@ Artifact compile_weightless(const CompilerAdapter& compiler, CompileJob job, Opt
 /// What `InitGraphs::checksum` will be with these weights. 0 if the graphs cannot be read.
 std::uint64_t checksum_of_originals(const Artifact& model, const OriginalWeights& weights);
 
-Error wrong_weights(const std::string& why);
-
-FindWeight weights_in(OriginalWeights weights);
-/// `name` is for errors.
-FindWeight weights_in(const Source& file, std::string name);
-/// From `model` unless that is null, and otherwise from WEIGHTS_PATH. Throws `Error` if there is neither.
-FindWeight weights_for_import(const std::shared_ptr<const ov::Model>& model, const Config& config);
+/// The weights that no init graph reads. The blob has kept them, so a model in which they differ is not its own.
+WeightsRecord record_kept_weights(const Artifact& compiled, const ov::Model& model);
 
 }  // namespace opennpu

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/blob/argument_names.hpp"
 #include "core/blob/metadata.hpp"
 
 namespace opennpu {
@@ -16,6 +17,17 @@ Inference::Inference(std::shared_ptr<Executable> executable)
     }
     for (const StateArgument& argument : executable_->states()) {
         states_.push_back(std::make_shared<VariableState>(argument, executable_->graph().context()));
+    }
+    own_states_ = states_;
+    std::map<std::string_view, std::shared_ptr<VariableState>> by_name;
+    for (const auto& state : states_) {
+        by_name[state->get_name()] = state;
+    }
+    for (const auto& state : states_) {
+        if (const auto flag = by_name.find(started_flag_name(fitting_name(state->get_name()))); flag != by_name.end()) {
+            state->use_started_flag(flag->second);
+            std::erase(own_states_, flag->second);
+        }
     }
 }
 

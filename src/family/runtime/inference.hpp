@@ -16,7 +16,8 @@ public:
     const Executable& executable() const { return *executable_; }
     /// Inputs first.
     PortTensor& port(std::size_t index) { return ports_[index]; }
-    const std::vector<std::shared_ptr<VariableState>>& states() const { return states_; }
+    /// The model's own, without the flags that were added for their initializers.
+    const std::vector<std::shared_ptr<VariableState>>& states() const { return own_states_; }
 
     /// Throws `Error` if the tensors cannot make an inference.
     void check();
@@ -33,6 +34,7 @@ private:
     std::shared_ptr<Executable> executable_;
     std::vector<PortTensor> ports_;
     std::vector<std::shared_ptr<VariableState>> states_;
+    std::vector<std::shared_ptr<VariableState>> own_states_;
     /// After the memory, so that the lists go first.
     std::vector<std::unique_ptr<Lane>> lanes_;
     std::vector<Binding> bindings_;

@@ -89,6 +89,13 @@ void PortTensor::set(const TensorHandle& handle) {
     adopt(std::move(tensor), handle, /*is_own=*/false);
 }
 
+void PortTensor::set_to_copy(const TensorHandle& values, const TensorHandle& holder) {
+    const ov::Tensor source = checked_tensor(values, plan_.label, plan_.type, plan_.shape);
+    holder.object->set_shape(source.get_shape());
+    copy_from_tensor(source, source.is_continuous(), static_cast<std::uint8_t*>(holder.object->data()));
+    set(holder);
+}
+
 void PortTensor::set_items(const std::vector<TensorHandle>& handles) {
     if (handles.size() == 1) {
         set(handles[0]);

@@ -20,6 +20,8 @@ public:
     const TensorHandle& get();
     /// A refused tensor leaves the old one in place.
     void set(const TensorHandle& handle);
+    /// Copies `values` into `holder`, a dense tensor of the port's type, and sets that. A refusal changes neither.
+    void set_to_copy(const TensorHandle& values, const TensorHandle& holder);
     /// One tensor for each item of an input's batch.
     void set_items(const std::vector<TensorHandle>& handles);
     const std::vector<TensorHandle>& items() const { return item_handles_; }

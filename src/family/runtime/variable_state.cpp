@@ -41,11 +41,25 @@ void VariableState::reset() {
     if (!state.is_continuous()) {
         zeros.copy_to(state);
     }
+    if (started_flag_) {
+        started_flag_->reset();
+    }
 }
 
 void VariableState::set_state(const TensorHandle& state) {
     const auto lock = lock_while_idle();
-    tensor_.set(state);
+    at_boundary([&] {
+        if (dynamic_cast<const ov::IRemoteTensor*>(state.object.get()) != nullptr) {
+            tensor_.set(state);
+        } else if (state.object != own_.object) {
+            tensor_.set_to_copy(state, own_);
+        } else {
+            tensor_.set(own_);
+        }
+        if (started_flag_) {
+            *static_cast<float*>(started_flag_->get_state().object->data()) = 1;
+        }
+    });
 }
 
 TensorHandle VariableState::get_state() const {

@@ -19,8 +19,9 @@ namespace {
 /// Gives the size of the ciphertext, and where it is until the next call.
 using Cipher = std::size_t (*)(const char* plain, std::size_t size, const char** ciphertext);
 
-void write_bundle(std::span<const std::string> blobs, const std::string& output, Cipher cipher) {
-    BundleBuilder builder;
+void write_bundle(std::span<const std::string> blobs, const std::string& output, bool assumes_same_model,
+                  Cipher cipher) {
+    BundleBuilder builder(assumes_same_model);
     for (const std::string& blob : blobs) {
         builder.add_file(blob);
     }
@@ -45,16 +46,16 @@ Json answer(const std::vector<std::string>& words, Cipher cipher) {
     if (call == "check_blob") {
         const Scrutiny scrutiny{words.at(3) == "verify", words.at(4) == "raw"};
         const Candidate candidate = Candidate::from_file(words.at(1), scrutiny);
-        const Profile profile = machine();
-        Json result = judgement_json(candidate.judge_on(profile));
-        result["member"] = text_or_null(candidate.member_name_for(profile));
+        const Outcome outcome = candidate.on(machine());
+        Json result = judgement_json(outcome.judgement);
+        result["member"] = text_or_null(candidate.member_name(outcome));
         return result;
     }
     if (call == "check_requirements") {
-        return judgement_json(Candidate::from_requirements(words.at(1)).judge_on(machine()));
+        return judgement_json(Candidate::from_requirements(words.at(1)).on(machine()).judgement);
     }
     if (call == "bundle") {
-        write_bundle(std::span(words).subspan(2), words.at(1), cipher);
+        write_bundle(std::span(words).subspan(3), words.at(1), words.at(2) == "assume", cipher);
         return {};
     }
     if (call == "extract") {

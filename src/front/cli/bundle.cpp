@@ -45,7 +45,7 @@ Status bundle(const BundleFlags& flags) {
         }
         return Yes;
     }
-    BundleBuilder builder;
+    BundleBuilder builder(flags.assumes_same_model);
     std::error_code ignored;
     const auto is_output = [&](const auto& path) { return std::filesystem::equivalent(path, flags.output, ignored); };
     const bool output_is_named = std::any_of(flags.blobs.begin(), flags.blobs.end(), is_output);

@@ -26,16 +26,30 @@ std::optional<Profile> machine_here() {
     }
 }
 
-std::vector<Profile> machines_of(std::vector<std::string> names) {
-    if (names.empty()) {
+std::vector<Profile> machines_of(std::vector<std::string> lists) {
+    if (lists.empty()) {
         if (auto here = machine_here()) {
             return {std::move(*here)};
         }
         print_note("there is no NPU here and no --profile, so each platform is checked, with a current driver.");
-        names = current_profile_names();
+        lists = {"all"};
     }
-    std::vector<Profile> machines(names.size());
-    std::transform(names.begin(), names.end(), machines.begin(), load_profile);
+    std::vector<Profile> machines;
+    for (const std::string& list : lists) {
+        std::error_code ignored;  // The name of a file may hold a comma.
+        const bool is_file =
+            std::filesystem::exists(list.substr(0, list.find('+')), ignored) || std::filesystem::exists(list, ignored);
+        for (const std::string_view name : is_file ? std::vector<std::string_view>{list} : split(list, ',')) {
+            const std::string_view base = trim(name.substr(0, name.find('+')));
+            if (base != "all") {
+                machines.push_back(load_profile(std::string(is_file ? name : trim(name))));
+                continue;
+            }
+            for (std::string platform : current_profile_names()) {
+                machines.push_back(load_profile(platform.append(trim(name).substr(base.size()))));
+            }
+        }
+    }
     return machines;
 }
 
@@ -43,12 +57,15 @@ std::string label_of(const std::string& name, bool is_virtual, bool is_raw) {
     return name + (is_virtual ? " (virtual)" : "") + (is_raw ? " (raw, or cut short)" : "");
 }
 
-std::string choice_text(const Candidate& best, const Profile& machine) {
-    if (!best.alternatives) {
-        return best.name;
+Row choice_row(const Selection::Choice& choice, const Profile& machine) {
+    if (choice.best == nullptr) {
+        return {machine.name, Cell("none", Tone::Bad), ""};
     }
-    const auto member = best.member_for(machine);
-    return best.name + (member ? fmt::format(", member {}", *member) : ", by compiling its portable model");
+    std::string text = choice.best->name;
+    if (const auto& member = choice.outcome.member; choice.best->alternatives) {
+        text += member ? fmt::format(", member {}", *member) : ", by compiling its portable model";
+    }
+    return {machine.name, text, estimate_text(or_null(choice.best->estimate_for(choice.outcome)))};
 }
 
 void print_reasons(const std::string& subject, const Judgement& judgement) {
@@ -59,42 +76,55 @@ void print_reasons(const std::string& subject, const Judgement& judgement) {
     print_line("  Hint: " + judgement.hint());
 }
 
-void print_check(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines,
-                 const Selection& selection) {
+void print_verdicts(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines) {
     std::vector<std::string> titles{"BLOB"};
-    std::vector<Row> choices{heading({"MACHINE", "BEST BLOB"})};
-    for (std::size_t index = 0; index < machines.size(); ++index) {
-        const Candidate* best = selection.best[index];
-        titles.push_back(machines[index].name);
-        choices.push_back({machines[index].name,
-                           best != nullptr ? Cell(choice_text(*best, machines[index])) : Cell("none", Tone::Bad),
-                           estimate_text(best != nullptr ? or_null(best->estimate_for(machines[index])) : Json())});
+    for (const Profile& machine : machines) {
+        titles.push_back(machine.name);
     }
     std::vector<Row> rows{heading(titles)};
     for (const Candidate& candidate : candidates) {
         rows.push_back({label_of(candidate.name, candidate.is_virtual(), candidate.raw)});
         for (const Profile& machine : machines) {
-            rows.back().push_back(verdict_cell(verdict_name(candidate.judge_on(machine).verdict)));
+            rows.back().push_back(verdict_cell(verdict_name(candidate.on(machine).judgement.verdict)));
         }
     }
     print_table(rows);
-    for (const Candidate& candidate : candidates) {
-        for (const std::string& note : candidate.notes) {
-            print_line(fmt::format("\nNote on {}: {}", printable(candidate.name), note));
+}
+
+void print_model(const Selection::Model& model, const std::vector<Profile>& machines) {
+    for (const Candidate* candidate : model.candidates) {
+        for (const std::string& note : candidate->notes) {
+            print_line(fmt::format("\nNote on {}: {}", printable(candidate->name), note));
         }
-        if (candidate.fixed) {
-            print_reasons(candidate.name, *candidate.fixed);
+        if (candidate->fixed) {
+            print_reasons(candidate->name, *candidate->fixed);
             continue;
         }
         for (std::size_t index = 0; index < machines.size(); ++index) {
-            if (selection.best[index] == nullptr) {  // A machine that has a blob needs no account of the others.
-                print_reasons(fmt::format("{} on {}", candidate.name, machines[index].name),
-                              candidate.judge_on(machines[index]));
+            if (model.choices[index].best == nullptr) {  // A machine that has a blob needs no account of the others.
+                print_reasons(fmt::format("{} on {}", candidate->name, machines[index].name),
+                              candidate->on(machines[index]).judgement);
             }
         }
     }
+    std::vector<Row> choices{heading({"MACHINE", "BEST BLOB"})};
+    for (std::size_t index = 0; index < machines.size(); ++index) {
+        choices.push_back(choice_row(model.choices[index], machines[index]));
+    }
     print_line();
     print_table(choices);
+}
+
+void print_check(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines,
+                 const Selection& selection) {
+    print_verdicts(candidates, machines);
+    for (const Selection::Model& model : selection.models) {
+        if (selection.models.size() > 1) {
+            print_line(fmt::format("\nModel {} of {}, that of {}", &model - selection.models.data() + 1,
+                                   selection.models.size(), printable(model.candidates[0]->name)));
+        }
+        print_model(model, machines);
+    }
 }
 
 void print_cache(const Json& report) {
@@ -128,8 +158,11 @@ Status check(const CheckFlags& flags) {
     }
     const std::vector<Profile> machines = machines_of(flags.profiles);
     const Selection selection(candidates, machines);
-    flags.json ? write_check_json(std::cout, candidates, machines, selection)
-               : print_check(candidates, machines, selection);
+    if (flags.json) {
+        write_check_json(std::cout, candidates, machines, selection);
+    } else {
+        print_check(candidates, machines, selection);
+    }
     return selection.ok ? Yes : No;
 }
 

@@ -40,6 +40,7 @@ struct BundleFlags {
     std::filesystem::path output;
     /// The one to take out, if any.
     std::string member;
+    bool assumes_same_model = false;
     bool json = false;
 };
 Status bundle(const BundleFlags& flags);

@@ -34,7 +34,10 @@ Cell checksum_cell(const Json& blob) {
 }
 
 void print_bundle(const Json& bundle) {
-    print_table({file_row(bundle), {"Written by", plain(bundle["bundle"])}, {"Checksum", checksum_cell(bundle)}});
+    print_table({file_row(bundle),
+                 {"Written by", plain(bundle["bundle"])},
+                 {"Fingerprint", plain(bundle["fingerprint"])},
+                 {"Checksum", checksum_cell(bundle)}});
     std::vector<Row> rows{heading({"MEMBER", "MODEL", "SIZE", "CHECKSUM", "REQUIREMENTS"})};
     std::set<std::string> notes;
     for (const Json& member : bundle["members"]) {
@@ -60,7 +63,8 @@ void print_inspection(const Json& blob) {
         file_row(blob),
         {"Payload", blob["virtual"] == true ? "virtual: it runs on the virtual NPU, and on no hardware"
                                             : plain(blob["payload_format"])},
-        {"Model", plain(blob["model_name"])}};
+        {"Model", plain(blob["model_name"])},
+        {"Fingerprint", plain(blob["fingerprint"])}};
     if (const Json& needs = blob["needs"]; !needs.is_null()) {
         rows.push_back(
             {"Needs", fmt::format("platform {}, tiles {}, ELF ABI {}, firmware interface {}", plain(needs["platform"]),

@@ -163,8 +163,14 @@ void add_blob_commands(CLI::App& root, std::function<int()>& chosen) {
     checking.repeated("--requirements", checking.flags->requirements, "TEXT",
                       "The text of RUNTIME_REQUIREMENTS, in place of a blob");
     checking.repeated("--profile,--virtual", checking.flags->profiles, "PROFILE",
-                      "A machine; by default this one, or without an NPU every platform");
+                      "Machines, with commas, or `all`; by default this one, or without an NPU every platform");
     checking.scrutiny_flags();
+
+    Subcommand<PortableTrialFlags> trial(root, chosen, with_openvino<PortableTrialFlags>, PortableTrialFlags::kCommand,
+                                         "", "");
+    trial.app.group("");  // It is for `check` alone, and hidden.
+    trial.option("bundle", trial.flags->bundle, "FILE", "")->required();
+    trial.option("profile", trial.flags->profile_text, "JSON", "")->required();
 
     Subcommand<BundleFlags> bundling(
         root, chosen, bundle, "bundle", "Put blobs for several machines into one file, or take one out",
@@ -173,6 +179,8 @@ void add_blob_commands(CLI::App& root, std::function<int()>& chosen) {
         ->required();
     bundling.option("-o,--output", bundling.flags->output, "FILE", "The file to write")->required();
     bundling.option("--extract", bundling.flags->member, "MEMBER", "Write this member: its number, or `portable`");
+    bundling.app.add_flag("--assume-same-model", bundling.flags->assumes_same_model,
+                          "Join blobs that have no fingerprint, such as those of Intel's plugin");
 
     Subcommand<CacheFlags> caching(root, chosen, cache, "cache",
                                    "List the NPU entries of an OpenVINO cache, with verdicts",

@@ -10,12 +10,27 @@
 namespace opennpu {
 namespace {
 
+/// For one item of a dynamic batch. A port that no device could hold counts for nothing, as an import refuses it.
+std::uint64_t memory_for(Port port) {
+    for (Dimension& size : port.shape) {
+        size.most = size.most < 0 ? 1 : size.most;
+    }
+    try {
+        return largest_byte_size(port);
+    } catch (const Error&) {
+        return 0;
+    }
+}
+
 /// Sorts a graph's arguments into the model's ports and its states.
 void take_arguments(ModelSummary graph, Blob& blob) {
     const std::int64_t batch = blob.container ? blob.container->metadata.batch : 0;
     for (auto* ports : {&graph.inputs, &graph.outputs}) {
         for (Port& port : *ports) {
-            blob.is_weightless = blob.is_weightless || port.name.starts_with(ze::kTransformedWeightsPrefix);
+            if (port.name.starts_with(ze::kTransformedWeightsPrefix)) {
+                blob.is_weightless = true;
+                blob.made_weights_size += memory_for(port);
+            }
             if (port.name.starts_with(ze::kStateInputPrefix)) {
                 blob.states.push_back({port.name.substr(ze::kStateInputPrefix.size()), {}, {}, port.type, port.shape});
             } else if (batch != 0 && !port.shape.empty()) {
@@ -102,6 +117,16 @@ Blob Blob::read(const Source& bytes, bool may_be_bare) {
         blob.model = blob.container->provenance->model;
     }
     return blob;
+}
+
+std::uint64_t Blob::least_memory() const {
+    std::uint64_t size = payload_size + made_weights_size;
+    for (const auto* ports : {&model.inputs, &model.outputs, &states}) {
+        for (const Port& port : *ports) {
+            size += memory_for(port);
+        }
+    }
+    return size;
 }
 
 std::vector<std::string> Blob::notes(Scrutiny scrutiny) const {

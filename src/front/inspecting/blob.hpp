@@ -27,6 +27,13 @@ struct Blob {
     /// What an import needs beside a machine that fits, in sentences.
     std::vector<std::string> notes(Scrutiny scrutiny) const;
 
+    /// 0 if it has none.
+    std::uint64_t fingerprint() const {
+        return container && container->provenance ? container->provenance->identity.fingerprint : 0;
+    }
+    /// The least device memory that it runs in: its graphs, the weights that they make, and one request's tensors.
+    std::uint64_t least_memory() const;
+
     Source bytes;
     /// Nothing for a bare payload.
     std::optional<Container> container;
@@ -38,6 +45,8 @@ struct Blob {
     ModelSummary model;
     std::vector<Port> states;
     std::optional<double> estimate_ms;
+    /// What the init graphs of a weightless blob make, if the payload can be read.
+    std::uint64_t made_weights_size = 0;
     bool is_weightless = false;
     /// In a bundle whose portable model has them.
     bool has_weights_beside_it = false;

@@ -41,6 +41,8 @@ BlobFile::BlobFile(const std::filesystem::path& path)
     blob_ = blob_.slice(header, size_ - header);
 }
 
+std::optional<NpuwSeal> BlobFile::seal() const { return is_npuw_blob(blob_) ? NpuwSeal::read(blob_) : std::nullopt; }
+
 const char* BlobFile::bundle_kind() const {
     if (is_bundle(blob_)) {
         return "OpenNPU";
@@ -105,6 +107,9 @@ std::vector<Blob> BlobFile::read() const {
         }
         return blobs;
     }
+    if (const auto sealed = seal(); sealed && sealed->encrypted) {
+        throw Error("This NPUW file is not supported.", "it is encrypted.", "use the blob from before its encryption.");
+    }
     const bool may_be_bare = !is_cache_entry() && bundle_kind() == nullptr;
     for (const Source& source : sources()) {
         blobs.push_back(Blob::read(source, may_be_bare));
@@ -114,6 +119,18 @@ std::vector<Blob> BlobFile::read() const {
                     "it holds no NPU blob: it is for other devices, or encrypted.", "compile the model for NPU.");
     }
     return blobs;
+}
+
+std::uint64_t fingerprint_in(const BlobFile& file, const std::vector<Blob>& blobs) {
+    if (const auto seal = file.seal()) {
+        return seal->identity.fingerprint;
+    }
+    if (blobs.size() > 1 && !is_bundle(file.bytes())) {
+        return 0;
+    }
+    const auto known =
+        std::find_if(blobs.begin(), blobs.end(), [](const Blob& blob) { return blob.fingerprint() != 0; });
+    return known != blobs.end() ? known->fingerprint() : 0;
 }
 
 }  // namespace opennpu

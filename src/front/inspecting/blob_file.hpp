@@ -5,6 +5,7 @@
 #include <list>
 
 #include "core/blob/bundle.hpp"
+#include "core/blob/npuw_seal.hpp"
 #include "front/inspecting/blob.hpp"
 
 namespace opennpu {
@@ -30,6 +31,8 @@ public:
     std::optional<Bundle> own_bundle() const {
         return is_bundle(blob_) ? std::optional(Bundle::read(blob_)) : std::nullopt;
     }
+    /// Nothing unless it is an NPUW blob that we have written. Throws `Error` if the seal is damaged.
+    std::optional<NpuwSeal> seal() const;
     /// "OpenNPU", "NPUW", "HETERO" or "EPContext" for a file that holds blobs, and otherwise null.
     /// Throws `Error` for a damaged ONNX model.
     const char* bundle_kind() const;
@@ -47,5 +50,9 @@ private:
     Source blob_;
     std::uint64_t size_;
 };
+
+/// The fingerprint that a file's model has: its seal's, or that of the first of its `blobs` that has one. 0 for a
+/// HETERO or EPContext file of several parts, which are different models.
+std::uint64_t fingerprint_in(const BlobFile& file, const std::vector<Blob>& blobs);
 
 }  // namespace opennpu

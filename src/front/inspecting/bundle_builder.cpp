@@ -124,8 +124,33 @@ void BundleBuilder::add(Blob blob, const std::string& name, bool is_from_portabl
     blobs_.push_back(std::move(blob));
 }
 
-void BundleBuilder::add_blob(std::string bytes, const std::string& name) {
-    add(Blob::read(keep(std::move(bytes)), /*may_be_bare=*/true), name, /*is_from_portable=*/true);
+void BundleBuilder::require_same_model(std::uint64_t fingerprint, const std::string& name) {
+    const std::string summary = fmt::format("{} cannot be a member of this bundle.", quote(name));
+    if (fingerprint != 0 && fingerprint_ != 0 && fingerprint != fingerprint_) {
+        throw Error(summary,
+                    fmt::format("it is of another model, or of other weights: its fingerprint is {}, and {} has {}.",
+                                fingerprint_text(fingerprint), quote(first_name_), fingerprint_text(fingerprint_)),
+                    "compile every member from one model, with one release of OpenVINO.");
+    }
+    if (!first_name_.empty() && (fingerprint == 0 || fingerprint_ == 0) && !assumes_same_model_) {
+        throw Error(summary,
+                    fmt::format("{} has no fingerprint, so nothing shows that the members are of one model.",
+                                quote(fingerprint == 0 ? name : first_name_)),
+                    "compile it again with OpenNPU. If you know that the model is the same, pass --assume-same-model, "
+                    "or assume_same_model=True in Python.");
+    }
+    if (first_name_.empty() || (fingerprint_ == 0 && fingerprint != 0)) {
+        std::tie(fingerprint_, first_name_) = std::tie(fingerprint, name);
+    }
+}
+
+void BundleBuilder::add_blob(std::string bytes, std::uint64_t fingerprint, const std::string& name) {
+    Container container = Container::read(Source(as_bytes(bytes)));
+    container.provenance.value().identity.fingerprint = fingerprint;
+    bytes.resize(container.payload_size);
+    bytes += container.trailer();
+    require_same_model(fingerprint, name);
+    add(Blob::read(keep(std::move(bytes)), /*may_be_bare=*/false), name, /*is_from_portable=*/true);
 }
 
 void BundleBuilder::add_file(const std::filesystem::path& path) {
@@ -142,9 +167,11 @@ void BundleBuilder::add_file(const std::filesystem::path& path) {
             model_parts_ = {other.portable->xml.in(file.bytes()), other.portable->weights.in(file.bytes())};
         }
     }
-    for (const Blob& blob : file.read()) {
+    const std::vector<Blob> blobs = file.read();
+    for (const Blob& blob : blobs) {
         add(blob, path.string(), blob.has_weights_beside_it);
     }
+    require_same_model(fingerprint_in(file, blobs), path.string());
 }
 
 void BundleBuilder::set_portable(std::string xml, std::string weights) {

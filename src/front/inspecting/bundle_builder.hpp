@@ -13,10 +13,14 @@ class BundleBuilder {
 public:
     using Cipher = std::function<std::string(const std::string& plain)>;
 
+    /// With `assumes_same_model`, a file that has no fingerprint may join others.
+    explicit BundleBuilder(bool assumes_same_model = false) : assumes_same_model_(assumes_same_model) {}
+
     /// A blob, a cache entry, or all that another bundle holds.
     void add_file(const std::filesystem::path& path);
-    /// A blob that was compiled from the portable model, if there is to be one. `name` is for errors.
-    void add_blob(std::string bytes, const std::string& name);
+    /// A blob that was compiled from the portable model, if there is to be one. That may be a rearranged form of the
+    /// user's model, so the blob is given the `fingerprint` of the latter. `name` is for errors.
+    void add_blob(std::string bytes, std::uint64_t fingerprint, const std::string& name);
     /// After the blobs: it records the options that they have in common.
     void set_portable(std::string xml, std::string weights);
     /// Encrypts the payload of each member, and the model.
@@ -28,8 +32,14 @@ public:
 
 private:
     void add(Blob blob, const std::string& name, bool is_from_portable);
+    /// Call it once for each file. The members of a bundle were compared when that was made.
+    void require_same_model(std::uint64_t fingerprint, const std::string& name);
     Source keep(std::string bytes) { return Source(as_bytes(kept_.emplace_back(std::move(bytes)))); }
 
+    bool assumes_same_model_;
+    /// The model's, and the first file that had it or had none.
+    std::uint64_t fingerprint_ = 0;
+    std::string first_name_;
     std::list<BlobFile> files_;
     std::list<std::string> kept_;
     Bundle bundle_;

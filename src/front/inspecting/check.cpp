@@ -12,36 +12,47 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void take_descriptor(Candidate& candidate, const std::string& descriptor) {
-    if (descriptor.empty()) {
-        candidate.fixed = Judgement::without_descriptor();
-    } else {
-        candidate.needs.push_back(Descriptor::parse(descriptor));
-    }
-}
-
 /// Among files that run: a whole one before one that may be cut short, one that needs no compile, a real one before a
 /// virtual one, one that both plugins load, and then by `merit`.
-auto merit_on(const Candidate& candidate, const Profile& machine) {
-    const auto member = candidate.member_for(machine);
+auto merit_of(const Selection::Choice& choice) {
+    const Candidate& candidate = *choice.best;
+    const auto& member = choice.outcome.member;
     const Descriptor needs = member ? candidate.needs[*member] : Descriptor();
     return std::tuple(!candidate.raw, member.has_value(), !needs.is_virtual, !candidate.host_executed, merit(needs));
 }
 
-Judgement judge_alternatives(const Bundle& bundle, const Profile& machine) {
-    const std::vector<RankedMember> ranked = rank_members(bundle, machine.facts());
-    Judgement judgement = ranked[0].judgement;
-    if (judgement.verdict != Verdict::Unsupported) {
-        return judgement;
+Selection::Choice choose_among(const std::vector<const Candidate*>& candidates, const Profile& machine) {
+    Selection::Choice chosen;
+    for (const Candidate* candidate : candidates) {
+        Selection::Choice choice{candidate, candidate->on(machine)};
+        if (choice.outcome.is_supported() && (chosen.best == nullptr || merit_of(choice) > merit_of(chosen))) {
+            chosen = std::move(choice);
+        }
     }
-    if (bundle.portable && (machine.compiler || machine.has_plugin_compiler())) {
-        return {.notes = {"no member fits this machine, so it compiles the portable model. Whether its compiler takes "
-                          "that is not judged."}};
+    return chosen;
+}
+
+Json choice_json(const Selection::Choice& choice, const Profile& machine) {
+    return {{"name", machine.name},
+            {"best", choice.best != nullptr ? Json(choice.best->name) : Json()},
+            {"member", text_or_null(choice.best != nullptr ? choice.best->member_name(choice.outcome) : "")}};
+}
+
+Json models_json(const Selection& selection, const std::vector<Profile>& machines) {
+    Json models = Json::array();
+    for (const Selection::Model& model : selection.models) {
+        Json& entry =
+            models.emplace_back(Json{{"fingerprint", text_or_null(fingerprint_text(model.candidates[0]->fingerprint))},
+                                     {"blobs", Json::array()},
+                                     {"machines", Json::array()}});
+        for (const Candidate* candidate : model.candidates) {
+            entry["blobs"].push_back(candidate->name);
+        }
+        for (std::size_t index = 0; index < machines.size(); ++index) {
+            entry["machines"].push_back(choice_json(model.choices[index], machines[index]));
+        }
     }
-    for (const RankedMember& other : std::span(ranked).subspan(1)) {
-        judgement.reasons.push_back(other.judgement.reasons.at(0));
-    }
-    return judgement;
+    return models;
 }
 
 template <class Iterator>
@@ -63,97 +74,6 @@ std::vector<fs::path> files_under(const fs::path& folder) {
 }
 
 }  // namespace
-
-Candidate Candidate::from_file(const fs::path& path, Scrutiny scrutiny) {
-    const BlobFile file(path);
-    Candidate candidate{.name = path.string(), .damaged = true};
-    try {
-        candidate.is_understood = file.starts_with_payload();
-        const std::vector<Blob> blobs = file.read();
-        candidate.is_understood = file.bundle_kind() == nullptr;
-        candidate.model_name = blobs[0].model.name;
-        candidate.raw = !blobs[0].container;
-        for (const Blob& blob : scrutiny.verify ? std::span(blobs) : std::span<const Blob>()) {
-            blob.require_whole(scrutiny);
-            blob.verify();
-        }
-        candidate.alternatives = file.own_bundle();
-        if (candidate.alternatives && scrutiny.verify) {
-            candidate.alternatives->verify(file.bytes());
-        }
-        candidate.damaged = false;
-        candidate.estimate_ms = blobs.size() == 1 ? blobs[0].estimate_ms : std::nullopt;
-        for (const Blob& blob : blobs) {
-            for (std::string& note : blob.notes(scrutiny)) {
-                if (std::count(candidate.notes.begin(), candidate.notes.end(), note) == 0) {
-                    candidate.notes.push_back(std::move(note));
-                }
-            }
-            candidate.host_executed = candidate.host_executed || blob.is_host_executed;
-            candidate.member_estimates.push_back(blob.estimate_ms);
-            take_descriptor(candidate, candidate.alternatives
-                                           ? candidate.alternatives->members[candidate.needs.size()].needs.text()
-                                           : blob.descriptor);
-        }
-    } catch (const Error& error) {
-        candidate.fixed = Judgement::unreadable(error);
-        candidate.damaged = candidate.damaged && !error.summary().ends_with("is not supported.");
-    }
-    return candidate;
-}
-
-Candidate Candidate::from_requirements(const std::string& text) {
-    Candidate candidate{.name = std::string(trim(text))};
-    try {
-        const Requirements needs = candidate.name.empty() ? Requirements() : Requirements::parse(text);
-        take_descriptor(candidate, needs.descriptor);
-        if (needs.needs_weights) {
-            candidate.notes.emplace_back(kWeightsNote);
-        }
-    } catch (const Error& error) {
-        candidate.fixed = Judgement::unreadable(error);
-    }
-    return candidate;
-}
-
-Judgement Candidate::judge_on(const Profile& machine) const {
-    if (!machine.driver) {
-        return Judgement::unsupported({"device", "an NPU with a driver", "none", "install the NPU driver."});
-    }
-    Judgement judgement =
-        alternatives && !fixed ? judge_alternatives(*alternatives, machine) : fixed.value_or(Judgement());
-    for (auto member = needs.begin(); !alternatives && member != needs.end() && judgement.verdict == Verdict::Supported;
-         ++member) {
-        judgement = judge(*member, machine.facts());
-    }
-    judgement.notes.insert(judgement.notes.end(), notes.begin(), notes.end());
-    return judgement;
-}
-
-std::optional<std::size_t> Candidate::member_for(const Profile& machine) const {
-    if (fixed || !alternatives) {
-        return fixed ? std::nullopt : std::optional<std::size_t>(0);
-    }
-    const RankedMember best = rank_members(*alternatives, machine.facts())[0];
-    return best.judgement.verdict == Verdict::Supported ? std::optional(best.index) : std::nullopt;
-}
-
-std::string Candidate::member_name_for(const Profile& machine) const {
-    if (!alternatives || judge_on(machine).verdict != Verdict::Supported) {
-        return {};
-    }
-    const auto member = member_for(machine);
-    return member ? alternatives->members[*member].requirements : kPortableMember;
-}
-
-std::optional<double> Candidate::estimate_for(const Profile& machine) const {
-    const auto member = alternatives ? member_for(machine) : std::nullopt;
-    return member ? member_estimates[*member] : estimate_ms;
-}
-
-bool Candidate::is_virtual() const {
-    return std::any_of(needs.begin(), needs.end(), [](const Descriptor& each) { return each.is_virtual; });
-}
 
 std::vector<fs::path> find_blobs(const std::vector<fs::path>& paths) {
     std::vector<fs::path> blobs;
@@ -178,32 +98,32 @@ std::vector<fs::path> find_blobs(const std::vector<fs::path>& paths) {
     return blobs;
 }
 
-Selection::Selection(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines)
-    : best(machines.size()) {
+Selection::Selection(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines) {
+    std::map<std::string_view, std::size_t> positions;
     for (const Candidate& candidate : candidates) {
-        for (std::size_t index = 0; index < machines.size(); ++index) {
-            if (!candidate.fixed &&
-                (best[index] == nullptr ||
-                 merit_on(candidate, machines[index]) > merit_on(*best[index], machines[index])) &&
-                candidate.judge_on(machines[index]).verdict == Verdict::Supported) {
-                best[index] = &candidate;
-            }
+        const auto [position, is_new] = positions.try_emplace(candidate.model_key, models.size());
+        (is_new ? models.emplace_back() : models[position->second]).candidates.push_back(&candidate);
+        ok = ok && !candidate.damaged;
+    }
+    for (Model& model : models) {
+        for (const Profile& machine : machines) {
+            ok = model.choices.emplace_back(choose_among(model.candidates, machine)).best != nullptr && ok;
         }
     }
-    ok = std::count(best.begin(), best.end(), nullptr) == 0 &&
-         std::none_of(candidates.begin(), candidates.end(), [](const Candidate& each) { return each.damaged; });
 }
 
 void write_check_json(std::ostream& out, const std::vector<Candidate>& candidates, const std::vector<Profile>& machines,
                       const Selection& selection) {
     Json choices = Json::array();
     for (std::size_t index = 0; index < machines.size(); ++index) {
-        const Candidate* best = selection.best[index];
-        choices.push_back({{"name", machines[index].name},
-                           {"best", best != nullptr ? Json(best->name) : Json()},
-                           {"member", text_or_null(best != nullptr ? best->member_name_for(machines[index]) : "")}});
+        const bool has_every_model =
+            std::all_of(selection.models.begin(), selection.models.end(),
+                        [&](const Selection::Model& model) { return model.choices[index].best != nullptr; });
+        choices.push_back(choice_json(has_every_model ? selection.models.at(0).choices[index] : Selection::Choice(),
+                                      machines[index]));
     }
-    out << fmt::format(R"({{"ok": {}, "machines": {}, "blobs": [)", selection.ok, json_text(choices));
+    out << fmt::format(R"({{"ok": {}, "machines": {}, "models": {}, "blobs": [)", selection.ok, json_text(choices),
+                       json_text(models_json(selection, machines)));
     for (const Candidate& candidate : candidates) {
         Json blob{{"name", candidate.name},
                   {"raw", candidate.raw},
@@ -211,9 +131,10 @@ void write_check_json(std::ostream& out, const std::vector<Candidate>& candidate
                   {"estimate_ms", or_null(candidate.estimate_ms)},
                   {"results", Json::array()}};
         for (const Profile& machine : machines) {
-            Json& result = blob["results"].emplace_back(judgement_json(candidate.judge_on(machine)));
+            const Outcome outcome = candidate.on(machine);
+            Json& result = blob["results"].emplace_back(judgement_json(outcome.judgement));
             result["machine"] = machine.name;
-            result["member"] = text_or_null(candidate.member_name_for(machine));
+            result["member"] = text_or_null(candidate.member_name(outcome));
         }
         out << (&candidate == candidates.data() ? "" : ", ") << json_text(blob);
     }
@@ -233,7 +154,7 @@ Json examine_cache(const fs::path& folder, const std::optional<Profile>& machine
         const Candidate candidate = Candidate::from_file(path, {.verify = true});
         const Judgement unjudged{Verdict::NotApplicable,
                                  {{"device", "a machine to be judged on", "no NPU", "pass --profile."}}};
-        const Judgement judgement = machine ? candidate.judge_on(*machine) : candidate.fixed.value_or(unjudged);
+        const Judgement judgement = machine ? candidate.on(*machine).judgement : candidate.fixed.value_or(unjudged);
         // What OpenNPU merely does not support may be just what Intel's plugin wants to find.
         const bool stale = candidate.is_understood &&
                            (candidate.damaged || (!candidate.fixed && judgement.verdict == Verdict::Unsupported));

@@ -88,6 +88,7 @@ Json blob_json(const Blob& blob, Scrutiny scrutiny) {
             {"compiler_type", origin != nullptr ? text_or_null(origin->compiler_type) : Json()},
             {"checksum", checksum_state(blob, scrutiny.verify)},
             {"model_name", text_or_null(blob.model.name)},
+            {"fingerprint", text_or_null(fingerprint_text(blob.fingerprint()))},
             {"options", blob.model.options},
             {"inputs", ports_json(blob.model.inputs)},
             {"outputs", ports_json(blob.model.outputs)},
@@ -145,6 +146,11 @@ Json inspect_blob(const std::filesystem::path& path, Scrutiny scrutiny) {
     if (const auto own = file.own_bundle()) {
         report.update(index_json(*own, file.bytes(), scrutiny.verify));
     }
+    if (const auto seal = file.seal(); seal && scrutiny.verify) {
+        const bool is_sound = seal->body_in(file.bytes()).checksum() == seal->body_checksum;
+        report["checksum"] = is_sound ? "ok" : "mismatch";
+    }
+    report["fingerprint"] = text_or_null(fingerprint_text(fingerprint_in(file, blobs)));
     report["size"] = file.size();
     report["bundle"] = bundle != nullptr ? Json(bundle) : Json();
     if (file.is_cache_entry()) {

@@ -1,11 +1,15 @@
 #include "front/inspecting/plugin_lists.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "core/base/files.hpp"
 #include "core/base/output_files.hpp"
+#include "core/base/shared_library.hpp"
 #include "core/compat/profile.hpp"
+#include "core/process/file_descriptor.hpp"
 #include "core/releases/installation.hpp"
 #include "core/sources/virtual_source.hpp"
 
@@ -14,18 +18,39 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kFolderPrefix = "opennpu-intel-";
+constexpr const char* kPluginList = "plugins.xml";
+
+/// Empty if another process holds the lock, as each does on its own folder for as long as it lives.
+FileDescriptor lock_folder(const fs::path& folder) {
+    const int number = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    FileDescriptor opened = number >= 0 ? FileDescriptor::adopt(number) : FileDescriptor();
+    return opened && flock(number, LOCK_EX | LOCK_NB) == 0 ? std::move(opened) : FileDescriptor();
+}
+
+/// A process that is killed, or that ends with `_exit` as a worker of multiprocessing does, cannot remove its folder.
+void remove_abandoned_folders() {
+    for (const fs::path& folder : entries_of(fs::temp_directory_path(), kFolderPrefix)) {
+        // A new folder gets its list only after its lock.
+        if (std::error_code ignored; fs::exists(folder / kPluginList, ignored) && lock_folder(folder)) {
+            fs::remove_all(folder, ignored);
+        }
+    }
+}
+
 /// Intel's plugin takes its compiler from the folder of its own file, links resolved, so a copy of it gets a folder.
 class IntelPluginFolder {
 public:
     explicit IntelPluginFolder(bool with_compiler) {
         const fs::path plugin = require_openvino().parent_path() / kIntelPlugin;
         open_file(plugin, "Intel's NPU plugin");
-        std::string name = fs::temp_directory_path() / "opennpu-XXXXXX";
+        remove_abandoned_folders();
+        std::string name = fs::temp_directory_path() / (kFolderPrefix + std::string("XXXXXX"));
         if (mkdtemp(name.data()) == nullptr) {
             throw Error("A temporary folder cannot be made.", system_message(errno) + ".", "set TMPDIR.");
         }
         folder_ = name;
-        fs::copy_file(plugin, folder_ / kIntelPlugin);
+        lock_ = lock_folder(folder_);
         if (with_compiler) {
             fs::create_symlink(library_folder() / virtual_abi::kLibraryName, folder_ / vcl::kLibraryName);
             fs::create_symlink(vcl::kLibraryName, folder_ / vcl::kOldLibraryName);
@@ -33,6 +58,12 @@ public:
         write_file(xml(), [](std::ostream& out) {
             out << fmt::format(R"(<ie><plugins><plugin name="NPU" location="{}"/></plugins></ie>)", kIntelPlugin);
         });
+        // Once the copy is loaded, the dynamic loader finds it by its path alone, and OpenVINO asks only that a file is
+        // there. So an empty one takes its place, and the copy goes with the process, however that ends.
+        const fs::path copy = folder_ / kIntelPlugin;
+        fs::copy_file(plugin, copy);
+        static_cast<void>(SharedLibrary(copy));
+        write_file(copy, [](std::ostream& /*empty*/) {});
     }
     ~IntelPluginFolder() {
         std::error_code ignored;
@@ -43,10 +74,11 @@ public:
     IntelPluginFolder(const IntelPluginFolder&) = delete;
     IntelPluginFolder& operator=(const IntelPluginFolder&) = delete;
 
-    fs::path xml() const { return folder_ / "plugins.xml"; }
+    fs::path xml() const { return folder_ / kPluginList; }
 
 private:
     fs::path folder_;
+    FileDescriptor lock_;
     pid_t owner_ = getpid();
 };
 

@@ -4,6 +4,7 @@
 
 #include "core/base/wire.hpp"
 #include "front/inspecting/plugin_lists.hpp"
+#include "front/inspecting/portable_trial.hpp"
 
 namespace opennpu {
 
@@ -102,6 +103,15 @@ struct PropertiesFlags {
     bool json = false;
 
     auto fields() { return std::tie(key, profile, config, all, json); }
+};
+
+struct PortableTrialFlags {
+    static constexpr const char* kCommand = kPortableTrialCommand;
+
+    std::filesystem::path bundle;
+    std::string profile_text;
+
+    auto fields() { return std::tie(bundle, profile_text); }
 };
 
 /// What a family's library of commands exports. It reports its own errors, and returns the exit status.
