@@ -6,8 +6,14 @@ export TESTS_MAY_SKIP := $(if $(CI),$(TESTS_MAY_SKIP),yes)
 export override CI := true
 INSTALL := pip install --quiet --no-build-isolation --no-deps --force-reinstall -Cbuild-dir=build/package \
 	-Ccmake.define.OPENNPU_FAMILIES=installed .
+# The slow tests take one case of each kind. With MATRIX=all they take every release, compiler and client.
+export MATRIX ?= one
+EVERYTHING := $(filter all,$(MATRIX))
+# The oldest release, those of ONNX Runtime and of GenAI, and the newest.
+TESTED_FAMILIES := $(or $(EVERYTHING),2025.4-cxx03;2025.4;2026.4;2026.5)
 
-.PHONY: demo compiler test test-compiler test-releases test-clients wheel bench setup build build-tests generate lint format sanitize fuzz clean
+.PHONY: demo compiler test test-all test-compiler test-releases test-clients test-models wheel wheel-for-tests bench \
+	setup build build-tests generate lint format sanitize fuzz clean
 
 demo: build
 	python examples/demo.py
@@ -22,27 +28,41 @@ test: build-tests
 	ctest --test-dir build/package -j 2 --output-on-failure
 	pytest -n 2
 
+test-all:
+	$(MAKE) MATRIX=all test test-compiler test-releases test-clients test-models sanitize
+
 test-compiler:
 	scripts/setup.sh compiler
 	$(MAKE) build-tests
 	scripts/setup.sh test
-	pytest -n 2 --dist loadgroup tests/compiler
+	pytest -n 2 --dist worksteal tests/compiler
 
-test-releases: build wheel
+test-releases: build wheel-for-tests
 	scripts/setup.sh test
 	pytest -n 2 --dist loadgroup tests/releases
 
-test-clients: build wheel
+test-clients: build wheel-for-tests
 	scripts/setup.sh test
 	scripts/setup.sh clients
 	scripts/export_models.sh
 	pytest -n 2 --dist loadfile -o pythonpath=tests/releases tests/clients
 
-wheel: setup
+test-models: build
+	scripts/setup.sh test
+	scripts/setup.sh models
+	scripts/export_onnx_models.sh
+	pytest tests/models
+
+wheel: FAMILIES := all
+wheel: FOLDER := dist
+wheel-for-tests: FAMILIES := $(TESTED_FAMILIES)
+wheel-for-tests: FOLDER := build/tested-wheel
+wheel wheel-for-tests: setup
 	scripts/setup.sh wheel
-	rm -rf dist build/untagged
-	pip wheel --quiet --no-build-isolation --no-deps -Cbuild-dir=build/wheel --wheel-dir build/untagged .
-	auditwheel repair --plat manylinux_2_35_x86_64 --wheel-dir dist build/untagged/*.whl
+	rm -rf $(FOLDER) build/untagged
+	pip wheel --quiet --no-build-isolation --no-deps -Cbuild-dir=build/wheel --wheel-dir build/untagged \
+		'-Ccmake.define.OPENNPU_FAMILIES=$(FAMILIES)' .
+	auditwheel repair --plat manylinux_2_35_x86_64 --wheel-dir $(FOLDER) build/untagged/*.whl
 
 bench: build-tests
 	scripts/setup.sh test
@@ -77,7 +97,7 @@ sanitize: export TBB_ENABLE_SANITIZERS := 1
 sanitize: export TSAN_OPTIONS := suppressions=$(CURDIR)/tests/cpp/tsan.supp
 sanitize: build-tests
 	scripts/setup.sh test
-	for preset in asan tsan; do \
+	for preset in asan $(if $(EVERYTHING),tsan); do \
 		cmake --preset $$preset && cmake --build --preset $$preset && ctest --preset $$preset || exit 1; \
 	done
 	OPENNPU_TEST_CLI=$(CURDIR)/build/asan/bin/opennpu pytest -n 2 -k 'not exec and not every_' \

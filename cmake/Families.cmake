@@ -27,7 +27,7 @@ set(OPENNPU_FAMILIES ${usual_families} CACHE STRING
     "What to build for: the `installed` OpenVINO, or with downloaded headers `all` or a list such as 2026.4;2026.5")
 set(OPENNPU_HEADERS "${PROJECT_BINARY_DIR}/openvino-headers" CACHE PATH "Where downloaded headers are kept")
 
-function(opennpu_find_installed_family result)
+macro(opennpu_find_openvino)
     if(Python_FOUND)
         execute_process(
             COMMAND "${Python_EXECUTABLE}" -c
@@ -35,6 +35,10 @@ function(opennpu_find_installed_family result)
             OUTPUT_VARIABLE package OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
     endif()
     find_package(OpenVINO CONFIG QUIET COMPONENTS Runtime HINTS "${package}/cmake")
+endmacro()
+
+function(opennpu_find_installed_family result)
+    opennpu_find_openvino()
     if(NOT OpenVINO_FOUND)
         message(FATAL_ERROR "OpenVINO was not found. Run `make setup`, or `pip install openvino`, or set OpenVINO_DIR.")
     endif()
@@ -63,11 +67,17 @@ else()
     if(OPENNPU_FAMILIES STREQUAL "all")
         set(OPENNPU_BUILT_FAMILIES ${OPENNPU_KNOWN_FAMILIES})
     endif()
+    opennpu_find_openvino()
     foreach(family ${OPENNPU_BUILT_FAMILIES})
         if(NOT family IN_LIST OPENNPU_KNOWN_FAMILIES)
             message(FATAL_ERROR "OPENNPU_FAMILIES names ${family}. Use all, installed, or: ${OPENNPU_KNOWN_FAMILIES}")
         endif()
         set(release ${OPENNPU_RELEASE_${family}})
+        # The installed headers spare a download, and a compiler cache may have what was built with them.
+        if(OpenVINO_FOUND AND "${OpenVINO_VERSION_MAJOR}.${OpenVINO_VERSION_MINOR}.${OpenVINO_VERSION_PATCH}" STREQUAL release)
+            get_target_property(OPENNPU_INCLUDES_${family} openvino::runtime INTERFACE_INCLUDE_DIRECTORIES)
+            continue()
+        endif()
         set(OPENNPU_INCLUDES_${family} "${OPENNPU_HEADERS}/${release}")
         execute_process(COMMAND "${Python_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/scripts/fetch_headers.py" ${release}
                                 "${OPENNPU_HEADERS}/${release}" COMMAND_ERROR_IS_FATAL ANY)

@@ -14,7 +14,7 @@ import opennpu
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 PROFILE = "lunar-lake"
-TOLERANCE = 1e-3
+TOLERANCE = 0.01  # Of the largest value. An NPU computes in 16 bits, and so does the virtual one.
 
 
 def read_model(core: ov.Core) -> ov.Model:
@@ -53,7 +53,7 @@ def deploy(blob: Path) -> bool:
     expected = core.compile_model(read_model(core), "CPU", {"INFERENCE_PRECISION_HINT": "f32"})(sentence())[0]
     difference = float(np.abs(result - expected).max())
     print(f"Imported and inferred {list(result.shape)}. The largest difference from the CPU is {difference:.3g}")
-    return difference <= TOLERANCE
+    return difference <= TOLERANCE * float(np.abs(expected).max())
 
 
 def main() -> int:

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Exports the models of tests/clients into build/models. Those that are there are kept.
+# Without MATRIX=all that is one model.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export CI=true
@@ -27,7 +28,8 @@ export_model() {
 }
 
 chat=(--model HuggingFaceTB/SmolLM2-135M-Instruct --task text-generation-with-past)
-export_model smollm-f16 "${chat[@]}" --weight-format fp16
 export_model smollm-int4 "${chat[@]}" --weight-format int4 --sym --group-size 64 --ratio 1.0
+[ "${MATRIX:-}" = all ] || exit 0
+export_model smollm-f16 "${chat[@]}" --weight-format fp16
 export_model whisper-tiny --model openai/whisper-tiny --task automatic-speech-recognition-with-past --weight-format fp16
 export_model minilm --model sentence-transformers/all-MiniLM-L6-v2 --task feature-extraction --library transformers

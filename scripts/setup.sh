@@ -9,7 +9,7 @@ packages=(g++ cmake ninja-build ccache git python3 python3-venv
 [ "$group" = lint ] && packages+=(clang clang-format clang-tidy libclang-rt-dev)
 [[ "$group" =~ compiler|wheel|lint ]] && packages+=(g++-mingw-w64-x86-64-posix)
 [ "$group" = compiler ] && packages+=(wine wine64)
-[ "$group" = clients ] && packages+=(espeak-ng)
+[[ "$group" =~ clients|models ]] && packages+=(espeak-ng)
 
 if command -v dpkg-query >/dev/null; then
     missing=()

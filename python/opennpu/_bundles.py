@@ -36,7 +36,9 @@ def bundle(
         return len(last_ciphertext[0])
 
     try:
-        call("bundle", output, "assume" if assume_same_model else "", *paths, cipher=_Cipher(cipher) if encrypt else None)
+        call(
+            "bundle", output, "assume" if assume_same_model else "", *paths, cipher=_Cipher(cipher) if encrypt else None
+        )
     except Error:
         if failures:
             raise failures[0] from None

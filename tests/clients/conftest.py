@@ -14,7 +14,7 @@ def environment_with(*requirements):
     return made
 
 
-@pytest.fixture(params=["opennpu", "intel"])
+@pytest.fixture(params=["opennpu", pytest.param("intel", marks=pytest.mark.whole_matrix)])
 def plugin(request):
     return request.param
 

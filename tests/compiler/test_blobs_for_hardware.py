@@ -18,7 +18,9 @@ from support import BUILD, CLI, cli, cli_json, eventually, exported, processes_w
 PLATFORMS = {"3720": "meteor-lake", "4000": "lunar-lake", "5010": "panther-lake", "5020": "wildcat-lake"}
 
 
-@pytest.mark.parametrize("name", ["resnet50", "minilm", "stateful", "batched", "bounded"])
+@pytest.mark.parametrize(
+    "name", [pytest.param("resnet50", marks=pytest.mark.whole_matrix), "minilm", "stateful", "batched", "bounded"]
+)
 def test_a_model_compiles_for_each_platform(name, installed, minilm_file, tmp_path):
     model = {
         "resnet50": models.resnet50,

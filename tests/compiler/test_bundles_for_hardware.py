@@ -62,3 +62,14 @@ def test_both_methods_leave_the_weights_out(saved, tmp_path, method, profile):
     assert facts["metadata"]["weightless"]
     assert facts["estimate_ms"] > 0
     assert [port["name"] for port in facts["inputs"]] == ["x"]
+
+
+def test_check_asks_intels_compiler_about_a_portable_model_and_shows_no_estimate_for_it(saved, tmp_path):
+    def check(model, **options):
+        cli("compile", "-m", saved(model), "--platform", "5020", "--portable", "-o", tmp_path / "m.bundle")
+        return cli("check", tmp_path / "m.bundle", "--profile", "wildcat-lake,lunar-lake+real-compiler", **options)
+
+    member, compiled = check(models.dense()).stdout.splitlines()[-2:]
+    assert "estimate" in member
+    assert compiled.endswith("by compiling its portable model")
+    assert "could not compile" in check(models.upsampling_bytes(), status=1).stdout

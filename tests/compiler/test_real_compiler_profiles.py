@@ -9,6 +9,7 @@ import pytest
 import models
 import opennpu
 from support import assert_same_outputs, cli, cli_json, exported, on_cpu, python, random_inputs
+from test_states import INITIALIZERS, story
 
 
 @pytest.fixture
@@ -95,6 +96,7 @@ def test_an_older_driver_refuses_what_it_would_not_load():
         )
 
 
+@pytest.mark.whole_matrix
 @pytest.mark.compiler("8.4")
 def test_reduce_finds_one_tan_in_resnet(saved, tmp_path):
     model = models.resnet50()
@@ -115,3 +117,11 @@ def test_a_cache_entry_of_a_plain_profile_does_not_spare_a_model_its_verdict(rea
     core.compile_model(model, "NPU", cached)
     with pytest.raises(RuntimeError, match="could not compile"):
         real.compile_model(model, "NPU", cached)
+
+
+@pytest.mark.parametrize("profile", ["meteor-lake", "lunar-lake"])
+@pytest.mark.parametrize("initializer", ["constant", "from an input"])
+def test_it_takes_a_state_with_an_initializer(profile, initializer):
+    model = models.running_sum(INITIALIZERS[initializer])
+    compiled = opennpu.core(virtual=profile + "+real-compiler").compile_model(model, "NPU")
+    assert story(compiled) == story(on_cpu(model))

@@ -1,5 +1,7 @@
+#include "core/base/checksum.hpp"
 #include "core/blob/container.hpp"
 #include "core/blob/elf.hpp"
+#include "core/blob/npuw_seal.hpp"
 #include "core/blob/requirements.hpp"
 #include "core/blob/virtual_payload.hpp"
 #include "support.hpp"
@@ -23,6 +25,15 @@ Port random_port(Dice& dice) {
             {{least, least}, {least, -1}, {least, least + 7}}};
 }
 
+ModelIdentity random_identity(Dice& dice) {
+    ModelIdentity identity{dice.below(1U << 30U)};
+    identity.weights.ranges.assign(dice.below(4), {dice.below(999), dice.below(999)});
+    identity.weights.checksum = dice.below(999);
+    identity.weights.unplaced.assign(dice.below(4), dice.below(999));
+    identity.source = {dice.below(2) == 1, {dice.text(30), dice.text(5)}, dice.below(999), dice.below(999)};
+    return identity;
+}
+
 Container random_container(Dice& dice) {
     Container container{.payload_size = 1 + dice.below(5000)};
     Metadata& metadata = container.metadata;
@@ -44,7 +55,9 @@ Container random_container(Dice& dice) {
                                 .model = {dice.text(30),
                                           {{dice.text(9), dice.text(9)}},
                                           {random_port(dice)},
-                                          {random_port(dice), random_port(dice)}}};
+                                          {random_port(dice), random_port(dice)}},
+                                .identity = random_identity(dice),
+                                .part_of = static_cast<Provenance::PartOf>(dice.below(3))};
     }
     return container;
 }
@@ -58,6 +71,22 @@ TEST(Container, EveryVersionComesBackFromMemoryAndFromAStreamAtAnOffset) {
         stream.seekg(static_cast<std::streamoff>(front.size()));
         ASSERT_EQ(read_container(blob_of(container)), container);
         ASSERT_EQ(Container::read(Source(stream)), container);
+    }
+}
+
+TEST(NpuwSeal, ComesBackAndNoChangedByteGoesUnseen) {
+    Dice dice;
+    for (int round = 0; round < 500; ++round) {
+        const std::string body = dice.text(200);
+        const NpuwSeal seal{body.size(), checksum(as_bytes(body)), dice.below(2) == 1, random_identity(dice)};
+        std::string blob = body + seal.bytes();
+        const NpuwSeal read = NpuwSeal::read(Source(as_bytes(blob))).value();
+        ASSERT_EQ(std::tie(read.body_size, read.encrypted, read.identity),
+                  std::tie(seal.body_size, seal.encrypted, seal.identity));
+        read.verify(Source(as_bytes(blob)));
+        blob[dice.below(blob.size() - kSealMagic.size())] ^= 1;
+        const Source damaged(as_bytes(blob));
+        EXPECT_THROW(NpuwSeal::read(damaged).value().verify(damaged), Error);
     }
 }
 

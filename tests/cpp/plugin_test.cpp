@@ -264,7 +264,7 @@ void expect_flat_memory(int count, Rounds rounds) {
 }
 
 TEST(Endurance, AHundredThousandInferencesOnEightThreads) {
-    ov::CompiledModel compiled = virtual_core().compile_model(add_one({64}), "NPU");
+    ov::CompiledModel compiled = virtual_core(R"("precision": "f32")").compile_model(add_one({64}), "NPU");
     std::atomic<int> wrong = 0;
     expect_flat_memory(100'000, [&](int count) {
         std::vector<std::jthread> threads;

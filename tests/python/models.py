@@ -53,6 +53,13 @@ def stateful():
     return ov.Model([op.result(y)], [op.assign(total, "total"), op.assign(op.negative(x), "last")], [x], "sum")
 
 
+def running_sum(initializer, name="total"):
+    """`initializer` makes the state's first value from the input."""
+    x = parameter([1, 4])
+    total = op.add(op.read_value(initializer(x), name, np.float32, [1, 4]), x)
+    return ov.Model([op.result(total)], [op.assign(total, name)], [x], "running_sum")
+
+
 def tangent():
     x = parameter([1, 16, 8, 8])
     return model_of({"y": op.tan(x, name="slope")}, [x], "tangent")

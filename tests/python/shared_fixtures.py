@@ -9,7 +9,7 @@ from hypothesis import settings
 
 import models
 import opennpu
-from support import BUILD, exported, unavailable
+from support import BUILD, KINDEST, exported, unavailable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -17,12 +17,14 @@ settings.load_profile("seeded")
 
 @pytest.fixture
 def core():
-    return opennpu.core(virtual="lunar-lake")
+    """NPUW shows its profile to Intel's plugin, so it is that of `intel`."""
+    return opennpu.core(virtual=KINDEST)
 
 
 @pytest.fixture(scope="session")
 def intel():
-    return opennpu.core(virtual="lunar-lake", plugin="intel")
+    """Intel's plugin has one profile in a process, so this one must serve every test."""
+    return opennpu.core(virtual=KINDEST, plugin="intel")
 
 
 @pytest.fixture

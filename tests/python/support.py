@@ -22,6 +22,8 @@ PACKAGE = Path(opennpu.__file__).parent
 CLI = Path(os.environ.get("OPENNPU_TEST_CLI", PACKAGE / "bin" / "opennpu"))
 ELF_COMPILER = BUILD / "lib" / "libopennpu_elf_compiler.so"
 RELEASE = ov.get_version().partition("-")[0]
+# For tests of the plugin that need exact results, or models that Intel's compiler refuses.
+KINDEST = "lunar-lake+lenient+f32"
 COMPILER_TYPES = ["PLUGIN", "DRIVER"]
 
 

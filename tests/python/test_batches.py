@@ -8,7 +8,8 @@ import openvino.opset13 as op
 import pytest
 
 import models
-from support import assert_same_outputs, on_cpu, random_inputs
+import opennpu
+from support import KINDEST, assert_same_outputs, on_cpu, random_inputs
 
 
 def is_split(compiled):
@@ -112,14 +113,55 @@ def test_settings_that_differ_between_items_keep_the_batch(core, operation, is_i
     assert is_split(core.compile_model(model, "NPU", {"NPU_DEFER_WEIGHTS_LOAD": True})) == is_independent
 
 
-def test_minilm_has_its_batch_taken_out(core, minilm_file):
-    model = ov.Core().read_model(minilm_file())
-    model.reshape({port.any_name: [3, 16] for port in model.inputs})
+def from_the_batch_size(dice, size):
+    """A random function of the size. Many are the same at 1 and at 8, and not between."""
+    value = size
+    for _ in range(dice.randint(1, 3)):
+        other = dice.choice([size, *[integers(dice.randint(1, 7))] * 3])
+        step = dice.choice(
+            [op.add, op.subtract, op.multiply, op.divide, op.floor_mod, op.maximum, op.minimum, op.equal]
+        )
+        value = op.convert(step(value, other), "i64")
+    return value
+
+
+def test_a_dynamic_batch_is_taken_out_only_if_every_size_is_right():
+    core, dice, split = opennpu.core(virtual=KINDEST), random.Random(0), 0
+    for _ in range(200):
+        x = models.parameter([(1, 8), 2], layout="NC")
+        factor = from_the_batch_size(dice, op.gather(op.shape_of(x), integers(0), op.constant(0)))
+        model = ov.Model([op.add(x, op.convert(factor, "f32"))], [x])
+        compiled = core.compile_model(model, "NPU", {"NPU_DEFER_WEIGHTS_LOAD": True})
+        if plugin_runs_batch(compiled):
+            split, reference = split + 1, on_cpu(model)
+            for size in range(1, 9):
+                assert_same_outputs(compiled(np.ones((size, 2), np.float32)), reference(np.ones((size, 2), np.float32)))
+    assert 10 < split < 100
+
+
+def plugin_runs_batch(compiled):
+    """Requirements do not name a dynamic batch, but the plugin then compiles for throughput."""
+    return ";t=2;" in compiled.get_property("RUNTIME_REQUIREMENTS")
+
+
+def test_a_class_token_as_onnx_expands_it_keeps_a_dynamic_batch_apart(core):
+    x = models.parameter([-1, 3, 4], layout="N...")
+    wanted = op.concat([op.gather(op.shape_of(x), integers(0), op.constant(0)), integers(-1, -1)], 0)
+    shape = op.select(op.equal(wanted, integers(-1, -1, -1)), integers(1, 1, 1), wanted)
+    token = op.broadcast(np.float32([[[1, 2, 3, 4]]]), shape, broadcast_spec="BIDIRECTIONAL")
+    model, data = ov.Model([op.concat([token, x], 1)], [x]), np.arange(60, dtype=np.float32).reshape(5, 3, 4)
+    assert_same_outputs(core.compile_model(model, "NPU")(data), on_cpu(model)(data))
+
+
+@pytest.mark.parametrize("batch", [3, -1])
+def test_minilm_has_its_batch_taken_out(minilm_file, batch):
+    core, model = opennpu.core(virtual="lunar-lake+f32"), ov.Core().read_model(minilm_file())
+    model.reshape({port.any_name: [batch, 16] for port in model.inputs})
     for parameter in model.get_parameters():
         parameter.set_layout(ov.Layout("N..."))
-    compiled, inputs = core.compile_model(model, "NPU"), random_inputs(model)
+    compiled, inputs = core.compile_model(model, "NPU"), list(np.random.default_rng(0).integers(0, 2, (3, 3, 16)))
     inputs[1][:] = 1
-    assert is_split(compiled)
+    assert plugin_runs_batch(compiled)
     assert_same_outputs(compiled(inputs), on_cpu(model)(inputs))
 
 

@@ -68,7 +68,7 @@ def test_the_best_member_is_taken_and_the_next_if_the_driver_refuses_it(core, ma
 
     six = (tmp_path / "6.blob").read_bytes()[: opennpu.inspect(tmp_path / "6.blob")["payload_size"]]
     (tmp_path / "liar.blob").write_bytes(intel_trailer(six, descriptor="compiler=8.5;npu=4000;t=5;virtual=1"))
-    opennpu.bundle([path, tmp_path / "liar.blob"], path)
+    opennpu.bundle([path, tmp_path / "liar.blob"], path, assume_same_model=True)
     assert ";t=5;" in opennpu.check(path, machine(tiles=5)).member
     assert ";t=4;" in member_taken(machine(tiles=5), path)
 
@@ -250,7 +250,7 @@ def test_intels_plugin_refuses_a_bundle_and_takes_a_member(intel, compiled_bundl
         opennpu.bundle([path, tmp_path / "one.blob"], path)
 
     (tmp_path / "intels.blob").write_bytes(exported(intel.compile_model(MODEL, "NPU", {"NPU_TILES": 6})))
-    opennpu.bundle([path, tmp_path / "intels.blob"], path)
+    opennpu.bundle([path, tmp_path / "intels.blob"], path, assume_same_model=True)
     assert ";t=6;" in member_taken("lunar-lake", path)
     opennpu.extract(path, 2, tmp_path / "back.blob")
     assert (tmp_path / "back.blob").read_bytes() == (tmp_path / "intels.blob").read_bytes()

@@ -119,7 +119,9 @@ def intel_says(difference, words):
 
 
 EXPLANATIONS = {
-    "Own keys": lambda d: d.key.startswith(("OPENNPU_", "NPU_PART_OF_SPLIT_MODEL")) and absent(d.intel),
+    "Own keys": lambda d: (
+        d.key.startswith(("OPENNPU_", "NPU_PART_OF_SPLIT_MODEL", "NPU_PART_OF_ENCRYPTED_MODEL")) and absent(d.intel)
+    ),
     "Unreadable keys": lambda d: absent(d.ours) and "error" in d.intel and "listed" in d.intel,
     "Stale availability": lambda d: (
         (d.machine, d.key, d.step.get("with")) == ("no device", "NPU_TURBO", {"NPU_COMPILER_TYPE": "DRIVER"})

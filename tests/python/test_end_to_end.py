@@ -116,7 +116,8 @@ def test_run_says_when_it_falls_back_to_a_virtual_npu(saved, blob_file):
 def test_run_reads_and_writes_npy_files(saved, tmp_path):
     model, x = models.dense([-1, 16]), np.random.default_rng(0).random((3, 16))
     np.save(tmp_path / "x.npy", x)
-    report = cli_json("run", saved(model), "-i", f"x={tmp_path}/x.npy", "--save", tmp_path / "out", "--compare-cpu")
+    flags = ["--save", tmp_path / "out", "--compare-cpu", "--virtual", "lunar-lake+f32"]
+    report = cli_json("run", saved(model), "-i", f"x={tmp_path}/x.npy", *flags)
     assert report["matches_cpu"]
     np.testing.assert_allclose(np.load(report["outputs"][0]["file"]), on_cpu(model)(x.astype(np.float32))[0], atol=1e-5)
 

@@ -61,7 +61,14 @@ def test_a_sound_bundle(bundle):
     assert (report["bundle"], report["checksum"], report["virtual"]) == (kind, "ok", True)
     assert [member["needs"]["platform"] for member in report["members"]] == ["4000"] * path.read_bytes().count(b"OVNPU")
     assert cli("inspect", path).stdout.count("npu=4000") == len(report["members"]) > 1
-    assert verdicts(path.parent, "--verify", *MACHINES, status=1) == ["SUPPORTED", "UNSUPPORTED"]
+    fitting = "NOT_APPLICABLE" if kind == "HETERO" else "SUPPORTED"
+    assert verdicts(path.parent, "--verify", *MACHINES, status=1) == [fitting, "UNSUPPORTED"]
+    assert ("CPU or another device is not judged" in str(opennpu.check(path, "lunar-lake").notes)) == (kind == "HETERO")
+
+
+def test_a_hetero_file_that_is_all_for_the_npu_is_judged(core, tmp_path):
+    (tmp_path / "model.blob").write_bytes(exported(core.compile_model(models.dense(), "HETERO:NPU,CPU")))
+    assert opennpu.check(tmp_path / "model.blob", "lunar-lake")
 
 
 def test_a_damaged_bundle(bundle):

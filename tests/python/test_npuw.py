@@ -10,7 +10,7 @@ import pytest
 
 import models
 import opennpu
-from support import CLI, assert_same_outputs, exported, on_cpu, python, random_inputs
+from support import CLI, KINDEST, assert_same_outputs, cli, exported, on_cpu, python, random_inputs
 
 SPLIT = {"NPU_USE_NPUW": "YES", "NPUW_DEVICES": "NPU"}
 
@@ -21,7 +21,7 @@ def assert_right(compiled):
 
 
 def test_the_parts_are_ours_with_the_callers_keys(trace, tmp_path):
-    core = opennpu.core(virtual="lunar-lake")
+    core = opennpu.core(virtual=KINDEST)
     compiled = core.compile_model(models.layers(), "NPU", {**SPLIT, "NPU_TILES": 2, "NPU_DMA_ENGINES": 1})
     assert_right(compiled)
     assert len(trace("execute")) == len(trace("compile")) > 1
@@ -38,6 +38,45 @@ def test_export_and_import(core, wrap):
     assert_right(core.import_model(wrap(exported(core.compile_model(models.layers(), "NPU", SPLIT))), "NPU"))
 
 
+def test_intels_plugin_imports_our_blob_and_we_import_its(core, intel):
+    for writer, reader in [(core, intel), (intel, core)]:
+        assert_right(reader.import_model(exported(writer.compile_model(models.layers(), "NPU", SPLIT)), "NPU"))
+
+
+def test_damage_anywhere_is_refused(core, tmp_path):
+    sound, path = exported(core.compile_model(models.layers(), "NPU", SPLIT)), tmp_path / "split.blob"
+    dice = np.random.default_rng(0)
+    places = [0, 8, *(sound.rindex(b"OVNPU") + dice.integers(5, 500, 20)), *range(len(sound) - 80, len(sound), 3)]
+    flipped = [
+        sound[:at] + bytes([sound[at] ^ 4]) + sound[at + 1 :] for at in [*places, *dice.integers(0, len(sound), 20)]
+    ]
+    for damaged in [*flipped, sound[:-1], sound[:-200], sound + b"\n"]:
+        with pytest.raises(RuntimeError, match="INVALID_NATIVE_BINARY"):
+            core.import_model(damaged, "NPU")
+        path.write_bytes(damaged)
+        assert not opennpu.check(path, "lunar-lake", verify=True)
+    path.write_bytes(flipped[2])
+    assert "mismatch" in cli("inspect", path, "--verify", status=1).stdout
+
+
+@pytest.mark.parametrize("given", ["WEIGHTS_PATH", "MODEL_PTR"])
+def test_a_weightless_blob_takes_its_own_weights_alone(core, saved, given):
+    file = saved(models.layers())
+    folded = {**SPLIT, "NPUW_FOLD": "YES", "NPUW_FUNCALL_FOR_ALL": "YES", "NPUW_ONLINE_PIPELINE": "NONE"}
+    blob, weights = exported(core.compile_model(core.read_model(file), "NPU", folded)), file.with_suffix(".bin")
+    assert len(blob) < weights.stat().st_size / 2
+
+    def load():
+        return core.import_model(blob, "NPU", {given: core.read_model(file) if given == "MODEL_PTR" else str(weights)})
+
+    assert_right(load())
+    changed = weights.read_bytes()[:-1] + b"?"
+    weights.unlink()
+    weights.write_bytes(changed)
+    with pytest.raises(RuntimeError, match="weights are not this blob's"):
+        load()
+
+
 def test_keys_that_are_set_on_the_core(core):
     core.set_property("NPU", {**SPLIT, "NPUW_ONLINE_PIPELINE": "NONE"})
     assert core.get_property("NPU", "NPUW_ONLINE_PIPELINE") == "NONE"
@@ -49,7 +88,7 @@ def test_keys_that_are_set_on_the_core(core):
 
 def test_its_keys_are_in_the_cache_key(tmp_path, trace):
     def compiles(properties):
-        core, before = opennpu.core(virtual="lunar-lake"), len(trace("compile"))
+        core, before = opennpu.core(virtual=KINDEST), len(trace("compile"))
         assert_right(core.compile_model(models.layers(), "NPU", {"CACHE_DIR": str(tmp_path / "cache"), **properties}))
         return len(trace("compile")) > before
 

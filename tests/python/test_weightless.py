@@ -206,7 +206,7 @@ def with_constants_in_a_body():
 @pytest.mark.parametrize("compiler_type", ["PLUGIN", "DRIVER"])
 @pytest.mark.parametrize("form", ["AUTO", "ALL_WEIGHTS_COPY", "NO_WEIGHTS_COPY"])
 def test_weights_reach_the_compiler_in_either_form(trace, compiler_type, form):
-    core, model = opennpu.core(virtual="lunar-lake"), with_constants_in_a_body()
+    core, model = opennpu.core(virtual="lunar-lake+f32"), with_constants_in_a_body()
     options = {"NPU_COMPILER_TYPE": compiler_type, "NPU_MODEL_SERIALIZER_VERSION": form}
     blob = exported(core.compile_model(model, "NPU", options))
     assert trace("compile")[0]["options"]["NPU_MODEL_SERIALIZER_VERSION"] == form.replace("AUTO", "NO_WEIGHTS_COPY")

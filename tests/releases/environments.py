@@ -6,10 +6,11 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+WHOLE_MATRIX = os.environ.get("MATRIX") == "all"
 
 
 def wheel():
-    (only,) = (ROOT / "dist").glob("opennpu-*.whl")
+    (only,) = (ROOT / "build/tested-wheel").glob("opennpu-*.whl")
     return only
 
 

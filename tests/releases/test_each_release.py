@@ -5,9 +5,11 @@ import sys
 
 import pytest
 
-from environments import ROOT
+from environments import ROOT, WHOLE_MATRIX
 
 RELEASES = ["2025.4.1", "2026.0.0", "2026.1.0", "2026.2.0", "2026.3.1", "2026.4.1", "2026.5.0", "2026.5.1"]
+if not WHOLE_MATRIX:
+    RELEASES = [RELEASES[0], RELEASES[-1]]
 INSIDE = ROOT / "tests/releases/inside"
 PLUGINS = ["opennpu", "intel"]
 # Intel's plugin can crash there as it is unloaded, with any driver: see docs/differences.md.
@@ -93,6 +95,7 @@ def test_our_keys_and_answers_are_those_of_the_developers_release(environment):
     assert theirs == ours
 
 
+@pytest.mark.whole_matrix
 def test_the_differences_from_intels_plugin(environment):
     if release_of(environment) not in ("2026.4.1", "2026.5.0"):
         pytest.skip("docs/differences.md is about 2026.4 and 2026.5, and `make test` has the newest")

@@ -8,13 +8,14 @@ import zipfile
 
 import pytest
 
-from environments import ROOT, Environment, wheel
+from environments import ROOT, WHOLE_MATRIX, Environment, wheel
 
 INSIDE = ROOT / "tests/releases/inside"
-SERVED = "2025.4, 2026.0, 2026.1, 2026.2, 2026.3, 2026.4, 2026.5"
+SERVED = "2025.4, 2026.0, 2026.1, 2026.2, 2026.3, 2026.4, 2026.5" if WHOLE_MATRIX else "2025.4, 2026.4, 2026.5"
 SAMPLE = ROOT / "tests/formats/block-1-payload-1.blob"
 
 
+@pytest.mark.whole_matrix
 @pytest.mark.xdist_group("git")
 def test_an_install_from_a_git_url_works_on_the_release_that_is_there():
     environment = Environment("openvino==2026.3.0")

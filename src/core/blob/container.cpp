@@ -57,7 +57,7 @@ Provenance take_provenance(std::string_view& trailer) {
     }
     if (provenance.version >= 3) {
         provenance.identity = ModelIdentity::read(body);
-        provenance.is_sealed_part = body.count<std::uint8_t>(1, "mark of a part") == 1;
+        provenance.part_of = static_cast<Provenance::PartOf>(body.number<std::uint8_t>("mark of a part"));
     }
     trailer = trailer.substr(0, start);
     return provenance;
@@ -109,7 +109,7 @@ std::string Container::trailer() const {
         }
         if (provenance->version >= 3) {
             provenance->identity.write(writer);
-            writer.number<std::uint8_t>(provenance->is_sealed_part ? 1 : 0);
+            writer.number<std::uint8_t>(static_cast<std::uint8_t>(provenance->part_of));
         }
         writer.count(writer.data().size() - start);
         writer.number<std::uint32_t>(provenance->version);

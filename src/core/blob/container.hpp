@@ -33,8 +33,8 @@ struct Provenance {
     // From version 3 on.
     /// Its `weights` are those that a weightless blob has kept inside. Empty for any other blob.
     ModelIdentity identity;
-    /// It is a part of an NPUW blob, which ends with an `NpuwSeal` and is encrypted as a whole.
-    bool is_sealed_part = false;
+    /// An NPUW blob of ours ends with an `NpuwSeal`, and is encrypted as a whole.
+    enum class PartOf : std::uint8_t { Nothing, SealedNpuwBlob, HeteroModel } part_of = PartOf::Nothing;
 
     bool operator==(const Provenance&) const = default;
 };

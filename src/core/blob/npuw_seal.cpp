@@ -19,7 +19,7 @@ bool was_sealed(const Source& blob) {
     try {
         const std::vector<Source> parts = members_of(blob);
         const auto origin = parts.empty() ? std::nullopt : Container::read(parts[0]).provenance;
-        return origin && origin->is_sealed_part;
+        return origin && origin->part_of == Provenance::PartOf::SealedNpuwBlob;
     } catch (const Error&) {  // NPUW's own encryption hides the parts, and only NPUW can judge such a blob.
         return false;
     }

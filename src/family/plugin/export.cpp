@@ -94,7 +94,9 @@ void export_blob(std::ostream& stream, const Artifact& graphs, Container contain
     }
     std::vector<SharedBytes> pieces = pieces_of(graphs);
     std::string ciphertext;
-    container.provenance->is_sealed_part = is_in_sealed_export;
+    if (is_in_sealed_export) {
+        container.provenance->part_of = Provenance::PartOf::SealedNpuwBlob;
+    }
     // A second pass of a stream cipher over a sealed part would undo the first.
     container.metadata.encrypted = encrypts(config) && !is_in_sealed_export;
     if (container.metadata.encrypted) {

@@ -158,6 +158,10 @@ ModelParcel import_blob(const ImportJob& job) {
         require_same_source(container.provenance->identity, container.provenance->model.inputs, job.wanted_model,
                             config);
     }
+    // HETERO does not tell its parts when they come from a cache, so each may be an entry.
+    if (container.provenance && container.provenance->part_of == Provenance::PartOf::HeteroModel) {
+        require_wanted_encryption(container.metadata.encrypted, config);
+    }
     if (container.metadata.encrypted) {
         require_decryption(config);
     }

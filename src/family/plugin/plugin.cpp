@@ -52,7 +52,8 @@ ov::IPlugin::Compiled as_whole_or_part(const ov::AnyMap& properties, Body body) 
     try {
         return at_boundary(body);
     } catch (const std::exception& error) {
-        if (properties.contains("NPU_PART_OF_SPLIT_MODEL")) {
+        // The core compiles again when a cache entry is refused, so nothing has failed then.
+        if (properties.contains("NPU_PART_OF_SPLIT_MODEL") && !properties.contains("LOADED_FROM_CACHE")) {
             Log(LogLevel::Error).notice("a part of NPUW's model failed. " + message_of(error));
         }
         throw;

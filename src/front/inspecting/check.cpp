@@ -32,6 +32,21 @@ Selection::Choice choose_among(const std::vector<const Candidate*>& candidates, 
     return chosen;
 }
 
+/// None unless that machine has a candidate of every model.
+Selection::Choice best_of_all(const Selection& selection, std::size_t machine) {
+    Selection::Choice best;
+    for (const Selection::Model& model : selection.models) {
+        const Selection::Choice& choice = model.choices[machine];
+        if (choice.best == nullptr) {
+            return {};
+        }
+        if (best.best == nullptr || merit_of(choice) > merit_of(best)) {
+            best = choice;
+        }
+    }
+    return best;
+}
+
 Json choice_json(const Selection::Choice& choice, const Profile& machine) {
     return {{"name", machine.name},
             {"best", choice.best != nullptr ? Json(choice.best->name) : Json()},
@@ -116,11 +131,7 @@ void write_check_json(std::ostream& out, const std::vector<Candidate>& candidate
                       const Selection& selection) {
     Json choices = Json::array();
     for (std::size_t index = 0; index < machines.size(); ++index) {
-        const bool has_every_model =
-            std::all_of(selection.models.begin(), selection.models.end(),
-                        [&](const Selection::Model& model) { return model.choices[index].best != nullptr; });
-        choices.push_back(choice_json(has_every_model ? selection.models.at(0).choices[index] : Selection::Choice(),
-                                      machines[index]));
+        choices.push_back(choice_json(best_of_all(selection, index), machines[index]));
     }
     out << fmt::format(R"({{"ok": {}, "machines": {}, "models": {}, "blobs": [)", selection.ok, json_text(choices),
                        json_text(models_json(selection, machines)));
