@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Exports the models of tests/clients into build/models. Those that are there are kept.
+# With --tools it only installs build/exporter.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export CI=true
@@ -25,6 +26,11 @@ export_model() {
     "$tools/bin/optimum-cli" export openvino "$@" "$folder.partial"
     mv "$folder.partial" "$folder"
 }
+
+if [ "${1:-}" = --tools ]; then
+    install_tools
+    exit
+fi
 
 chat=(--model HuggingFaceTB/SmolLM2-135M-Instruct --task text-generation-with-past)
 export_model smollm-f16 "${chat[@]}" --weight-format fp16
