@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import json
+import os
+import tempfile
 from collections.abc import Generator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
@@ -14,7 +18,9 @@ if TYPE_CHECKING:
     import openvino
 
 _HARDWARE = "hardware"
+_FINDINGS_VARIABLE = "OPENNPU_VIRTUAL_FINDINGS"
 _OWN_PROCESS = pytest.StashKey[OwnProcess]()
+_FINDINGS = pytest.StashKey[Path]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -37,6 +43,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, None]:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "npu(*profiles): run this test's npu_core on these profiles, and no others")
+    config.addinivalue_line("markers", "npu_may_overflow: do not fail this test if f16 makes an output wrong")
     try:
         for name in _chosen(config, None) if config.getoption("npu") or config.getini("npu_profiles") else []:
             if name != _HARDWARE:
@@ -50,7 +57,7 @@ def _chosen(config: pytest.Config, marker: pytest.Mark | None) -> list[str]:
     if marker is not None:
         if marker.kwargs or not marker.args:  # Else the test would have no profile, and be skipped in silence.
             pytest.fail('The npu mark takes profiles as plain arguments: npu("meteor-lake").', pytrace=False)
-        given, folder = [str(name) for name in marker.args], config.rootpath
+        given, folder = [name for names in marker.args for name in str(names).split(",")], config.rootpath
     elif config.getoption("npu"):
         given = [name for names in config.getoption("npu") for name in names.split(",")]
         folder = config.invocation_params.dir
@@ -58,7 +65,11 @@ def _chosen(config: pytest.Config, marker: pytest.Mark | None) -> list[str]:
         given, folder = config.getini("npu_profiles") or ["lunar-lake"], config.rootpath
     names: list[str] = []
     for name in given:
-        names += opennpu.profiles() if name == "all" else [str(folder / name) if (folder / name).is_file() else name]
+        base, plus, modifiers = name.partition("+")
+        if base == "all":
+            names += [profile + plus + modifiers for profile in opennpu.profiles()]
+        else:
+            names.append(str(folder / name) if (folder / name).is_file() or (folder / base).is_file() else name)
     return list(dict.fromkeys(names))
 
 
@@ -90,6 +101,27 @@ def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> 
     return True
 
 
+@pytest.hookimpl(trylast=True)  # After the test itself, so that this is its failure and not an error of a fixture.
+def pytest_runtest_call(item: pytest.Item) -> None:
+    if _FINDINGS in item.stash and not item.get_closest_marker("npu_may_overflow"):
+        findings = map(json.loads, item.stash[_FINDINGS].read_text().splitlines())
+        if messages := dict.fromkeys(finding["message"] for finding in findings if finding["fails"]):
+            pytest.fail("\n".join(["An output of the NPU was wrong.", *messages]), pytrace=False)
+
+
+@pytest.fixture
+def _npu_findings(request: pytest.FixtureRequest) -> Generator[None, None, None]:
+    """Gives the test a file of its own for the virtual NPU's findings. One that the user has named gets them after."""
+    with tempfile.NamedTemporaryFile(prefix="opennpu-") as file:
+        request.node.stash[_FINDINGS] = Path(file.name)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv(_FINDINGS_VARIABLE, file.name)
+            yield
+        if users_file := os.environ.get(_FINDINGS_VARIABLE):
+            with open(users_file, "ab") as stream:
+                stream.write(file.read())
+
+
 @pytest.fixture
 def npu_profile(request: pytest.FixtureRequest) -> str:
     """The profile that this run of the test is on."""
@@ -97,7 +129,7 @@ def npu_profile(request: pytest.FixtureRequest) -> str:
 
 
 @pytest.fixture
-def npu_core(npu_profile: str, pytestconfig: pytest.Config) -> openvino.Core:
+def npu_core(npu_profile: str, pytestconfig: pytest.Config, _npu_findings: None) -> openvino.Core:
     """A new `openvino.Core` whose "NPU" is the chosen plugin on that profile."""
     core = opennpu.core(virtual=_machine(npu_profile), plugin=pytestconfig.getoption("npu_plugin"))
     if npu_profile == _HARDWARE and not core.get_property("NPU", "AVAILABLE_DEVICES"):
@@ -106,7 +138,7 @@ def npu_core(npu_profile: str, pytestconfig: pytest.Config) -> openvino.Core:
 
 
 @pytest.fixture
-def npu_process(npu_profile: str, pytestconfig: pytest.Config) -> NpuProcess:
+def npu_process(npu_profile: str, pytestconfig: pytest.Config, _npu_findings: None) -> NpuProcess:
     """Runs the test in a process of its own, where every core, and that of every child, has the NPU."""
     own = pytestconfig.stash.get(_OWN_PROCESS, None)
     if own is None:

@@ -201,7 +201,7 @@ def test_a_model_of_one_gibibyte():
     weights[np.arange(size), np.arange(size)[::-1]] = 2
     product = op.matmul(x, op.constant(weights, shared_memory=True), False, True)
     compiled = opennpu.core(virtual="lunar-lake").compile_model(models.model_of({"y": product}, [x]), "NPU")
-    values = np.arange(size, dtype=np.float32)[None]
+    values = np.arange(1024, 1024 + size, dtype=np.uint16).view(np.float16).astype(np.float32)[None]  # All differ.
     assert (compiled(values)[0] == 2 * values[:, ::-1]).all()
 
 

@@ -6,6 +6,7 @@ import openvino.opset13 as op
 import pytest
 
 import models
+import opennpu
 from support import on_cpu
 
 ROWS, COLUMNS = 130, 192
@@ -42,7 +43,9 @@ FORMS = {
 
 
 @pytest.mark.parametrize("name", FORMS)
-def test_each_form_gives_the_cpus_result(core, name):
+@pytest.mark.parametrize("profile", ["lunar-lake", "lunar-lake+f32"])
+def test_each_form_gives_the_cpus_result(profile, name):
+    core = opennpu.core(virtual=profile)
     is_read_in_place, operation, *inputs = FORMS[name]
     model, dice = models.applied(operation, *inputs), np.random.default_rng(0)
     request = core.compile_model(model, "NPU", {"PERF_COUNT": True}).create_infer_request()
@@ -53,7 +56,9 @@ def test_each_form_gives_the_cpus_result(core, name):
             tensor.data[...] = (
                 dice.standard_normal(tensor.data.shape) if is_real else dice.integers(-150, 150, tensor.data.shape)
             )
-        np.testing.assert_allclose(request.infer(tensors)[0], on_cpu(model)(tensors)[0], rtol=1e-4, atol=1e-3)
+        expected = on_cpu(model)(tensors)[0]
+        margin = 1e-3 if profile.endswith("+f32") else 2**-9 * np.abs(expected).max()
+        np.testing.assert_allclose(request.infer(tensors)[0], expected, rtol=1e-4, atol=margin)
     last = model.results[0].input_value(0).node.friendly_name
     kinds = {layer.node_type for layer in request.profiling_info if layer.node_name.startswith(last)}
     assert ("Reference" in kinds) == is_read_in_place, kinds

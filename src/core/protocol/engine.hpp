@@ -117,23 +117,38 @@ struct Unload {
     std::uint64_t program = 0;
 };
 
-/// A value that 16-bit reals, or 32-bit integers, cannot hold.
-struct Overflow {
+/// Something in an NPU's narrow arithmetic that has changed an output.
+struct Mishap {
+    enum class Kind : std::uint32_t {
+        Overflow,
+        Underflow,
+        /// An infinity or a NaN that no overflow explains.
+        NotFinite,
+        /// An input has an integer that does not fit 32 bits.
+        WideInteger,
+        /// 64-bit integers were ordered as 16-bit reals.
+        RoundedInteger
+    };
+
+    Kind kind = Kind::Overflow;
     std::string node;
     std::string type;
     double value = 0;
-    bool is_integer = false;
+    /// False if the output is no worse for it: it is itself too small for f16, or it is NaN in f32 too.
+    bool fails = true;
+    /// Whether an earlier inference of the program had it too.
+    bool is_repeated = false;
 
-    auto fields() { return std::tie(node, type, value, is_integer); }
+    auto fields() { return std::tie(kind, node, type, value, fails, is_repeated); }
 };
 
 struct Outcome {
     /// If the model was compiled to measure them, and they were asked for.
     std::vector<ze::LayerProfile> layers;
-    /// With half precision, the program's first. It is told once.
-    std::optional<Overflow> overflow;
+    /// With half precision, this inference's first.
+    std::optional<Mishap> mishap;
 
-    auto fields() { return std::tie(layers, overflow); }
+    auto fields() { return std::tie(layers, mishap); }
 };
 
 struct Run {

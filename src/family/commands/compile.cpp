@@ -103,7 +103,7 @@ std::vector<Target> targets_of(const CompileFlags& flags) {
     for (Target& target : targets) {
         target.output = outputs.emplace_back(is_bundled(flags) ? output : target.output);
     }
-    require_no_input(outputs, flags.model, flags.config);
+    require_no_input(outputs, {flags.model}, {flags.config});
     std::for_each(outputs.begin(), outputs.end(), OutputFiles::require_writable);
     return targets;
 }

@@ -36,7 +36,7 @@ void require_free_output(const ReduceFlags& flags) {
                     "end its name with .xml.");
     }
     const auto weights = std::filesystem::path(flags.output).replace_extension(".bin");
-    require_no_input({flags.output, weights}, flags.model, flags.config);
+    require_no_input({flags.output, weights}, {flags.model}, {flags.config});
     OutputFiles::require_writable(flags.output);
     // The user has named only the .xml. A .bin without it is no half of the IR that is to be replaced.
     if (std::error_code ignored;

@@ -1,17 +1,18 @@
 #include <fmt/format.h>
 
-#include <set>
-
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/blob/requirements.hpp"
 #include "core/compat/platforms.hpp"
 #include "family/commands/commands.hpp"
 #include "family/model/ports.hpp"
+#include "family/running/comparison.hpp"
 #include "family/running/config_file.hpp"
 #include "family/running/findings.hpp"
+#include "family/running/input_files.hpp"
 #include "family/running/model_editing.hpp"
 #include "family/running/npy.hpp"
+#include "family/running/saved_outputs.hpp"
 #include "family/running/tensor_values.hpp"
 #include "front/inspecting/blob_file.hpp"
 #include "front/inspecting/local_machine.hpp"
@@ -64,13 +65,18 @@ std::string choose_machine(const RunFlags& flags, const ConfigFile& config, cons
     return profile;
 }
 
+/// Where the "=" of "NAME=FILE" is. `npos` for a plain "FILE", whose own name may have one.
+std::size_t end_of_name(const std::string& item) {
+    std::error_code ignored;
+    return std::filesystem::exists(item, ignored) ? std::string::npos : item.find('=');
+}
+
 /// By the position of their input. "FILE" takes the next position, and "NAME=FILE" that of the name.
 std::map<std::size_t, ov::Tensor> read_inputs(const std::vector<std::string>& given, const PortList& ports) {
     std::map<std::size_t, ov::Tensor> tensors;
     std::size_t next = 0;
     for (const std::string& item : given) {
-        std::error_code ignored;
-        const std::size_t equals = std::filesystem::exists(item, ignored) ? std::string::npos : item.find('=');
+        const std::size_t equals = end_of_name(item);
         const std::size_t index = equals == std::string::npos ? next++ : find_port(ports, item.substr(0, equals));
         if (index >= ports.size() || tensors.contains(index)) {
             throw Error(fmt::format("The input {} was refused.", quote(item)),
@@ -132,54 +138,49 @@ Json tensor_json(const ov::Output<const ov::Node>& port, const ov::Tensor& tenso
             {"shape", std::vector<std::size_t>(tensor.get_shape())}};
 }
 
-void save_outputs(const std::filesystem::path& folder, ov::InferRequest& request, Json& outputs) {
-    std::error_code ignored;  // Writing reports what is wrong with it.
-    std::filesystem::create_directories(folder, ignored);
-    std::set<std::string> taken;
-    for (std::size_t index = 0; index < outputs.size(); ++index) {
-        std::string name = printable(shortened(outputs[index]["name"].get<std::string>(), 200));
-        const auto is_unsafe = [](unsigned char byte) { return byte < 0x80 && std::isalnum(byte) == 0 && byte != '-'; };
-        std::replace_if(name.begin(), name.end(), is_unsafe, '_');
-        name = shortened(name, 200);
-        while (!taken.insert(name).second) {
-            name += fmt::format("_{}", index);
-        }
-        const auto file = folder / (name + ".npy");
-        write_npy(file, request.get_output_tensor(index));
-        outputs[index]["file"] = file.string();
+/// Those of --save. Throws `Error` if one of them is a file that this run reads.
+std::vector<std::filesystem::path> files_to_save(const RunFlags& flags, const ConfigFile& config,
+                                                 const std::string& profile, const PortList& outputs) {
+    if (flags.save_folder.empty()) {
+        return {};
     }
+    std::vector<std::string> names;
+    for (const auto& port : outputs) {
+        names.push_back(describe_port(port).label());
+    }
+    std::vector<std::filesystem::path> models{flags.file, flags.reference, flags.weights};
+    if (const ov::AnyMap properties = config.properties(); properties.contains("WEIGHTS_PATH")) {
+        models.emplace_back(properties.at("WEIGHTS_PATH").as<std::string>());
+    }
+    std::vector<std::filesystem::path> others{flags.config, profile, profile.substr(0, profile.find('+'))};
+    for (const std::string& item : flags.inputs) {
+        others.emplace_back(item.substr(end_of_name(item) + 1));
+    }
+    auto files = files_for_outputs(flags.save_folder, names);
+    require_no_input(files, models, others);
+    return files;
 }
 
-bool compare_with_cpu(ov::Core& core, const std::shared_ptr<ov::Model>& model, std::vector<ov::Tensor> inputs,
-                      ov::InferRequest& request, double tolerance, bool half_precision, Json& outputs) {
-    if (model->inputs().size() != inputs.size() || model->outputs().size() != outputs.size()) {
-        throw Error("The reference is another model.", "its inputs or outputs differ in number.",
-                    "name the model that the blob was compiled from.");
+Tolerance tolerance_for(const RunFlags& flags, const std::string& profile) {
+    if (flags.tolerance >= 0) {
+        return {flags.tolerance, flags.tolerance};
     }
-    for (std::size_t index = 0; index < inputs.size(); ++index) {
-        const auto port = model->input(index);
-        const ov::Shape shape = inputs[index].get_shape();
-        if (!port.get_partial_shape().compatible(shape)) {
-            throw Error("The reference does not take the blob's inputs.",
-                        fmt::format("input {} is {} in the blob, and {} in the reference.", index, shape.to_string(),
-                                    port.get_partial_shape().to_string()),
-                        "give the reference the blob's shapes with --shape, and its layouts.");
-        }
-        if (port.get_element_type() != inputs[index].get_element_type()) {  // The blob was compiled with -ip.
-            inputs[index] = tensor_of(port.get_element_type(), shape, values_of(inputs[index]));
-        }
+    const bool computes_in_f16 = profile.empty() || load_profile(profile).half_precision;  // Hardware does.
+    return computes_in_f16 ? Tolerance{kHalfTolerance, kLargestHalfTolerance}
+                           : Tolerance{kFullTolerance, kFullTolerance};
+}
+
+/// Notes the verdict in each of the report's outputs, and returns whether all match.
+bool note_comparisons(const std::vector<Comparison>& comparisons, Json& report) {
+    for (std::size_t index = 0; index < comparisons.size(); ++index) {
+        report["outputs"][index].update({{"cpu_difference", comparisons[index].difference},
+                                         {"tolerance", comparisons[index].tolerance},
+                                         {"matches_cpu", comparisons[index].matches()}});
     }
-    ov::CompiledModel compiled = core.compile_model(model, "CPU", ov::hint::inference_precision(ov::element::f32));
-    ov::InferRequest reference = infer_with(compiled, inputs);
-    bool matches = true;
-    for (std::size_t index = 0; index < outputs.size(); ++index) {
-        const double difference =
-            largest_difference(request.get_output_tensor(index), reference.get_output_tensor(index), half_precision);
-        outputs[index]["cpu_difference"] = difference;
-        outputs[index]["matches_cpu"] = difference <= tolerance;
-        matches = matches && difference <= tolerance;
-    }
-    return matches;
+    // A NaN that the model makes on the CPU too equals the CPU's, and shows nothing.
+    const auto is_overflow = [](const Json& finding) { return finding["kind"] == "overflow"; };
+    return std::ranges::all_of(comparisons, &Comparison::matches) &&
+           std::none_of(report["findings"].begin(), report["findings"].end(), is_overflow);
 }
 
 void print_run(const Json& report) {
@@ -200,11 +201,11 @@ void print_run(const Json& report) {
                                     port.contains("file") ? ", saved as " + plain(port["file"]) : "")});
             if (port.contains("matches_cpu")) {
                 const bool matches = port["matches_cpu"] == true;
-                rows.push_back(
-                    {"",
-                     {fmt::format("{} the CPU: the largest difference is {:.3g}", matches ? "matches" : "DIFFERS from",
-                                  port["cpu_difference"].get<double>()),
-                      matches ? Tone::Good : Tone::Bad}});
+                rows.push_back({"",
+                                {fmt::format("{} the CPU: the relative difference is {:.3g}, and may be {:.3g}",
+                                             matches ? "matches" : "DIFFERS from", port["cpu_difference"].get<double>(),
+                                             port["tolerance"].get<double>()),
+                                 matches ? Tone::Good : Tone::Bad}});
             }
         }
     }
@@ -288,6 +289,7 @@ Status run(const RunFlags& flags) {
         {"inputs", Json::array()},
         {"outputs", Json::array()}};
 
+    const auto saved_files = files_to_save(flags, config, profile, compiled.outputs());
     const std::vector<ov::Tensor> inputs = make_inputs(flags, compiled.inputs());
     const auto inference_start = Clock::now();
     ov::InferRequest request = infer_with(compiled, inputs);
@@ -296,27 +298,31 @@ Status run(const RunFlags& flags) {
     for (std::size_t index = 0; index < inputs.size(); ++index) {
         report["inputs"].push_back(tensor_json(compiled.input(index), inputs[index]));
     }
-    for (std::size_t index = 0; index < compiled.outputs().size(); ++index) {
-        report["outputs"].push_back(tensor_json(compiled.output(index), request.get_output_tensor(index)));
+    ov::TensorVector outputs;
+    for (const auto& port : compiled.outputs()) {
+        outputs.push_back(request.get_output_tensor(outputs.size()));
+        report["outputs"].push_back(tensor_json(port, outputs.back()));
     }
-    if (!flags.save_folder.empty()) {
-        save_outputs(flags.save_folder, request, report["outputs"]);
+    save_outputs(saved_files, outputs);
+    for (std::size_t index = 0; index < saved_files.size(); ++index) {
+        report["outputs"][index]["file"] = saved_files[index].string();
     }
     report["findings"] = findings.so_far();
-    bool matches = true;
+    bool passes = std::none_of(report["findings"].begin(), report["findings"].end(),
+                               [](const Json& finding) { return finding.value("fails", false); });
     if (flags.compare || !flags.reference.empty()) {
         const auto reference = flags.reference.empty() ? model : prepare_model(cpu, flags.reference, flags);
-        const bool half_precision = !profile.empty() && load_profile(profile).half_precision;
-        const double usual_tolerance = half_precision ? 3e-2 : 1e-3;
-        const auto is_overflow = [](const Json& finding) { return finding["kind"] == "overflow"; };
-        matches =
-            compare_with_cpu(cpu, reference, inputs, request, flags.tolerance < 0 ? usual_tolerance : flags.tolerance,
-                             half_precision, report["outputs"]) &&
-            std::none_of(report["findings"].begin(), report["findings"].end(), is_overflow);
-        report["matches_cpu"] = matches;
+        const auto comparisons =
+            compare_with_reference(cpu, *reference, inputs, outputs, tolerance_for(flags, profile));
+        passes = note_comparisons(comparisons, report) && passes;
+        report["matches_cpu"] = passes;
     }
-    flags.json ? print_json(report) : print_run(report);
-    return matches ? Yes : No;
+    if (flags.json) {
+        print_json(report);
+    } else {
+        print_run(report);
+    }
+    return passes ? Yes : No;
 }
 
 }  // namespace opennpu::cli

@@ -3,14 +3,12 @@
 
 #include <openvino/core/model.hpp>
 
-#include "family/engine/rounding.hpp"
+#include "core/blob/port.hpp"
 
 namespace opennpu::engine {
 
-/// Rounds the weights, and has each input and each operation's result rounded as the model runs.
-void use_half_precision(ov::Model& model, const std::shared_ptr<OverflowWatch>& watch);
-
-/// The tensor itself, unless it has 64-bit integers that do not fit 32 bits. Then a copy with their low halves.
-ov::Tensor narrowed(const ov::Tensor& input, const std::string& name, OverflowWatch& watch);
+/// Rounds the weights, and has each input and each operation's result rounded as the model runs. The model gains a
+/// last input, for a `Watch`. `options` are the compiler's, which may ask for higher precision in some operations.
+void use_half_precision(ov::Model& model, const OptionTexts& options);
 
 }  // namespace opennpu::engine

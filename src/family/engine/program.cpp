@@ -7,7 +7,12 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "family/engine/arguments.hpp"
+#include "family/engine/half_precision.hpp"
+#include "family/engine/mishaps.hpp"
 #include "family/engine/weights_as_inputs.hpp"
+#include "family/engine/written_order.hpp"
+#include "family/model/barrier.hpp"
+#include "family/model/exact_cpu.hpp"
 #include "family/model/ports.hpp"
 
 namespace opennpu::engine {
@@ -30,11 +35,18 @@ void write_shape(const ov::Shape& shape, std::uint8_t* buffer) {
     }
 }
 
+/// A node that was given no name is called after its type.
+bool is_added_by_engine(std::string_view node_name) {
+    const std::array types{RoundToHalf::get_type_info_static().name, RoundedIntegerResult::get_type_info_static().name,
+                           Barrier::get_type_info_static().name, Watch::kInputName};
+    return std::ranges::any_of(types, [&](const char* type) { return node_name.starts_with(type); });
+}
+
 std::vector<ze::LayerProfile> layer_times(const ov::InferRequest& request) {
     std::vector<ze::LayerProfile> layers;
     std::uint64_t elapsed = 0;
     for (const ov::ProfilingInfo& measured : request.get_profiling_info()) {
-        if (measured.node_name.starts_with(RoundToHalf::get_type_info_static().name)) {
+        if (is_added_by_engine(measured.node_name)) {
             continue;
         }
         ze::LayerProfile& layer = layers.emplace_back();
@@ -50,28 +62,30 @@ std::vector<ze::LayerProfile> layer_times(const ov::InferRequest& request) {
     return layers;
 }
 
-ov::CompiledModel compile_for_cpu(ov::Core& core, const std::shared_ptr<ov::Model>& model, bool throughput,
-                                  bool profile, const std::shared_ptr<OverflowWatch>& watch) {
+ov::CompiledModel compile_for_cpu(ov::Core& core, const std::shared_ptr<ov::Model>& model,
+                                  const ModelSummary& arguments, bool throughput, bool half_precision) {
     using ov::hint::PerformanceMode;
     lower_states(*model);
     read_weights_in_place(*model);
-    if (watch) {
-        use_half_precision(*model, watch);
+    if (half_precision) {
+        use_half_precision(*model, arguments.options);
     }
-    // f32 whatever the processor, so that results do not depend on the machine that a test happens to get.
-    return core.compile_model(
-        model, "CPU", ov::hint::inference_precision(ov::element::f32), ov::enable_profiling(profile),
-        ov::hint::performance_mode(throughput ? PerformanceMode::THROUGHPUT : PerformanceMode::LATENCY));
+    keep_written_order(*model);
+    ov::AnyMap properties = exact_cpu_properties();
+    properties.insert(
+        {ov::enable_profiling(arguments.has_option("PERF_COUNT", "YES")),
+         ov::hint::performance_mode(throughput ? PerformanceMode::THROUGHPUT : PerformanceMode::LATENCY)});
+    return core.compile_model(model, "CPU", properties);
 }
 
 }  // namespace
 
 Program::Program(ov::Core& core, const std::shared_ptr<ov::Model>& model, const ModelSummary& arguments,
                  bool half_precision)
-    : watch_(half_precision ? std::make_shared<OverflowWatch>() : nullptr),
+    : half_precision_(half_precision),
       many_streams_(arguments.has_option("PERFORMANCE_HINT", "THROUGHPUT")),
-      compiled_(compile_for_cpu(core, model, many_streams_, arguments.has_option("PERF_COUNT", "YES"), watch_)),
-      inputs_(links(arguments.inputs, compiled_.inputs().size(), 0)),
+      compiled_(compile_for_cpu(core, model, arguments, many_streams_, half_precision)),
+      inputs_(links(arguments.inputs, compiled_.inputs().size() - (half_precision ? 1 : 0), 0)),
       outputs_(links(arguments.outputs, compiled_.outputs().size(), arguments.inputs.size())) {
     for (std::size_t index = 0; index < inputs_.size(); ++index) {
         if (const auto& port = compiled_.input(index);
@@ -87,8 +101,9 @@ std::vector<Program::Link> Program::links(const std::vector<Port>& arguments, st
     std::size_t next_shape = first + ports;
     for (std::size_t index = 0; index < ports; ++index) {
         const Port& port = arguments.at(index);
-        links.push_back({port.label(), element_type_of(port), largest_shape_of(port), largest_byte_size(port),
-                         first + index, is_dynamic(port) ? std::optional(next_shape++) : std::nullopt});
+        links.push_back({Site{index, port.label(), "Parameter"}, element_type_of(port), largest_shape_of(port),
+                         largest_byte_size(port), first + index,
+                         is_dynamic(port) ? std::optional(next_shape++) : std::nullopt});
     }
     if (next_shape != first + arguments.size()) {
         throw Error("The payload's arguments do not match its model.");
@@ -106,13 +121,15 @@ ov::InferRequest Program::idle_request() {
     return request;
 }
 
-protocol::Outcome Program::run(std::span<std::uint8_t* const> buffers, bool profile) {
-    ov::InferRequest request = idle_request();
+ov::TensorVector Program::infer(ov::InferRequest& request, std::span<std::uint8_t* const> buffers, Watch& watch) const {
     for (std::size_t index = 0; index < inputs_.size(); ++index) {
         const Link& link = inputs_[index];
         const ov::Shape shape = link.shape ? read_shape(buffers[*link.shape], link.largest_shape) : link.largest_shape;
         const ov::Tensor input(link.type, shape, buffers[link.data]);
-        request.set_input_tensor(index, watch_ ? narrowed(input, link.name, *watch_) : input);
+        request.set_input_tensor(index, half_precision_ ? narrowed(input, link.site, watch) : input);
+    }
+    if (half_precision_) {
+        request.set_input_tensor(inputs_.size(), watch.as_input());
     }
     if (many_streams_) {  // Only the CPU plugin's own threads spread over its streams.
         request.start_async();
@@ -120,23 +137,36 @@ protocol::Outcome Program::run(std::span<std::uint8_t* const> buffers, bool prof
     } else {
         request.infer();
     }
-    write_outputs(request, buffers);
-    protocol::Outcome outcome{profile ? layer_times(request) : std::vector<ze::LayerProfile>(),
-                              watch_ ? watch_->take() : std::nullopt};
+    ov::TensorVector results;
+    for (std::size_t index = 0; index < outputs_.size(); ++index) {
+        results.push_back(request.get_output_tensor(index));
+    }
+    return results;
+}
+
+protocol::Outcome Program::run(std::span<std::uint8_t* const> buffers, bool profile) {
+    ov::InferRequest request = idle_request();
+    Watch watch;
+    ov::TensorVector results = infer(request, buffers, watch);
+    protocol::Outcome outcome{.layers = profile ? layer_times(request) : std::vector<ze::LayerProfile>()};
+    if (needs_trials(watch, results)) {  // Before the outputs are written, since they may lie where the inputs do.
+        std::ranges::transform(results, results.begin(), copy_of);
+        outcome.mishap = find_mishap(watch, results, [&](Watch& trial) { return infer(request, buffers, trial); });
+    }
+    write_outputs(std::move(results), buffers);
     const std::scoped_lock lock(mutex_);
+    if (outcome.mishap) {
+        outcome.mishap->is_repeated = !mishaps_told_.emplace(outcome.mishap->kind, outcome.mishap->node).second;
+    }
     idle_.push_back(std::move(request));
     return outcome;
 }
 
-void Program::write_outputs(ov::InferRequest& request, std::span<std::uint8_t* const> buffers) const {
+void Program::write_outputs(ov::TensorVector results, std::span<std::uint8_t* const> buffers) const {
     const std::unordered_set<const void*> arguments(buffers.begin(), buffers.end());
-    std::vector<ov::Tensor> results;
-    for (std::size_t index = 0; index < outputs_.size(); ++index) {
-        const ov::Tensor result = request.get_output_tensor(index);
-        const bool is_input = arguments.contains(result.data());
-        results.push_back(is_input ? ov::Tensor(result.get_element_type(), result.get_shape()) : result);
-        if (is_input) {  // Another output may be about to overwrite it.
-            result.copy_to(results.back());
+    for (ov::Tensor& result : results) {
+        if (arguments.contains(std::as_const(result).data())) {  // Another output may be about to overwrite it.
+            result = copy_of(result);
         }
     }
     for (std::size_t index = 0; index < outputs_.size(); ++index) {

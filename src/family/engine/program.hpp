@@ -2,10 +2,11 @@
 
 #include <mutex>
 #include <openvino/runtime/core.hpp>
+#include <set>
 
 #include "core/abi/npu_extensions.hpp"
 #include "core/blob/port.hpp"
-#include "family/engine/half_precision.hpp"
+#include "family/engine/watch.hpp"
 
 namespace opennpu::engine {
 
@@ -21,7 +22,7 @@ public:
 private:
     /// A port of the CPU's model, and the positions of its arguments.
     struct Link {
-        std::string name;
+        Site site;
         ov::element::Type type;
         ov::Shape largest_shape;
         std::size_t largest_size;
@@ -30,17 +31,18 @@ private:
     };
 
     static std::vector<Link> links(const std::vector<Port>& arguments, std::size_t ports, std::size_t first);
-    void write_outputs(ov::InferRequest& request, std::span<std::uint8_t* const> buffers) const;
+    ov::TensorVector infer(ov::InferRequest& request, std::span<std::uint8_t* const> buffers, Watch& watch) const;
+    void write_outputs(ov::TensorVector results, std::span<std::uint8_t* const> buffers) const;
     ov::InferRequest idle_request();
 
-    /// Null in full precision.
-    std::shared_ptr<OverflowWatch> watch_;
+    bool half_precision_;
     bool many_streams_;
     ov::CompiledModel compiled_;
     std::vector<Link> inputs_;
     std::vector<Link> outputs_;
     std::mutex mutex_;
     std::vector<ov::InferRequest> idle_;
+    std::set<std::pair<protocol::Mishap::Kind, std::string>> mishaps_told_;
 };
 
 }  // namespace opennpu::engine

@@ -2,113 +2,65 @@
 
 #include <immintrin.h>
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 
 namespace opennpu::engine {
 namespace {
 
-// NOLINTBEGIN(portability-simd-intrinsics): the plugin is for x86-64 alone.
-/// Adding 2^13 times a value's power of two leaves it the 11 bits of a half. `trouble` marks NaN and overflow.
-__m128 round_four(__m128 values, __m128& trouble) {
-    const __m128 infinity = _mm_set1_ps(INFINITY);
-    const __m128 sign = _mm_and_ps(values, _mm_set1_ps(-0.F));
-    const __m128 size = _mm_xor_ps(values, sign);
-    const __m128 power =
-        _mm_min_ps(_mm_max_ps(_mm_and_ps(size, infinity), _mm_set1_ps(0x1p-14F)), _mm_set1_ps(0x1p16F));
-    const __m128 shift = _mm_mul_ps(power, _mm_set1_ps(0x1p13F));
-    const __m128 rounded = _mm_sub_ps(_mm_add_ps(size, shift), shift);
-    const __m128 too_large = _mm_cmpgt_ps(rounded, _mm_set1_ps(kLargestHalf));
-    trouble = _mm_cmpnle_ps(rounded, _mm_set1_ps(kLargestHalf));
-    return _mm_or_ps(_mm_or_ps(_mm_andnot_ps(too_large, rounded), _mm_and_ps(too_large, infinity)), sign);
-}
+constexpr std::uint32_t kSizeBits = 0x7FFFFFFF;
+constexpr std::uint32_t kExponentBits = 0x7F800000;
 
-/// With the processor's own conversion, eight at a time, and only up to the first trouble. Returns how many it did.
-[[gnu::target("avx,f16c")]] std::size_t round_with_f16c(std::span<const float> values, float* rounded) {
+/// Sizes are compared by their bits, in which NaN is the largest. One less than zero wraps, and is never the smallest.
+struct SizeBits {
+    std::uint32_t largest = 0;
+    std::uint32_t below_smallest = ~0U;
+};
+
+// NOLINTBEGIN(portability-simd-intrinsics): the plugin is for x86-64 alone.
+/// With the processor's own conversion, eight at a time. Returns how many it did.
+[[gnu::target("avx2,f16c")]] std::size_t round_with_f16c(std::span<const float> values, float* rounded,
+                                                         SizeBits& sizes) {
+    __m256i largest = _mm256_setzero_si256();
+    __m256i below_smallest = _mm256_set1_epi32(-1);
     std::size_t done = 0;
     for (; done + 8 <= values.size(); done += 8) {
         const __m256 eight = _mm256_loadu_ps(&values[done]);
-        const __m256 size = _mm256_andnot_ps(_mm256_set1_ps(-0.F), eight);
-        if (_mm256_movemask_ps(_mm256_cmp_ps(size, _mm256_set1_ps(kLargestHalf), _CMP_NLE_UQ)) != 0) {
-            break;
-        }
+        const __m256i size = _mm256_and_si256(_mm256_castps_si256(eight), _mm256_set1_epi32(kSizeBits));
+        largest = _mm256_max_epu32(largest, size);
+        below_smallest = _mm256_min_epu32(below_smallest, _mm256_sub_epi32(size, _mm256_set1_epi32(1)));
         _mm256_storeu_ps(rounded + done, _mm256_cvtph_ps(_mm256_cvtps_ph(eight, _MM_FROUND_TO_NEAREST_INT)));
     }
+    std::array<std::uint32_t, 8> lanes{};
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(lanes.data()), largest);
+    sizes.largest = std::ranges::max(lanes);
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(lanes.data()), below_smallest);
+    sizes.below_smallest = std::ranges::min(lanes);
     return done;
-}
-
-}  // namespace
-
-std::optional<float> round_to_half(std::span<const float> values, float* rounded) {
-    std::optional<float> first;
-    const auto round = [&](const float* from, float* to) {
-        __m128 trouble = _mm_setzero_ps();
-        const __m128 result = round_four(_mm_loadu_ps(from), trouble);
-        if (const auto lanes = static_cast<unsigned>(_mm_movemask_ps(trouble)); lanes != 0 && !first) {
-            first = from[std::countr_zero(lanes)];
-        }
-        _mm_storeu_ps(to, result);
-    };
-    const std::size_t whole = values.size() / 4 * 4;
-    const bool has_f16c = __builtin_cpu_supports("avx2");  // Each with AVX2 has it, and clang cannot ask for it.
-    for (std::size_t at = has_f16c ? round_with_f16c(values, rounded) : 0; at < whole; at += 4) {
-        round(&values[at], rounded + at);
-    }
-    std::array<float, 4> rest{};
-    std::copy(values.begin() + whole, values.end(), rest.begin());
-    round(rest.data(), rest.data());
-    std::copy_n(rest.begin(), values.size() - whole, rounded + whole);
-    return first;
 }
 // NOLINTEND(portability-simd-intrinsics)
 
-void OverflowWatch::note(std::size_t position, protocol::Overflow overflow) {
-    const std::scoped_lock lock(mutex_);
-    if (!was_taken_ && !(expects_nan_ && std::isnan(overflow.value)) && (!first_ || position < position_)) {
-        first_ = std::move(overflow);
-        position_ = position;
+}  // namespace
+
+float round_to_half(float value) {
+    // Adding 2^13 times a value's power of two leaves it the 11 bits of a half.
+    const auto power = std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & kExponentBits);
+    const float shift = std::clamp(power, kSmallestNormalHalf, 0x1p16F) * 0x1p13F;
+    const float size = (std::abs(value) + shift) - shift;
+    return std::copysign(size > kLargestHalf ? INFINITY : size, value);
+}
+
+Extremes round_to_half(std::span<const float> values, float* rounded) {
+    SizeBits sizes;
+    const bool has_f16c = __builtin_cpu_supports("avx2");  // Each with AVX2 has it, and clang cannot ask for it.
+    for (std::size_t at = has_f16c ? round_with_f16c(values, rounded, sizes) : 0; at < values.size(); ++at) {
+        const std::uint32_t size = std::bit_cast<std::uint32_t>(values[at]) & kSizeBits;
+        sizes = {std::max(sizes.largest, size), std::min(sizes.below_smallest, size - 1)};
+        rounded[at] = round_to_half(values[at]);
     }
-}
-
-void OverflowWatch::note_given(std::size_t position, protocol::Overflow overflow) {
-    if (std::isnan(overflow.value)) {
-        expects_nan_ = true;
-    } else if (!std::isinf(overflow.value)) {
-        note(position, std::move(overflow));
-    }
-}
-
-std::optional<protocol::Overflow> OverflowWatch::take() {
-    const std::scoped_lock lock(mutex_);
-    was_taken_ = was_taken_ || first_;
-    return std::exchange(first_, std::nullopt);
-}
-
-RoundToHalf::RoundToHalf(const ov::Output<ov::Node>& input, Subject subject)
-    : Op({input}), subject_(std::move(subject)) {
-    constructor_validate_and_infer_types();
-}
-
-void RoundToHalf::validate_and_infer_types() {
-    set_output_type(0, get_input_element_type(0), get_input_partial_shape(0));
-}
-
-std::shared_ptr<ov::Node> RoundToHalf::clone_with_new_inputs(const ov::OutputVector& inputs) const {
-    return std::make_shared<RoundToHalf>(inputs.at(0), subject_);
-}
-
-bool RoundToHalf::evaluate(ov::TensorVector& outputs, const ov::TensorVector& inputs) const {
-    const ov::Tensor& input = inputs[0];
-    if (input.get_element_type() != ov::element::f32) {  // The CPU plugin computes all reals in that.
-        return false;
-    }
-    outputs[0].set_shape(input.get_shape());
-    const std::span values(static_cast<const float*>(input.data()), input.get_size());
-    if (const auto value = round_to_half(values, static_cast<float*>(outputs[0].data()))) {
-        const protocol::Overflow overflow{subject_.node, subject_.type, *value};
-        subject_.type == "Parameter" ? subject_.watch->note_given(subject_.position, overflow)
-                                     : subject_.watch->note(subject_.position, overflow);
-    }
-    return true;
+    return {std::bit_cast<float>(sizes.largest), std::bit_cast<float>(sizes.below_smallest + 1)};
 }
 
 }  // namespace opennpu::engine

@@ -3,7 +3,7 @@
 #include <openvino/op/constant.hpp>
 
 #include "core/base/text.hpp"
-#include "family/engine/rounding.hpp"
+#include "family/model/difference.hpp"
 
 namespace opennpu::engine {
 namespace {

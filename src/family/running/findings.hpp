@@ -12,7 +12,7 @@ public:
     /// Call it before any thread is started.
     Findings();
 
-    /// A list of objects with `kind`, `node`, `type` and `message`.
+    /// A list of objects with `kind`, `node`, `type`, `message` and `fails`.
     Json so_far() const;
 
 private:

@@ -48,20 +48,23 @@ std::vector<std::filesystem::path> files_of(const std::filesystem::path& model) 
 
 }  // namespace
 
-void require_no_input(const std::vector<std::filesystem::path>& outputs, const std::filesystem::path& model,
-                      const std::filesystem::path& config) {
+void require_no_input(const std::vector<std::filesystem::path>& outputs,
+                      const std::vector<std::filesystem::path>& models, std::vector<std::filesystem::path> others) {
     std::error_code ignored;
     const auto is_file = [&](const auto& output) { return std::filesystem::is_regular_file(output, ignored); };
     if (std::none_of(outputs.begin(), outputs.end(), is_file)) {
         return;
     }
-    std::vector<std::filesystem::path> inputs = files_of(model);
-    inputs.push_back(config);
+    std::vector<std::filesystem::path> inputs = std::move(others);
+    for (const auto& model : models) {
+        std::ranges::copy(files_of(model), std::back_inserter(inputs));
+    }
     for (const auto& output : outputs) {
         const auto is_output = [&](const auto& input) { return std::filesystem::equivalent(output, input, ignored); };
         if (is_file(output) && std::any_of(inputs.begin(), inputs.end(), is_output)) {
             throw Error(fmt::format("{} would be overwritten.", quote(output.string())),
-                        "it is the model, its weights or the config file.", "choose another name.");
+                        "it is the model, its weights, or another file that this command reads.",
+                        "choose another name.");
         }
     }
 }

@@ -5,8 +5,8 @@
 
 namespace opennpu {
 
-/// Throws `Error` if one of `outputs` is the model, a file of its weights or the config file.
-void require_no_input(const std::vector<std::filesystem::path>& outputs, const std::filesystem::path& model,
-                      const std::filesystem::path& config);
+/// Throws `Error` if one of `outputs` is one of `models`, a file of its weights, or one of `others`.
+void require_no_input(const std::vector<std::filesystem::path>& outputs,
+                      const std::vector<std::filesystem::path>& models, std::vector<std::filesystem::path> others);
 
 }  // namespace opennpu

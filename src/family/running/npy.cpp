@@ -4,7 +4,6 @@
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
-#include "core/base/output_files.hpp"
 #include "core/base/text.hpp"
 #include "core/blob/source.hpp"
 #include "family/running/tensor_values.hpp"
@@ -93,11 +92,11 @@ ov::Tensor read_npy(const std::filesystem::path& path) {
     }
 }
 
-void write_npy(const std::filesystem::path& path, const ov::Tensor& tensor) {
+void write_npy(std::ostream& out, const ov::Tensor& tensor) {
     const auto* type = std::find_if(kNpyTypes.begin(), kNpyTypes.end(),
                                     [&](const auto& row) { return row.second == tensor.get_element_type(); });
     if (type == kNpyTypes.end()) {
-        write_npy(path, tensor_of(ov::element::f32, tensor.get_shape(), values_of(tensor)));
+        write_npy(out, tensor_of(ov::element::f32, tensor.get_shape(), values_of(tensor)));
         return;
     }
     std::string sizes;
@@ -111,9 +110,7 @@ void write_npy(const std::filesystem::path& path, const ov::Tensor& tensor) {
     writer.raw(kNpyMagic);
     writer.number<std::uint16_t>(1);
     writer.text<std::uint16_t>(header + "\n");
-    write_file(path, [&](std::ostream& out) {
-        out << writer.data() << std::string_view(static_cast<const char*>(tensor.data()), tensor.get_byte_size());
-    });
+    out << writer.data() << std::string_view(static_cast<const char*>(tensor.data()), tensor.get_byte_size());
 }
 
 }  // namespace opennpu

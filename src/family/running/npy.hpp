@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <openvino/runtime/tensor.hpp>
+#include <ostream>
 
 namespace opennpu {
 
@@ -10,6 +11,6 @@ namespace opennpu {
 ov::Tensor read_npy(const std::filesystem::path& path);
 
 /// A type that NumPy lacks is written as f32.
-void write_npy(const std::filesystem::path& path, const ov::Tensor& tensor);
+void write_npy(std::ostream& out, const ov::Tensor& tensor);
 
 }  // namespace opennpu

@@ -5,10 +5,6 @@
 
 namespace opennpu {
 
-std::vector<double> values_of(const ov::Tensor& tensor) {
-    return tensor.get_size() == 0 ? std::vector<double>() : ov::op::v0::Constant(tensor).cast_vector<double>();
-}
-
 ov::Tensor tensor_of(ov::element::Type type, const ov::Shape& shape, const std::vector<double>& values) {
     ov::Tensor tensor(type, shape);
     if (!values.empty()) {
@@ -26,28 +22,6 @@ ov::Tensor random_tensor(ov::element::Type type, const ov::Shape& shape, std::mt
         value = type.is_real() ? unit : std::floor(unit * (type == ov::element::u8 ? 256 : 2));
     }
     return tensor_of(type, shape, values);
-}
-
-double largest_difference(const ov::Tensor& actual, const ov::Tensor& expected, bool against_peak) {
-    constexpr double kInfinite = std::numeric_limits<double>::infinity();
-    if (actual.get_shape() != expected.get_shape()) {
-        return kInfinite;
-    }
-    const std::vector<double> got = values_of(actual);
-    const std::vector<double> wanted = values_of(expected);
-    double least_scale = 1;
-    for (const double value : wanted) {
-        least_scale = against_peak && std::isfinite(value) ? std::max(least_scale, std::abs(value)) : least_scale;
-    }
-    double largest = 0;
-    for (std::size_t index = 0; index < got.size(); ++index) {
-        if (got[index] != wanted[index] && !(std::isnan(got[index]) && std::isnan(wanted[index]))) {
-            const double difference =
-                std::abs(got[index] - wanted[index]) / std::max(least_scale, std::abs(wanted[index]));
-            largest = std::isnan(difference) ? kInfinite : std::max(largest, difference);
-        }
-    }
-    return largest;
 }
 
 }  // namespace opennpu

@@ -83,7 +83,7 @@ void add_run(CLI::App& root, std::function<int()>& chosen) {
     command.option("--reference", flags.reference, "MODEL", "The model that the CPU runs; needed for a blob");
     command
         .option("--tolerance", flags.tolerance, "X",
-                "The largest difference that matches; by default 0.001, or 0.03 with +f16")
+                "The largest relative difference that matches; by default 0.03 to 0.1, or 0.001 with +f32")
         ->check(CLI::NonNegativeNumber.description(""));
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <thread>
 
 #include "core/base/json.hpp"
@@ -11,20 +10,18 @@
 #include "core/base/text.hpp"
 #include "core/blob/payload.hpp"
 #include "virtual/compiler/compiler.hpp"
+#include "virtual/engine/mishap_words.hpp"
 
 namespace opennpu::virtual_npu {
 
 namespace {
 
-void report_overflow(const Machine& machine, const protocol::Overflow& overflow) {
-    std::string what = fmt::format("reached {:g}, and f16 ends at 65504", overflow.value);
-    what = overflow.is_integer ? fmt::format("holds {:.0f}, and an NPU keeps 32 bits of an integer", overflow.value)
-                               : what;
-    const Finding finding{overflow.node, overflow.type,
-                          fmt::format("The {} {} {}.", overflow.type, quote(overflow.node),
-                                      std::isnan(overflow.value) ? "became NaN" : what)};
-    machine.record_finding("overflow", finding);
-    Log(LogLevel::Error).notice(finding.message);
+void report_mishap(const Machine& machine, const protocol::Mishap& mishap) {
+    const Finding finding{mishap.node, mishap.type, words_for(mishap)};
+    machine.record_finding(finding_kind_of(mishap), finding, mishap.fails);
+    if (!mishap.is_repeated) {
+        Log(LogLevel::Error).notice(finding.message);
+    }
 }
 
 SharedBytes copy_of(Bytes bytes) {
@@ -205,8 +202,8 @@ std::vector<ze::LayerProfile> Graph::run(std::span<std::uint8_t* const> buffers,
         }
         throw;
     }
-    if (outcome.overflow) {
-        report_overflow(*context->machine, *outcome.overflow);
+    if (outcome.mishap) {
+        report_mishap(*context->machine, *outcome.mishap);
     }
     if (const std::size_t first_output = payload_.model.inputs.size();
         context->machine->profile.faults.corrupt_output && !is_init(payload_) && first_output < arguments.size()) {

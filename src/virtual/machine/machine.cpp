@@ -55,6 +55,7 @@ void require_operation_type(const std::string& name) {
 
 Machine::Machine(Profile described) : profile(std::move(described)) {
     [[maybe_unused]] static const int registered = std::atexit([] { has_exited = true; });
+    const EventFile must_be_writable(findings_variable_);
     std::for_each(profile.faults.refused_operations.begin(), profile.faults.refused_operations.end(),
                   require_operation_type);
     try {
@@ -100,11 +101,14 @@ void Machine::trace(const char* event, const Json& fields) const {
     }
 }
 
-void Machine::record_finding(const char* kind, const Finding& finding) const {
-    findings_.append({{"kind", kind},
-                      {"node", text_or_null(finding.node)},
-                      {"type", text_or_null(finding.type)},
-                      {"message", finding.message}});
+void Machine::record_finding(const char* kind, const Finding& finding, bool fails) const {
+    // Opened each time: Intel's plugin keeps one machine for a process, in which each test names a file of its own.
+    const EventFile file(findings_variable_);
+    file.append({{"kind", kind},
+                 {"node", text_or_null(finding.node)},
+                 {"type", text_or_null(finding.type)},
+                 {"message", finding.message},
+                 {"fails", fails}});
 }
 
 void Machine::note_call(const char* call) const {

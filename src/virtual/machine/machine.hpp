@@ -57,8 +57,8 @@ public:
     bool traces() const { return trace_.is_open(); }
     void trace(const char* event, const nlohmann::ordered_json& fields) const;
 
-    /// Something that works here, and would not on the real machine.
-    void record_finding(const char* kind, const Finding& finding) const;
+    /// Something that works here, and would not on the real machine. It `fails` if it has made an output wrong.
+    void record_finding(const char* kind, const Finding& finding, bool fails = false) const;
     /// Traces a call that comes after the process has begun to exit. Intel's driver would abort in it.
     void note_call(const char* call) const;
 
@@ -73,7 +73,7 @@ private:
     std::atomic<std::uint64_t> inferences_ = 0;
     std::atomic<std::uint64_t> allocated_ = 0;
     const EventFile trace_{"OPENNPU_VIRTUAL_TRACE"};
-    const EventFile findings_{virtual_abi::kFindingsVariable};
+    const char* const findings_variable_ = virtual_abi::kFindingsVariable;
 };
 
 /// A share of a machine's memory.
