@@ -78,14 +78,8 @@ public:
                             /*is_given=*/has_word("Constant Parameter", node->get_type_name())};
             if (const auto constant = ov::as_type_ptr<Constant>(node)) {
                 round_weights(*constant, site);
-            } else if (known_.contains(node.get())) {
-                continue;
-            } else if (const auto outer = ov::as_type_ptr<ov::op::util::MultiSubGraphOp>(node)) {
-                round_bodies(*outer);
-            } else if (compares_long_integers(*node)) {
-                round_integers(node, site);
-            } else if (!inside_.contains(node.get()) && (!is_exact(*node) || is_wide(*node))) {
-                round_results(*node, site);
+            } else if (!known_.contains(node.get())) {
+                round_operation(node, site);
             }
         }
         model_.add_parameters({watch_});
@@ -93,6 +87,16 @@ public:
     }
 
 private:
+    void round_operation(const std::shared_ptr<ov::Node>& node, const Site& site) const {
+        if (const auto outer = ov::as_type_ptr<ov::op::util::MultiSubGraphOp>(node)) {
+            round_bodies(*outer);
+        } else if (compares_long_integers(*node)) {
+            round_integers(node, site);
+        } else if (!inside_.contains(node.get()) && (!is_exact(*node) || is_wide(*node))) {
+            round_results(*node, site);
+        }
+    }
+
     /// Intel's compiler keeps the products of its multiplying unit in f16, whatever it is asked.
     bool is_wide(const ov::Node& node) const {
         const std::string type = to_lower(node.get_type_name());
