@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Exports the models of tests/clients into build/models. Those that are there are kept.
 # Without MATRIX=all that is one model.
+# With --tools it only installs build/exporter.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export CI=true
@@ -26,6 +27,11 @@ export_model() {
     "$tools/bin/optimum-cli" export openvino "$@" "$folder.partial"
     mv "$folder.partial" "$folder"
 }
+
+if [ "${1:-}" = --tools ]; then
+    install_tools
+    exit
+fi
 
 chat=(--model HuggingFaceTB/SmolLM2-135M-Instruct --task text-generation-with-past)
 export_model smollm-int4 "${chat[@]}" --weight-format int4 --sym --group-size 64 --ratio 1.0
