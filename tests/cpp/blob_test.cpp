@@ -26,11 +26,14 @@ Port random_port(Dice& dice) {
 }
 
 ModelIdentity random_identity(Dice& dice) {
-    ModelIdentity identity{dice.below(1U << 30U)};
+    ModelIdentity identity{dice.below(1U << 30U), dice.below(999)};
     identity.weights.ranges.assign(dice.below(4), {dice.below(999), dice.below(999)});
     identity.weights.checksum = dice.below(999);
     identity.weights.unplaced.assign(dice.below(4), dice.below(999));
-    identity.source = {dice.below(2) == 1, {dice.text(30), dice.text(5)}, dice.below(999), dice.below(999)};
+    identity.source = {static_cast<SourceRecord::Kind>(dice.below(3)),
+                       {dice.text(30), dice.text(5)},
+                       dice.below(999),
+                       dice.below(999)};
     return identity;
 }
 

@@ -153,6 +153,14 @@ def test_a_class_token_as_onnx_expands_it_keeps_a_dynamic_batch_apart(core):
     assert_same_outputs(core.compile_model(model, "NPU")(data), on_cpu(model)(data))
 
 
+def test_a_shape_that_is_taken_apart_and_joined_keeps_a_dynamic_batch_apart(core):
+    x = models.parameter([-1, 4, 6], layout="N...")
+    batch, rows, columns = op.split(op.shape_of(x), op.constant(0), 3).outputs()
+    model = ov.Model([op.reshape(x, op.concat([batch, op.multiply(rows, columns)], 0), False)], [x])
+    data = np.arange(72, dtype=np.float32).reshape(3, 4, 6)
+    assert_same_outputs(core.compile_model(model, "NPU")(data), on_cpu(model)(data))
+
+
 @pytest.mark.parametrize("batch", [3, -1])
 def test_minilm_has_its_batch_taken_out(minilm_file, batch):
     core, model = opennpu.core(virtual="lunar-lake+f32"), ov.Core().read_model(minilm_file())

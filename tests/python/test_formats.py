@@ -5,8 +5,9 @@ import json
 import numpy as np
 import pytest
 
+import models
 import opennpu
-from support import ROOT, cli_json
+from support import ROOT, cli_json, exported
 
 FORMATS = ROOT / "tests/formats"
 
@@ -33,6 +34,21 @@ def test_a_weightless_blob_still_takes_its_weights(core):
     weights = {"WEIGHTS_PATH": str(FORMATS / "weightless-1.bin")}
     compiled = core.import_model((FORMATS / "weightless-1.blob").read_bytes(), "NPU", weights)
     assert compiled([np.ones((1, 64), np.float32)])["y"].tolist() == [[2] * 64]
+
+
+def test_a_blob_still_knows_its_model_and_the_weights_that_it_has_kept(core, tmp_path):
+    blob, weights = (FORMATS / "block-3.blob").read_bytes(), FORMATS / "block-3.bin"
+    compiled = core.import_model(blob, "NPU", {"WEIGHTS_PATH": str(weights)})
+    assert compiled([np.ones((1, 64), np.float32)])["y"].tolist() == [[4] * 64]
+    (tmp_path / "other.bin").write_bytes(weights.read_bytes()[:-1] + b"?")
+    with pytest.raises(RuntimeError, match="weights are not this blob's"):
+        core.import_model(blob, "NPU", {"WEIGHTS_PATH": str(tmp_path / "other.bin")})
+
+
+def test_a_sealed_blob_is_still_verified_and_its_model_has_the_same_fingerprint_today(core, tmp_path):
+    (tmp_path / "new.blob").write_bytes(exported(core.compile_model(models.add_one(), "NPU")))
+    sealed = opennpu.inspect(FORMATS / "npuw-seal-1.blob", verify=True)
+    assert (sealed["checksum"], sealed["fingerprint"]) == ("ok", opennpu.inspect(tmp_path / "new.blob")["fingerprint"])
 
 
 @pytest.mark.parametrize(

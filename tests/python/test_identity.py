@@ -13,6 +13,7 @@ from onnx import helper, numpy_helper
 import models
 import opennpu
 from support import KINDEST, cli, cli_json, exported
+from test_npuw import FOLDED, SPLIT
 
 ONES = np.ones((1, 256), np.float32)
 WEIGHTS = np.random.default_rng(0).random((8, 256), np.float32) / 256
@@ -91,6 +92,10 @@ def test_any_weight_operation_attribute_or_connection_changes_it(fingerprint):
         *(affine(activation=lambda y, axis=axis: op.softmax(y, axis)) for axis in [0, 1]),
         models.applied(op.subtract, [[4]], [[4]]),
         models.applied(lambda a, b: op.subtract(b, a), [[4]], [[4]]),
+        *(
+            models.applied(lambda x, pads=pads: op.max_pool(x, [1, 1], [1, 1], *pads, [2, 2]), [[1, 1, 4, 4]])
+            for pads in [([1, 1], [0, 0]), ([0, 0], [1, 1])]
+        ),
         with_bias_in_a_branch(1),
         with_bias_in_a_branch(2),
     ]
@@ -175,7 +180,7 @@ def start(tmp_path):
 @pytest.mark.parametrize("has_settled", [False, True], ids=["just saved", "saved earlier"])
 @pytest.mark.parametrize(
     "properties",
-    [{}, {"ENABLE_MMAP": False}, {"CACHE_MODE": "optimize_size"}, {"NPU_USE_NPUW": "YES", "NPUW_DEVICES": "NPU"}],
+    [{}, {"ENABLE_MMAP": False}, {"CACHE_MODE": "optimize_size"}, SPLIT],
     ids=["usual", "not mapped", "weightless", "npuw"],
 )
 def test_a_cache_follows_the_weights_on_the_disk(start, tmp_path, properties, has_settled):
@@ -204,6 +209,29 @@ def test_a_cache_follows_the_external_weights_of_an_onnx_file(start, tmp_path):
     assert [start(model) for _ in range(2)] == [(False, 1), (True, 1)]
     overwrite_keeping_times(tmp_path / "m/m.data", tmp_path / "new/m.data")
     assert [start(model) for _ in range(2)] == [(False, 5), (True, 5)]
+
+
+def test_a_cache_does_not_trust_external_weights_that_it_cannot_find(start, tmp_path):
+    model = save_onnx(tmp_path / "m", external=True)
+    save_onnx(tmp_path / "new", weights=WEIGHTS + np.float32(4 / 256), external=True)
+    assert start(model, ENABLE_MMAP=False) == (False, 1)
+    overwrite_keeping_times(tmp_path / "m/m.data", tmp_path / "new/m.data")
+    assert start(model, ENABLE_MMAP=False) == (False, 5)
+
+
+@pytest.mark.parametrize("way", [{}, SPLIT], ids=["whole", "npuw"])
+def test_an_entry_with_a_chosen_name_is_held_to_its_shapes(core, tmp_path, way):
+    named = {"CACHE_DIR": str(tmp_path), "CACHE_BLOB_ID": "9", **way}
+    for rows in [1, 4]:
+        assert core.compile_model(affine(shape=(rows, 256)), "NPU", named).input().shape[0] == rows
+
+
+@pytest.mark.parametrize("save", [lambda path, bias: save_ir(path, affine(bias)), save_onnx], ids=["xml", "onnx"])
+def test_npuw_is_given_the_very_weights_that_were_verified(core, tmp_path, save):
+    file = save(tmp_path / "own", 3)
+    blob = exported(core.compile_model(core.read_model(file), "NPU", FOLDED))
+    assert WEIGHTS.tobytes() not in blob
+    assert bias_of(core.import_model(blob, "NPU", {"WEIGHTS_PATH": str(file)})) == 3
 
 
 def test_a_cache_compares_a_model_whose_weights_the_core_skips(start, tmp_path):

@@ -13,6 +13,8 @@ import opennpu
 from support import CLI, KINDEST, assert_same_outputs, cli, exported, on_cpu, python, random_inputs
 
 SPLIT = {"NPU_USE_NPUW": "YES", "NPUW_DEVICES": "NPU"}
+# NPUW then keeps the weights itself, beside its parts.
+FOLDED = {**SPLIT, "NPUW_FOLD": "YES", "NPUW_FUNCALL_FOR_ALL": "YES", "NPUW_ONLINE_PIPELINE": "NONE"}
 
 
 def assert_right(compiled):
@@ -46,7 +48,7 @@ def test_intels_plugin_imports_our_blob_and_we_import_its(core, intel):
 def test_damage_anywhere_is_refused(core, tmp_path):
     sound, path = exported(core.compile_model(models.layers(), "NPU", SPLIT)), tmp_path / "split.blob"
     dice = np.random.default_rng(0)
-    places = [0, 8, *(sound.rindex(b"OVNPU") + dice.integers(5, 500, 20)), *range(len(sound) - 80, len(sound), 3)]
+    places = [0, 8, *dice.integers(sound.rindex(b"OVNPU"), len(sound), 20), *range(len(sound) - 80, len(sound), 3)]
     flipped = [
         sound[:at] + bytes([sound[at] ^ 4]) + sound[at + 1 :] for at in [*places, *dice.integers(0, len(sound), 20)]
     ]
@@ -55,15 +57,14 @@ def test_damage_anywhere_is_refused(core, tmp_path):
             core.import_model(damaged, "NPU")
         path.write_bytes(damaged)
         assert not opennpu.check(path, "lunar-lake", verify=True)
-    path.write_bytes(flipped[2])
+    path.write_bytes(sound.replace(b"OVNPU", b"OVNPU?", 1))
     assert "mismatch" in cli("inspect", path, "--verify", status=1).stdout
 
 
 @pytest.mark.parametrize("given", ["WEIGHTS_PATH", "MODEL_PTR"])
 def test_a_weightless_blob_takes_its_own_weights_alone(core, saved, given):
     file = saved(models.layers())
-    folded = {**SPLIT, "NPUW_FOLD": "YES", "NPUW_FUNCALL_FOR_ALL": "YES", "NPUW_ONLINE_PIPELINE": "NONE"}
-    blob, weights = exported(core.compile_model(core.read_model(file), "NPU", folded)), file.with_suffix(".bin")
+    blob, weights = exported(core.compile_model(core.read_model(file), "NPU", FOLDED)), file.with_suffix(".bin")
     assert len(blob) < weights.stat().st_size / 2
 
     def load():

@@ -10,7 +10,7 @@ import pytest
 
 import models
 import opennpu
-from support import RELEASE, assert_same_outputs, exported, on_cpu, page_aligned, random_inputs
+from support import KINDEST, RELEASE, assert_same_outputs, exported, on_cpu, page_aligned, random_inputs
 
 WAYS = ["ours-PLUGIN", "ours-DRIVER", "ours-PLUGIN-ours", "ours-DRIVER-ours"]
 WAYS_WITH_INTEL = [*WAYS, "intel-PLUGIN", "intel-DRIVER", "ours-PLUGIN-intel", "intel-DRIVER-ours"]
@@ -43,11 +43,25 @@ def real_model(name, download):
     return model, inputs, on_cpu(model)(inputs)
 
 
-@pytest.mark.parametrize("name", ["model", "model_quantized", "resnet50"], ids=["minilm", "minilm-int8", "resnet50"])
+@pytest.mark.parametrize("name", ["model", "resnet50"], ids=["minilm", "resnet50"])
 def test_real_models(load, name, minilm_file):
     model, inputs, expected = real_model(name, minilm_file)
     assert expected[0].std() > 0.1, "outputs that are all alike would prove nothing"
     assert_same_outputs(load(model)(inputs), expected)
+
+
+@functools.cache
+def quantized_result(download):
+    """A model that quantizes as it runs magnifies any reordering, so the CPU plugin's result is only near ours."""
+    model, inputs, on_the_cpu = real_model("model_quantized", download)
+    result = opennpu.core(virtual=KINDEST).compile_model(model, "NPU")(inputs)
+    assert np.linalg.norm(result[0] - on_the_cpu[0]) < 0.1 * np.linalg.norm(on_the_cpu[0])
+    return result
+
+
+def test_a_quantized_model_gives_one_result_in_every_way(load, minilm_file):
+    model, inputs, _ = real_model("model_quantized", minilm_file)
+    assert_same_outputs(load(model)(inputs), quantized_result(minilm_file))
 
 
 def test_a_convolutional_network(load):

@@ -11,7 +11,7 @@ import pytest
 import models
 import opennpu
 from support import KINDEST, cli, exported, python
-from test_npuw import SPLIT, assert_right
+from test_npuw import FOLDED, SPLIT, assert_right
 
 KEY = "CACHE_ENCRYPTION_CALLBACKS"
 SECRETS = [
@@ -20,8 +20,6 @@ SECRETS = [
     for kind in [np.float32, np.float16]
     for order in "CF"
 ]
-# NPUW keeps these weights itself, beside its parts.
-FOLDED = {**SPLIT, "NPUW_FOLD": "YES", "NPUW_FUNCALL_FOR_ALL": "YES", "NPUW_ONLINE_PIPELINE": "NONE"}
 
 
 def flip(data):

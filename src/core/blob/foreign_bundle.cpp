@@ -107,6 +107,13 @@ bool has_parts_for_other_devices(const Source& file) {
     return is_hetero_blob(file) && parts_in_hetero_head(file, "") > parts_in_hetero_head(file, "NPU");
 }
 
+std::optional<Source> first_member_of(const Source& bundle) {
+    const Marks marks = find_marks(bundle);
+    const std::uint64_t start = marks.starts.empty() ? bundle.size() : marks.starts[0];
+    const auto end = std::upper_bound(marks.ends.begin(), marks.ends.end(), start);
+    return end != marks.ends.end() ? std::optional(bundle.slice(start, *end - start)) : std::nullopt;
+}
+
 std::vector<Source> members_of(const Source& bundle) {
     constexpr std::uint64_t kNpuwSizeField = 38;
     constexpr std::uint64_t kNpuwHeadSize = kNpuwSizeField + sizeof(std::uint64_t);

@@ -20,5 +20,7 @@ bool has_parts_for_other_devices(const Source& file);
 /// change with each release. It reads all of it. Throws `Error` if it holds a part of a blob, or an encrypted one.
 /// It does the same if the bundle's own head tells that something is missing.
 std::vector<Source> members_of(const Source& bundle);
+/// The first alone, whatever damage lies behind it. Nothing if it has none that is whole.
+std::optional<Source> first_member_of(const Source& bundle);
 
 }  // namespace opennpu

@@ -11,6 +11,7 @@ constexpr std::size_t kMostRecordedWeights = std::size_t{1} << 19U;
 
 ModelIdentity ModelIdentity::read(ByteReader& reader) {
     ModelIdentity identity{reader.number<std::uint64_t>("fingerprint")};
+    identity.inputs_checksum = reader.number<std::uint64_t>("checksum of the inputs");
     for (auto left = reader.count(kMostRecordedWeights, "number of weights"); left > 0; --left) {
         const auto offset = reader.number<std::uint64_t>("offset of a weight");
         identity.weights.ranges.push_back({offset, reader.number<std::uint64_t>("size of a weight")});
@@ -19,7 +20,7 @@ ModelIdentity ModelIdentity::read(ByteReader& reader) {
     for (auto left = reader.count(kMostRecordedWeights, "number of constants"); left > 0; --left) {
         identity.weights.unplaced.push_back(reader.number<std::uint64_t>("checksum of a constant"));
     }
-    identity.source.is_ir = reader.count<std::uint8_t>(1, "kind of source") == 1;
+    identity.source.kind = static_cast<SourceRecord::Kind>(reader.count<std::uint8_t>(2, "kind of source"));
     for (auto left = reader.count(kMostRecordedWeights, "number of files"); left > 0; --left) {
         identity.source.files.push_back(reader.text("name of a file"));
     }
@@ -30,6 +31,7 @@ ModelIdentity ModelIdentity::read(ByteReader& reader) {
 
 void ModelIdentity::write(ByteWriter& writer) const {
     writer.number<std::uint64_t>(fingerprint);
+    writer.number<std::uint64_t>(inputs_checksum);
     writer.count(weights.ranges.size(), kMostRecordedWeights);
     for (const WeightsRecord::Range& range : weights.ranges) {
         writer.number<std::uint64_t>(range.offset);
@@ -40,7 +42,7 @@ void ModelIdentity::write(ByteWriter& writer) const {
     for (const std::uint64_t constant : weights.unplaced) {
         writer.number<std::uint64_t>(constant);
     }
-    writer.number<std::uint8_t>(source.is_ir ? 1 : 0);
+    writer.number<std::uint8_t>(static_cast<std::uint8_t>(source.kind));
     writer.count(source.files.size(), kMostRecordedWeights);
     for (const std::string& file : source.files) {
         writer.text(file);

@@ -29,9 +29,10 @@ struct WeightsRecord {
 
 /// The files behind a cache entry. It is empty unless the model was compiled for a cache.
 struct SourceRecord {
-    /// The core names an IR's .bin on each cache hit, so the paths of an IR are not recorded.
-    bool is_ir = false;
-    /// For another format, the files from which the weights were mapped.
+    /// The core names an IR's .bin on each cache hit, so the paths of an IR are not recorded. Weights are `Untraceable`
+    /// if they were copied from a file beside the model's, since only a mapping shows which file that is.
+    enum class Kind : std::uint8_t { Mapped, Ir, Untraceable } kind = Kind::Mapped;
+    /// The files from which the weights were `Mapped`. None if the model's own file has them.
     std::vector<std::string> files;
     /// The `stamp_of` those files, or of the IR's two.
     std::uint64_t stamp = 0;
@@ -44,6 +45,8 @@ struct SourceRecord {
 struct ModelIdentity {
     /// Of the graph and all its weights. 0 if it is not known.
     std::uint64_t fingerprint = 0;
+    /// Of the shapes and names of the inputs, which the fingerprint leaves out.
+    std::uint64_t inputs_checksum = 0;
     WeightsRecord weights;
     SourceRecord source;
 

@@ -17,10 +17,10 @@ constexpr std::size_t kSealEndSize = sizeof(std::uint32_t) + sizeof(std::uint64_
 /// Each part says whether its blob was sealed, so a blob that has lost its end does not pass for an unsealed one.
 bool was_sealed(const Source& blob) {
     try {
-        const std::vector<Source> parts = members_of(blob);
-        const auto origin = parts.empty() ? std::nullopt : Container::read(parts[0]).provenance;
+        const std::optional<Source> part = first_member_of(blob);
+        const auto origin = part ? Container::read(*part).provenance : std::nullopt;
         return origin && origin->part_of == Provenance::PartOf::SealedNpuwBlob;
-    } catch (const Error&) {  // NPUW's own encryption hides the parts, and only NPUW can judge such a blob.
+    } catch (const Error&) {  // What looked like a part is none, as in NPUW's own ciphertext. NPUW judges such a blob.
         return false;
     }
 }

@@ -79,7 +79,7 @@ private:
     };
 
     std::optional<std::vector<double>> values_at(ov::Node& many, std::size_t input) {
-        return input < many.get_input_size() ? large_.values(many.get_input_node_ptr(input)) : std::nullopt;
+        return input < many.get_input_size() ? large_.values(many.input_value(input)) : std::nullopt;
     }
 
     static void require(bool is_sound, const ov::Node& node) {
@@ -103,24 +103,29 @@ private:
         return varies;
     }
 
+    /// For an output that is computed from shapes.
+    Content::Kind kind_of_size(ov::Node& one, ov::Node& many, std::size_t output) const {
+        if (is_dynamic_ && !stays_proportional({one, many, small_, large_, items_, varying_inputs(many)}, output)) {
+            return Content::Mixed;
+        }
+        const auto values = large_.values(many.output(output));
+        const bool is_same = values && values == small_.values(one.output(output)) &&
+                             one.get_output_shape(output) == many.get_output_shape(output);
+        return is_same ? Content::Fixed : Content::BatchSize;
+    }
+
     void follow_without_items(ov::Node& one, ov::Node& many, bool may_differ) {
-        Content content{Content::Fixed, &many};
-        if (has_word("Multinomial RandomUniform", many.get_type_name())) {  // Each run would draw anew.
-            content.kind = Content::Mixed;
-        } else {
+        const bool is_random =
+            has_word("Multinomial RandomUniform", many.get_type_name());  // Each run would draw anew.
+        if (!is_random) {
             small_.fold(one);
             large_.fold(many);
         }
-        if (may_differ && content.kind == Content::Fixed) {
-            const auto values = large_.values(&many);
-            const bool is_same = values && values == small_.values(&one) && one.get_shape() == many.get_shape();
-            content.kind = is_same ? Content::Fixed : Content::BatchSize;
-            if (is_dynamic_ && !stays_proportional({one, many, small_, large_, items_, varying_inputs(many)})) {
-                content.kind = Content::Mixed;
+        for (std::size_t output = 0; output < many.get_output_size(); ++output) {
+            Content& content = contents_[many.output(output)] = {is_random ? Content::Mixed : Content::Fixed, &many};
+            if (may_differ && !is_random) {
+                content.kind = kind_of_size(one, many, output);
             }
-        }
-        for (const auto& output : many.outputs()) {
-            contents_[output] = content;
         }
     }
 

@@ -33,9 +33,10 @@ bool is_settled_by_its_ends(const SizeStep& step) {
                  type)) {
         return true;
     }
-    if (has_word("Broadcast Gather Identity ReduceProd ReduceSum Reshape Slice Squeeze StridedSlice Tile Transpose "
-                 "Unsqueeze",
-                 type)) {
+    if (has_word(
+            "Broadcast Gather Identity ReduceProd ReduceSum Reshape Slice Split Squeeze StridedSlice Tile Transpose "
+            "Unsqueeze VariadicSplit",
+            type)) {
         return !varies_from(1);
     }
     if (has_word("ScatterElementsUpdate ScatterNDUpdate ScatterUpdate", type)) {
@@ -56,7 +57,7 @@ bool is_settled_by_its_ends(const SizeStep& step) {
 ov::OutputVector SizeFolder::folded_inputs(const ov::Node& node) const {
     ov::OutputVector inputs = node.input_values();
     for (auto& input : inputs) {
-        const auto known = folded_.find(input.get_node());
+        const auto known = folded_.find(input);
         input = known != folded_.end() ? known->second : input;
     }
     return inputs;
@@ -64,21 +65,21 @@ ov::OutputVector SizeFolder::folded_inputs(const ov::Node& node) const {
 
 void SizeFolder::fold(ov::Node& node) {
     constexpr std::size_t kMostElements = 4096;
-    const auto is_small = [](const ov::PartialShape& shape) {
-        return shape.is_static() && ov::shape_size(shape.to_shape()) <= kMostElements;
+    const auto is_small = [](const ov::Output<ov::Node>& tensor) {
+        return tensor.get_partial_shape().is_static() && ov::shape_size(tensor.get_shape()) <= kMostElements;
     };
-    if (node.get_output_size() != 1 || !is_small(node.get_output_partial_shape(0))) {
-        return;
-    }
-    if (ov::OutputVector outputs(1); ov::is_type<ov::op::v0::Constant>(&node)) {
-        folded_[&node] = node.output(0);
-    } else if (node.constant_fold(outputs, folded_inputs(node))) {
-        folded_[&node] = outputs[0];
+    const ov::OutputVector tensors = node.outputs();
+    ov::OutputVector results = tensors;
+    if (std::all_of(tensors.begin(), tensors.end(), is_small) &&
+        (ov::is_type<ov::op::v0::Constant>(&node) || node.constant_fold(results, folded_inputs(node)))) {
+        for (std::size_t index = 0; index < tensors.size(); ++index) {
+            folded_[tensors[index]] = results[index];
+        }
     }
 }
 
-std::optional<std::vector<double>> SizeFolder::values(const ov::Node* node) const {
-    const auto known = folded_.find(node);
+std::optional<std::vector<double>> SizeFolder::values(const ov::Output<ov::Node>& tensor) const {
+    const auto known = folded_.find(tensor);
     return known != folded_.end() ? values_in(known->second) : std::nullopt;
 }
 
@@ -89,10 +90,11 @@ std::optional<std::vector<double>> SizeFolder::order_of_inputs(const ov::Node& c
     return less->constant_fold(outputs, inputs) ? values_in(outputs[0]) : std::nullopt;
 }
 
-bool stays_proportional(const SizeStep& step) {
-    const auto small = step.small.values(&step.one);
-    const auto large = step.large.values(&step.many);
-    if (!are_whole(small) || !are_whole(large) || step.one.get_shape() != step.many.get_shape()) {
+bool stays_proportional(const SizeStep& step, std::size_t output) {
+    const auto small = step.small.values(step.one.output(output));
+    const auto large = step.large.values(step.many.output(output));
+    if (!are_whole(small) || !are_whole(large) ||
+        step.one.get_output_shape(output) != step.many.get_output_shape(output)) {
         return false;
     }
     const auto is_proportional = [&](double for_one, double for_many) {

@@ -106,7 +106,7 @@ std::string attributes_text(ov::Node& node) {
     node.visit_attributes(visitor);
     // OpenVINO works these out from the shapes.
     if (const auto padding = visitor.texts.find("auto_pad");
-        padding != visitor.texts.end() && padding->second != "explicit") {
+        padding != visitor.texts.end() && padding->second != stored_form(std::string_view("explicit"))) {
         visitor.texts.erase("pads_begin");
         visitor.texts.erase("pads_end");
     }

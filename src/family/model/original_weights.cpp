@@ -12,24 +12,29 @@
 namespace opennpu {
 namespace {
 
+/// Null unless a reader has noted where the constant lies.
+const ov::WeightlessCacheAttribute* place_of(const ov::op::v0::Constant& constant) {
+    const auto found = constant.get_rt_info().find(ov::WeightlessCacheAttribute::get_type_info_static());
+    return found != constant.get_rt_info().end() ? &found->second.as<ov::WeightlessCacheAttribute>() : nullptr;
+}
+
 /// Adds a constant to `weights` and gives its offset, if the model's file has it.
 std::optional<std::uint64_t> place_among(OriginalWeights& weights, const ov::op::v0::Constant& constant) {
-    const auto found = constant.get_rt_info().find(ov::WeightlessCacheAttribute::get_type_info_static());
-    if (found == constant.get_rt_info().end() || constant.get_element_type() == ov::element::string) {
+    const auto* const place = place_of(constant);
+    if (place == nullptr || constant.get_element_type() == ov::element::string) {
         return std::nullopt;
     }
-    const auto& place = found->second.as<ov::WeightlessCacheAttribute>();
     const Bytes bytes = bytes_in(constant);
     // In an ONNX file that holds its own weights, the offset is only a number, and there is no size.
-    if (bytes.empty() || (place.original_size != 0 && place.original_size != bytes.size()) ||
-        place.original_dtype != constant.get_element_type()) {
+    if (bytes.empty() || (place->original_size != 0 && place->original_size != bytes.size()) ||
+        place->original_dtype != constant.get_element_type()) {
         return std::nullopt;  // It was converted after it was read.
     }
     // A model that was joined from two files may have other bytes at the same offset. Those stay in the blob.
-    const Bytes first = weights.emplace(place.bin_offset, bytes).first->second;
+    const Bytes first = weights.emplace(place->bin_offset, bytes).first->second;
     const bool is_same =
         first.size() == bytes.size() && (first.data() == bytes.data() || as_text(first) == as_text(bytes));
-    return is_same ? std::optional(place.bin_offset) : std::nullopt;
+    return is_same ? std::optional(place->bin_offset) : std::nullopt;
 }
 
 }  // namespace
@@ -40,6 +45,14 @@ OriginalWeights original_weights_of(const ov::Model& model) {
         place_among(weights, *constant);
     }
     return weights;
+}
+
+bool has_weights_in_another_file(const ov::Model& model) {
+    const auto constants = constants_in(model);
+    return std::any_of(constants.begin(), constants.end(), [](const auto& constant) {
+        const auto* const place = place_of(*constant);
+        return place != nullptr && place->original_size != 0;
+    });
 }
 
 std::vector<std::uint64_t> unplaced_weights_of(const ov::Model& model) {

@@ -13,6 +13,9 @@ using OriginalWeights = std::map<std::uint64_t, Bytes>;
 /// A model that was built in memory has none.
 OriginalWeights original_weights_of(const ov::Model& model);
 
+/// Whether any of them lie in a file of weights alone, and not inside an ONNX file.
+bool has_weights_in_another_file(const ov::Model& model);
+
 /// The sorted checksums of the other constants that hold reals, such as the small ones inside an ONNX file whose large
 /// ones are external.
 std::vector<std::uint64_t> unplaced_weights_of(const ov::Model& model);

@@ -7,10 +7,12 @@
 #include "core/base/checksum.hpp"
 #include "core/base/file_stamps.hpp"
 #include "core/base/files.hpp"
+#include "core/base/text.hpp"
 #include "core/blob/source.hpp"
 #include "family/config/option_table.hpp"
 #include "family/model/constant_nodes.hpp"
 #include "family/model/fingerprint.hpp"
+#include "family/model/original_weights.hpp"
 #include "family/model/ports.hpp"
 #include "family/plugin/cache_key.hpp"
 
@@ -40,18 +42,25 @@ SourceRecord record_source(const ov::Model& model) {
     }
     const Files files = files_mapped_at(std::move(addresses));
     if (model.has_rt_info("version")) {  // Only the reader of IR sets it.
-        return {.is_ir = true, .stamp = files.size() == 1 ? stamp_of(ir_files(files[0])) : 0};
+        return {.kind = SourceRecord::Kind::Ir, .stamp = files.size() == 1 ? stamp_of(ir_files(files[0])) : 0};
+    }
+    if (files.empty() && has_weights_in_another_file(model)) {
+        return {.kind = SourceRecord::Kind::Untraceable};
     }
     return {.files = {files.begin(), files.end()}, .stamp = stamp_of(files), .checksum = checksum_of_files(files)};
 }
 
-void require_same_model(const ModelIdentity& entry, const std::vector<Port>& inputs, const ov::Model& model) {
-    const auto is_alike = [](const Port& one, const Port& other) {
-        return one.shape == other.shape && one.tensor_names == other.tensor_names;
-    };
-    const std::vector<Port> wanted = describe_ports(model.inputs());
-    if (fingerprint_of(model) != entry.fingerprint ||
-        (!inputs.empty() && !std::equal(inputs.begin(), inputs.end(), wanted.begin(), wanted.end(), is_alike))) {
+std::uint64_t checksum_of_inputs(const ov::Model& model) {
+    ByteWriter all;
+    for (const Port& input : describe_ports(model.inputs())) {
+        all.text(input.shape_text());
+        all.text(join(input.tensor_names, " "));
+    }
+    return checksum(as_bytes(all.data()));
+}
+
+void require_same_model(const ModelIdentity& entry, const ov::Model& model) {
+    if (checksum_of_inputs(model) != entry.inputs_checksum || fingerprint_of(model) != entry.fingerprint) {
         throw stale_entry("it is of another model, or of other weights.");
     }
 }
@@ -60,34 +69,41 @@ void require_same_model(const ModelIdentity& entry, const std::vector<Port>& inp
 
 ModelIdentity identify(const ov::Model& model, const Config& config) {
     const bool is_cached = !config.get<std::string>(Key("CACHE_DIR")).empty();
-    return {.fingerprint = fingerprint_of(model), .source = is_cached ? record_source(model) : SourceRecord()};
+    return {.fingerprint = fingerprint_of(model),
+            .inputs_checksum = checksum_of_inputs(model),
+            .source = is_cached ? record_source(model) : SourceRecord()};
 }
 
-void require_same_source(const ModelIdentity& entry, const std::vector<Port>& inputs,
-                         const std::shared_ptr<const ov::Model>& wanted, const Config& config) {
+void require_same_source(const ModelIdentity& entry, const std::shared_ptr<const ov::Model>& wanted,
+                         const Config& config) {
     if (entry.fingerprint == 0) {
         throw stale_entry("it does not say which model it is of.");
     }
     if (wanted) {
-        require_same_model(entry, inputs, *wanted);
+        require_same_model(entry, *wanted);
         return;
     }
     const SourceRecord& source = entry.source;
+    if (source.kind == SourceRecord::Kind::Untraceable) {
+        throw stale_entry(
+            "the file of its weights is not known, as with ENABLE_MMAP=NO. Pass the result of read_model.");
+    }
+    const bool is_ir = source.kind == SourceRecord::Kind::Ir;
     const auto& weights = config.get<std::string>(Key("WEIGHTS_PATH"));
-    const Files files = source.is_ir ? ir_files(weights) : Files(source.files.begin(), source.files.end());
+    const Files files = is_ir ? ir_files(weights) : Files(source.files.begin(), source.files.end());
     // Without its files an IR came as text and a tensor, all of which the core has put into the entry's name.
-    if (std::error_code ignored; files.empty() || (source.is_ir && !std::filesystem::exists(files[0], ignored)) ||
+    if (std::error_code ignored; files.empty() || (is_ir && !std::filesystem::exists(files[0], ignored)) ||
                                  (source.stamp != 0 && source.stamp == stamp_of(files))) {
         return;
     }
-    if (!source.is_ir) {
+    if (!is_ir) {
         if (checksum_of_files(files) != source.checksum) {
             throw stale_entry("the file of its weights has changed.");
         }
         return;
     }
     try {
-        require_same_model(entry, inputs, *ov::Core().read_model(files[0].string(), weights));
+        require_same_model(entry, *ov::Core().read_model(files[0].string(), weights));
     } catch (const ov::Exception& error) {
         throw stale_entry("its model cannot be read to be compared: " + message_of(error));
     }

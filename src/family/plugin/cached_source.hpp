@@ -6,7 +6,6 @@
 #include <openvino/core/model.hpp>
 
 #include "core/blob/identity.hpp"
-#include "core/blob/port.hpp"
 #include "family/config/config.hpp"
 
 namespace opennpu {
@@ -15,8 +14,8 @@ namespace opennpu {
 ModelIdentity identify(const ov::Model& model, const Config& config);
 
 /// Throws `Error`, which has the core compile again, if the entry is not of `wanted`, or where that is null, of the
-/// model that is now on the disk. `inputs` are the entry's, since a fingerprint leaves out their shapes.
-void require_same_source(const ModelIdentity& entry, const std::vector<Port>& inputs,
-                         const std::shared_ptr<const ov::Model>& wanted, const Config& config);
+/// model that is now on the disk.
+void require_same_source(const ModelIdentity& entry, const std::shared_ptr<const ov::Model>& wanted,
+                         const Config& config);
 
 }  // namespace opennpu

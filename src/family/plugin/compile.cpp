@@ -30,15 +30,6 @@ std::vector<std::string> layouts_of(const Nodes& nodes) {
     return layouts;
 }
 
-/// HETERO turns the cache off for each of its parts, and numbers their names
-/// (src/plugins/hetero/src/compiled_model.cpp).
-Provenance::PartOf whole_of(const ov::Model& model, const Config& config) {
-    const Setting* cache = config.find(Key("CACHE_DIR"));
-    const bool is_hetero = cache != nullptr && cache->origin == Origin::Call && cache->text.empty() &&
-                           parse_integer<unsigned>(split(model.get_friendly_name(), '_').back());
-    return is_hetero ? Provenance::PartOf::HeteroModel : Provenance::PartOf::Nothing;
-}
-
 /// A raw blob does not record a batch that the plugin runs, so there the compiler gets it unless PLUGIN was set.
 ov::intel_npu::BatchMode batch_mode_of(const Config& config) {
     using ov::intel_npu::BatchMode;
@@ -120,8 +111,7 @@ ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Setting
                                      describe_ports(model->outputs())},
                            .long_state_names = std::move(long_state_names),
                            .weights_checksum = weights_checksum,
-                           .identity = std::move(identity),
-                           .part_of = whole_of(*model, settings.config)},
+                           .identity = std::move(identity)},
             .compiler = &plan.compiler,
             .inits = inits};
 }

@@ -46,6 +46,17 @@ namespace {
 
 thread_local bool is_in_sealed_export = false;
 
+/// HETERO tells a plugin nothing, but exports each part into a stream buffer of its own
+/// (src/plugins/hetero/src/blob_serialization.cpp).
+Provenance::PartOf whole_behind(const std::ostream& stream) {
+    if (is_in_sealed_export) {
+        return Provenance::PartOf::SealedNpuwBlob;
+    }
+    const std::streambuf* buffer = stream.rdbuf();
+    const bool is_heteros = buffer != nullptr && std::string_view(typeid(*buffer).name()).starts_with("N2ov6hetero");
+    return is_heteros ? Provenance::PartOf::HeteroModel : Provenance::PartOf::Nothing;
+}
+
 /// The main graph and then the init graphs, each followed by zeros up to a new page.
 std::vector<SharedBytes> pieces_of(const Artifact& graphs) {
     static constexpr std::array<std::uint8_t, kPageSize> kZeros{};
@@ -94,9 +105,7 @@ void export_blob(std::ostream& stream, const Artifact& graphs, Container contain
     }
     std::vector<SharedBytes> pieces = pieces_of(graphs);
     std::string ciphertext;
-    if (is_in_sealed_export) {
-        container.provenance->part_of = Provenance::PartOf::SealedNpuwBlob;
-    }
+    container.provenance->part_of = whole_behind(stream);
     // A second pass of a stream cipher over a sealed part would undo the first.
     container.metadata.encrypted = encrypts(config) && !is_in_sealed_export;
     if (container.metadata.encrypted) {

@@ -77,9 +77,12 @@ GivenWeights GivenWeights::in_bytes(const Source& file, std::string name) {
     }};
 }
 
-GivenWeights GivenWeights::in_file(std::filesystem::path path) {
-    const std::string extension = to_lower(path.extension().string());
-    if (extension == ".onnx") {
+std::filesystem::path file_of_weights(std::filesystem::path path) {
+    return to_lower(path.extension().string()) == ".xml" ? path.replace_extension(".bin") : path;
+}
+
+GivenWeights GivenWeights::in_file(const std::filesystem::path& path) {
+    if (to_lower(path.extension().string()) == ".onnx") {
         return in_model(read_onnx(path));
     }
     if (path.empty()) {
@@ -89,8 +92,7 @@ GivenWeights GivenWeights::in_file(std::filesystem::path path) {
                     "pass the model's .bin or .onnx file as WEIGHTS_PATH, or the model as MODEL_PTR; or compile "
                     "without that option.");
     }
-    const auto stream = std::make_shared<std::ifstream>(
-        open_file(extension == ".xml" ? path.replace_extension(".bin") : path, "The file of weights"));
+    const auto stream = std::make_shared<std::ifstream>(open_file(file_of_weights(path), "The file of weights"));
     return {[stream, in_stream = in_bytes(Source(*stream), quote(path.string())).find](
                 std::uint64_t offset, std::uint64_t size) { return in_stream(offset, size); }};
 }

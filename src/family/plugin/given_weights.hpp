@@ -16,6 +16,9 @@ WeightsRecord record_weights(const ov::Model& model, const std::set<std::uint64_
 
 FindWeight weights_in(OriginalWeights weights);
 
+/// The .bin for an .xml, and otherwise the path itself.
+std::filesystem::path file_of_weights(std::filesystem::path path);
+
 struct GivenWeights {
     FindWeight find;
     /// Null if they come from a file of weights alone.
@@ -25,7 +28,7 @@ struct GivenWeights {
     /// `name` is for errors.
     static GivenWeights in_bytes(const Source& file, std::string name);
     /// From a .bin, .xml or .onnx file. Throws `Error`, also for an empty path.
-    static GivenWeights in_file(std::filesystem::path path);
+    static GivenWeights in_file(const std::filesystem::path& path);
 
     /// Reads all that was recorded. Throws `Error` if any of it differs.
     void require_same_as(const WeightsRecord& recorded) const;

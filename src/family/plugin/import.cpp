@@ -155,8 +155,7 @@ ModelParcel import_blob(const ImportJob& job) {
                           container.provenance ? container.provenance->writer : "another plugin"));
     if (job.compile_settings) {
         require_fresh_entry(container, *job.compile_settings);
-        require_same_source(container.provenance->identity, container.provenance->model.inputs, job.wanted_model,
-                            config);
+        require_same_source(container.provenance->identity, job.wanted_model, config);
     }
     // HETERO does not tell its parts when they come from a cache, so each may be an entry.
     if (container.provenance && container.provenance->part_of == Provenance::PartOf::HeteroModel) {

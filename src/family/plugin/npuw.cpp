@@ -53,14 +53,26 @@ ov::AnyMap without_callbacks(ov::AnyMap properties) {
     return properties;
 }
 
-/// NPUW reads whatever lies at its offsets, in WEIGHTS_PATH if there is one and otherwise in the model.
-void require_own_weights(const WeightsRecord& recorded, const std::shared_ptr<const ov::Model>& model,
-                         const Config& config) {
-    if (const auto& path = config.get<std::string>(Key("WEIGHTS_PATH")); !path.empty() && !recorded.ranges.empty()) {
-        GivenWeights::in_file(path).require_same_as(recorded);
-    } else if (model) {
-        GivenWeights::in_model(model).require_same_as(recorded);
+/// NPUW reads whatever lies at its offsets, in WEIGHTS_PATH if there is one and otherwise in the model. So the weights
+/// are verified, and `given` is made to name the very bytes that were.
+ov::AnyMap with_verified_weights(ov::AnyMap given, const WeightsRecord& recorded,
+                                 const std::shared_ptr<const ov::Model>& model, const Config& config) {
+    const std::filesystem::path path = config.get<std::string>(Key("WEIGHTS_PATH"));
+    if (path.empty() || recorded.ranges.empty()) {
+        if (model) {
+            GivenWeights::in_model(model).require_same_as(recorded);
+        }
+        return given;
     }
+    const GivenWeights weights = GivenWeights::in_file(path);
+    weights.require_same_as(recorded);
+    if (weights.model) {
+        given.erase("WEIGHTS_PATH");
+        given["MODEL_PTR"] = weights.model;
+    } else {
+        given["WEIGHTS_PATH"] = file_of_weights(path).string();
+    }
+    return given;
 }
 
 }  // namespace
@@ -106,7 +118,7 @@ Npuw::Compiled Npuw::import(const Import& job, const Settings& settings, const o
     const std::optional<NpuwSeal> seal = as_unusable_blob([&] { return NpuwSeal::read(job.blob); });
     if (config.get<bool>(Key("LOADED_FROM_CACHE"))) {
         require_wanted_encryption(seal && seal->encrypted, config);
-        require_same_source(seal ? seal->identity : ModelIdentity(), {}, job.model, config);
+        require_same_source(seal ? seal->identity : ModelIdentity(), job.model, config);
     }
     if (!seal) {
         return job.pass_on(plugin(settings), given);
@@ -114,7 +126,8 @@ Npuw::Compiled Npuw::import(const Import& job, const Settings& settings, const o
     if (config.get<bool>(Key("OPENNPU_VERIFY_BLOB"))) {
         as_unusable_blob([&] { seal->verify(job.blob); });
     }
-    require_own_weights(seal->identity.weights, job.model, config);
+    const ov::AnyMap verified =
+        with_verified_weights(without_callbacks(given), seal->identity.weights, job.model, config);
 
     Compiled split;
     if (seal->encrypted) {
@@ -126,9 +139,9 @@ Npuw::Compiled Npuw::import(const Import& job, const Settings& settings, const o
                                      "what the decrypt callback returned is no NPUW blob.",
                                      "use the key and the cipher that it was exported with.");
         }));
-        split = plugin(settings).import_model(plain, without_callbacks(given));
+        split = plugin(settings).import_model(plain, verified);
     } else {
-        split = job.pass_on(plugin(settings), without_callbacks(given));
+        split = job.pass_on(plugin(settings), verified);
     }
     return std::make_shared<SplitModel>(owner_.shared_from_this(), std::move(split), seal->identity, config);
 }

@@ -107,6 +107,10 @@ void print_model(const Selection::Model& model, const std::vector<Profile>& mach
             }
         }
     }
+    if (const Candidate& first = *model.candidates[0];
+        model.candidates.size() > 1 && first.fingerprint == 0 && !first.model_key.empty()) {
+        print_line("\nNote: these files have no fingerprint. They count as one model, since their ports are the same.");
+    }
     std::vector<Row> choices{heading({"MACHINE", "BEST BLOB"})};
     for (std::size_t index = 0; index < machines.size(); ++index) {
         choices.push_back(choice_row(model.choices[index], machines[index]));

@@ -80,7 +80,7 @@ void Candidate::read(const std::filesystem::path& path, Scrutiny scrutiny) {
         const auto speaks_for_all = [&](const Blob& blob) { return blob.fingerprint() == fingerprint; };
         model_key = key_of_model({std::find_if(blobs.begin(), blobs.end(), speaks_for_all), 1});
     } else if (seal) {  // NPUW splits a model in another way for each platform.
-        model_key = "NPUW " + fingerprint_text(fingerprint);
+        model_key = fmt::format("NPUW {} {}", fingerprint, seal->identity.inputs_checksum);
         for (const WeightsRecord::Range& weight : seal->identity.weights.ranges) {
             shared_memory_ += weight.size;
         }

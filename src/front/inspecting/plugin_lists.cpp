@@ -25,7 +25,7 @@ constexpr const char* kPluginList = "plugins.xml";
 FileDescriptor lock_folder(const fs::path& folder) {
     const int number = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     FileDescriptor opened = number >= 0 ? FileDescriptor::adopt(number) : FileDescriptor();
-    return opened && flock(number, LOCK_EX | LOCK_NB) == 0 ? std::move(opened) : FileDescriptor();
+    return opened && flock(opened.number(), LOCK_EX | LOCK_NB) == 0 ? std::move(opened) : FileDescriptor();
 }
 
 /// A process that is killed, or that ends with `_exit` as a worker of multiprocessing does, cannot remove its folder.
