@@ -21,8 +21,6 @@ public:
     virtual std::vector<ze::Driver*> drivers(const Api& api) const = 0;
     /// Lets Intel's plugin find the same device in this process. Throws `Error`.
     virtual void show_to_intels_plugin() const {}
-    /// Names the checks that a compile here must pass beyond those of its compiler's version. Usually empty.
-    virtual std::string extra_checks() const { return {}; }
     /// What a user should be told when opening the device has failed with `cause`.
     virtual Error explain_absence(const Error& cause) const = 0;
 };

@@ -69,11 +69,6 @@ bool VirtualSource::is_isolated() const {
     return known != nullptr && *known;
 }
 
-std::string VirtualSource::extra_checks() const {
-    const bool is_strict = OPENNPU_VIRTUAL(loader(), opennpuVirtualIsStrict)(machine());
-    return std::string(is_strict ? "+strict" : "") + (is_isolated() ? "+real-compiler" : "");
-}
-
 Error VirtualSource::explain_absence(const Error& cause) const {
     return Error("There is no NPU.", cause.reason(), cause.hint());
 }

@@ -18,7 +18,6 @@ public:
     SharedLibrary loader() const override;
     std::vector<ze::Driver*> drivers(const Api& api) const override;
     void show_to_intels_plugin() const override;
-    std::string extra_checks() const override;
     Error explain_absence(const Error& cause) const override;
 
     SharedLibrary library() const override { return loader(); }

@@ -19,9 +19,6 @@ public:
     /// As `DriverSource::show_to_intels_plugin`.
     void show_to_intels_plugin() const { sources_.driver->show_to_intels_plugin(); }
 
-    /// As `DriverSource::extra_checks`.
-    std::string extra_checks() const { return sources_.driver->extra_checks(); }
-
     const DeviceTraits* traits() const override;
     Error why_no_device() const override;
     const CompilerAdapter& compiler_for(const Config& config) const override;

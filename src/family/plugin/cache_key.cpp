@@ -63,8 +63,7 @@ std::string cache_identity(const Settings& settings) {
                                        settings.backend->target(settings.config));
     if (filtered.has_compiler()) {
         const CompilerAdapter& compiler = settings.backend->compiler_for(settings.config);
-        identity += fmt::format(" {} {}{}", compiler.type_name(), compiler.version().short_text(),
-                                settings.backend->extra_checks());
+        identity += fmt::format(" {} {}", compiler.type_name(), compiler.version().short_text());
     }
     for (const auto& [key, value] : filtered.compiler_options()) {
         identity += settings.config.desc().find(key) == nullptr ? fmt::format(R"( {}="{}")", key, value) : "";
