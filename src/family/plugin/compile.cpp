@@ -72,7 +72,12 @@ ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Setting
     }
     ModelIdentity identity = identify(*model, settings.config);
     const SplitBatch split = split_batch(*model, batch_mode_of(settings.config), log);
-    plan.compiler.is_isolated() ? require_npu_inputs(*split.model) : require_npu_ports(*split.model);
+    // Intel's compiler finds bounds for some outputs, and so does any compiler that first fixes the inputs.
+    if (plan.compiler.is_isolated() || settings.config.get<bool>(Key("NPU_DYNAMIC_SHAPE_TO_STATIC"))) {
+        require_npu_inputs(*split.model);
+    } else {
+        require_npu_ports(*split.model);
+    }
     std::vector<std::string> long_state_names = shorten_state_names(*split.model);
     keep_state_initializers(*split.model);
     adapt_model(*split.model, version);

@@ -36,6 +36,8 @@ PortPlan plan_port(const Port& port, const DataArgument& argument, bool is_input
         // Under a dynamic batch other sizes of an output may look dynamic too. For one item they are known.
         item.shape =
             partial_shape_of(item).compatible(partial_shape_of(argument.port)) ? argument.port.shape : item.shape;
+    } else if (!plan.shape_argument && plan.shape.compatible(partial_shape_of(argument.port))) {
+        item.shape = argument.port.shape;  // With its inputs fixed, an output may stay below the model's bounds.
     }
     const bool bounded =
         std::all_of(item.shape.begin(), item.shape.end(), [](const Dimension& size) { return size.most >= 0; });
