@@ -109,7 +109,7 @@ ov::element::Type element_type_of(const Port& port) { return ov::element::Type(s
 
 void require_npu_inputs(const ov::Model& model) {
     require_bounded(model.inputs(), "input",
-                    "reshape the model to fixed or bounded sizes first, such as [1,128] or [1,1..512]: use "
+                    "reshape the model to fixed sizes first, such as [1,128], and pad shorter data: use "
                     "model.reshape, or --shape on the command line.");
     for (const auto& port : model.inputs()) {
         largest_byte_size(describe_port(port));

@@ -50,7 +50,7 @@ ov::PartialShape parse_shape(std::string_view text) {
         return ov::PartialShape("[" + sizes + "]");
     } catch (const std::exception&) {
         throw Error(fmt::format("The shape {} was refused.", quote(text)), "it is not a list of sizes.",
-                    "write it like [1,3,224,224] or [1,1..128].");
+                    "write it like [1,3,224,224] or 1x128.");
     }
 }
 

@@ -72,7 +72,7 @@ void add_run(CLI::App& root, std::function<int()>& chosen) {
     command.option("model_or_blob", flags.file, "FILE", "An ONNX or IR model, or a blob")->required();
     command.virtual_profile(flags.profile);
     command.plugin_choice(flags.plugin);
-    command.option("--shape", flags.shapes, "SHAPES", "1x128 for every input, or a[1,3],b[1,1..8]");
+    command.option("--shape", flags.shapes, "SHAPES", "1x128 for every input, or a[1,3],b[1,8]");
     command.repeated("-i,--input", flags.inputs, "[NAME=]FILE", "A .npy file; inputs without one get seeded values");
     command.option("--seed", flags.seed, "N", "The seed of those values");
     command.option("-c,--config", flags.config, "FILE", "Properties");
@@ -107,7 +107,7 @@ void add_compile(CLI::App& root, std::function<int()>& chosen) {
     add_port_values(flags.conversions.tensor_types, "p", "The tensors' element type");
     add_port_values(flags.conversions.tensor_layouts, "l", "The tensors' layout");
     add_port_values(flags.conversions.model_layouts, "ml", "The model's own layout");
-    command.option("--shape", flags.shapes, "SHAPES", "[1,128] for every input, or a[1,3],b[1,1..8]");
+    command.option("--shape", flags.shapes, "SHAPES", "[1,128] for every input, or a[1,3],b[1,8]");
     command.option("--override_model_batch_size", flags.batch, "N", "The batch of every input")
         ->check(CLI::PositiveNumber.description(""));
     command.app.add_flag("--pc", flags.profile_layers, "Compile with PERF_COUNT");
@@ -145,7 +145,7 @@ void add_compiler_commands(CLI::App& root, std::function<int()>& chosen) {
     reducing.option("model", flags.model, "MODEL", "An ONNX or IR model")->required();
     reducing.option("-o,--output", flags.output, "SMALL.xml", "Write that part there, with its weights beside it");
     reducing.option("--platform", flags.platform, "PLATFORM", "3720, 4000, 5010 or 5020");
-    reducing.option("--shape", flags.shapes, "SHAPES", "1x128 for every input, or a[1,3],b[1,1..8]");
+    reducing.option("--shape", flags.shapes, "SHAPES", "1x128 for every input, or a[1,3],b[1,8]");
     reducing.option("-c,--config", flags.config, "FILE", "Properties");
     reducing.option("--virtual", flags.profile, "PROFILE", "Ask this virtual NPU's compiler");
 }
