@@ -25,12 +25,27 @@ class NpuProcess:
         self.plugin = plugin
         self._tally = tally
 
+    def _tally_lines(self) -> list[str]:
+        """Dots for inferences, and JSON for models. src/core/process/tally.hpp has the format."""
+        if self._tally is None:
+            pytest.skip("only a virtual NPU counts its inferences and refusals")
+        return self._tally.read_text().splitlines()
+
     @property
     def inferences(self) -> int:
         """How many have succeeded on the NPU so far, in this test and in its child processes."""
-        if self._tally is None:
-            pytest.skip("only a virtual NPU counts its inferences")
-        return self._tally.stat().st_size
+        return sum(len(line) for line in self._tally_lines() if line.startswith("."))
+
+    @property
+    def refusals(self) -> list[str]:
+        """A sentence for each model that the NPU has refused so far, and has not accepted since."""
+        refused: dict[str, str] = {}
+        for event in (json.loads(line) for line in self._tally_lines() if line.startswith("{")):
+            if "refusal" in event:
+                refused[event["model"]] = event["refusal"]
+            else:
+                refused = {model: why for model, why in refused.items() if model not in ("", event["model"])}
+        return [why for model, why in refused.items() if model or len(refused) == 1]
 
 
 class OwnProcess:

@@ -6,6 +6,7 @@ import pytest
 
 import models
 import opennpu
+import refused_models
 
 PROFILES = {"meteor-lake": 2, "lunar-lake": 6, "panther-lake": 3, "wildcat-lake": 1}
 
@@ -25,11 +26,52 @@ def needs_of(compiled):
 
 
 @pytest.mark.parametrize("name", models.REFUSED_BY_INTEL)
-def test_it_refuses_what_strict_refuses(name):
+def test_it_refuses_what_the_virtual_one_refuses(name):
     with pytest.raises(RuntimeError, match="The NPU compiler could not compile"):
         opennpu.core(virtual="lunar-lake+real-compiler").compile_model(models.REFUSED_BY_INTEL[name][0](), "NPU")
 
 
 @pytest.mark.parametrize("make", models.FOLDED_BY_INTEL)
-def test_it_takes_what_strict_lets_pass(make):
+def test_it_takes_what_the_virtual_one_lets_pass(make):
     opennpu.core(virtual="lunar-lake+real-compiler").compile_model(make(), "NPU")
+
+
+def compiles(model, profile="lunar-lake", **options):
+    options = {"NPU_COMPILER_TYPE": "PLUGIN", "NPU_DEFER_WEIGHTS_LOAD": True, **options}
+    try:
+        opennpu.core(virtual=profile + "+real-compiler").compile_model(model, "NPU", options)
+    except RuntimeError as error:
+        assert "The NPU compiler could not compile" in str(error)
+        return False
+    return True
+
+
+@pytest.mark.parametrize("name", refused_models.BOUNDED_AND_REFUSED)
+def test_it_refuses_those_bounded_shapes_and_the_hint_cures_them(name):
+    make, _ = refused_models.BOUNDED_AND_REFUSED[name]
+    assert not compiles(make())
+    assert compiles(make(), NPU_DYNAMIC_SHAPE_TO_STATIC=True)
+
+
+@pytest.mark.parametrize("name", refused_models.BOUNDED_AND_TAKEN)
+def test_it_takes_the_other_bounded_shapes(name):
+    assert compiles(refused_models.BOUNDED_AND_TAKEN[name]())
+
+
+@pytest.mark.parametrize("name", refused_models.BY_PLATFORM)
+def test_it_refuses_for_the_same_platforms(name):
+    make, options, refusing = refused_models.BY_PLATFORM[name]
+    assert [profile for profile in PROFILES if not compiles(make(), profile, **options)] == refusing
+
+
+def test_it_refuses_the_same_settings():
+    settings = [*refused_models.REFUSED_SETTINGS, *refused_models.TAKEN_SETTINGS]
+    taken = [each for each in settings if compiles(models.add_one(), NPU_COMPILATION_MODE_PARAMS=each)]
+    assert taken == refused_models.TAKEN_SETTINGS
+
+
+def test_only_a_blob_that_it_has_judged_is_imported(blob_file):
+    real = opennpu.core(virtual="lunar-lake+real-compiler")
+    with pytest.raises(RuntimeError, match="has not judged this payload"):
+        real.import_model(blob_file().read_bytes(), "NPU")
+    real.import_model(blob_file("lunar-lake+real-compiler").read_bytes(), "NPU")

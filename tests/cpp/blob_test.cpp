@@ -188,6 +188,7 @@ TEST(VirtualPayload, ComesBackAndNoticesEveryChangedByte) {
     Dice dice;
     VirtualPayload written{"npu=4000;virtual=1",
                            {"name", {{"KEY", "value"}}, {random_port(dice)}, {random_port(dice)}}};
+    written.review = {"Intel", {{"node", "Abs", "It is refused.", "change it."}}, {{"Abs", "node"}}};
     std::string bytes = written.head(as_bytes("<xml/>"), as_bytes("weights")) + "<xml/>";
     const std::size_t padding = bytes.size();
     bytes.append(written.weights_offset() - padding, '\0').append("weights");
@@ -197,6 +198,7 @@ TEST(VirtualPayload, ComesBackAndNoticesEveryChangedByte) {
         return head;
     };
     EXPECT_EQ(read(bytes).model, written.model);
+    EXPECT_EQ(read(bytes).review, written.review);
     for (std::size_t at = 0; at < bytes.size(); at = at + 1 == padding ? written.weights_offset() : at + 1) {
         std::string changed = bytes;
         changed[at] = static_cast<char>(changed[at] ^ static_cast<char>(1 + dice.below(255)));

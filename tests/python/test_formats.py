@@ -30,6 +30,14 @@ def test_a_blob_still_has_its_estimate(core):
     assert compiled([np.ones((1, 4), np.float32)])["y"].tolist() == [[2] * 4]
 
 
+def test_a_blob_still_has_its_findings():
+    blob = (FORMATS / "payload-3.blob").read_bytes()
+    with pytest.raises(RuntimeError, match="no Abs-1 with an input of type u8"):
+        opennpu.core(virtual="lunar-lake").import_model(blob, "NPU")
+    compiled = opennpu.core(virtual="lunar-lake+lenient").import_model(blob, "NPU")
+    assert compiled([np.full((1, 4), 7, np.uint8)])[0].tolist() == [[7] * 4]
+
+
 def test_a_weightless_blob_still_takes_its_weights(core):
     weights = {"WEIGHTS_PATH": str(FORMATS / "weightless-1.bin")}
     compiled = core.import_model((FORMATS / "weightless-1.blob").read_bytes(), "NPU", weights)

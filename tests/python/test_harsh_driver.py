@@ -114,7 +114,7 @@ def test_another_tensor_changes_the_list_and_does_not_record_it_again(trace, pro
 
 
 def test_many_models_stay_within_the_drivers_queues(trace):
-    core = opennpu.core(virtual="lunar-lake+strict")
+    core = opennpu.core(virtual="lunar-lake")
     blob = exported(core.compile_model(models.add_one([1024]), "NPU"))
     alive = [core.import_model(blob, "NPU") for _ in range(270)]
     assert all((compiled(page_aligned([1024]))[0] == 1).all() for compiled in alive[::30])
@@ -133,5 +133,5 @@ for _ in range(260):
 
 
 def test_the_256th_queue_is_a_warning_or_a_refusal(machine):
-    assert python(MANY_QUEUES, machine(execute=False)).stderr.count("more than 255 queues") == 1
-    assert "zeCommandQueueCreate" in python(MANY_QUEUES, machine(execute=False, strict=True), status=1).stderr
+    assert python(MANY_QUEUES, machine("lunar-lake+lenient", execute=False)).stderr.count("more than 255 queues") == 1
+    assert "zeCommandQueueCreate" in python(MANY_QUEUES, machine(execute=False), status=1).stderr

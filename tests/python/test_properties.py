@@ -143,7 +143,7 @@ def test_availability_follows_the_compiler_and_hidden_values_return(machine, tra
 
 
 def test_a_very_old_compiler_gets_the_keys_that_it_knows(machine, trace):
-    core = opennpu.core(virtual=machine("meteor-lake@1.1.0", compiler={"version": "3.9"}))
+    core = opennpu.core(virtual=machine("meteor-lake@1.1.0+lenient", compiler={"version": "3.9"}))
     core.compile_model(models.add_one(), "NPU", {"NPU_COMPILATION_MODE_PARAMS": "optimization-level=1 name=NPU_X"})
     assert trace("compile")[0]["options"] == {"NPU_PLATFORM": "3720", "NPU_COMPILATION_MODE_PARAMS": "name=NPU_X"}
 

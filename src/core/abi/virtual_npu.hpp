@@ -8,8 +8,6 @@ namespace opennpu::virtual_abi {
 
 inline constexpr const char* kLibraryName = "libopennpu_virtual.so";
 inline constexpr const char* kStandInLoaderName = "libopennpu_virtual_loader.so";
-/// Files, one on each line, that get a byte for each inference that succeeds.
-inline constexpr const char* kTallyVariable = "OPENNPU_VIRTUAL_TALLY";
 /// A file that gets a line of JSON for each thing that works here, and would not on the real machine.
 inline constexpr const char* kFindingsVariable = "OPENNPU_VIRTUAL_FINDINGS";
 inline constexpr const char* kProfileVariable = "OPENNPU_VIRTUAL";
@@ -35,8 +33,6 @@ void opennpuVirtualClose(Machine* machine);
 vcl::Result opennpuVirtualCompilerCreate(Machine* machine, vcl::Compiler** compiler, vcl::LogHandle** log);
 /// Whether Intel's compiler judges what that one compiles.
 bool opennpuVirtualHasRealCompiler(const Machine* machine);
-/// Whether the known limits of Intel's compiler are refusals there.
-bool opennpuVirtualIsStrict(const Machine* machine);
 /// Chooses the default machine, for callers that cannot name one. Fails once another profile is in use.
 bool opennpuVirtualSetDefault(const char* profile);
 

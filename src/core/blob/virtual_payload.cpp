@@ -16,6 +16,34 @@ constexpr double kNanosecondsInMs = 1e6;
 // The magic, the version, and the size and checksum of the fields.
 constexpr std::size_t kPreambleSize = kVirtualMagic.size() + 2 * sizeof(std::uint32_t) + sizeof(std::uint64_t);
 
+Review read_review(ByteReader& reader) {
+    Review review{.judge = reader.text("judge")};
+    for (auto left = reader.count(Review::kMostFindings, "number of findings"); left > 0; --left) {
+        review.findings.push_back(
+            {reader.text("node"), reader.text("type"), reader.text("finding"), reader.text("hint")});
+    }
+    for (auto left = reader.count(reader.remaining(), "number of types"); left > 0; --left) {
+        std::string type = reader.text("type");
+        review.types.emplace(std::move(type), reader.text("node"));
+    }
+    return review;
+}
+
+void write_review(const Review& review, ByteWriter& writer) {
+    writer.text(review.judge);
+    writer.count(review.findings.size(), Review::kMostFindings);
+    for (const Finding& finding : review.findings) {
+        for (const std::string* text : {&finding.node, &finding.type, &finding.message, &finding.hint}) {
+            writer.text(*text);
+        }
+    }
+    writer.count(review.types.size());
+    for (const auto& [type, node] : review.types) {
+        writer.text(type);
+        writer.text(node);
+    }
+}
+
 }  // namespace
 
 VirtualPayload VirtualPayload::read(const Source& payload) {
@@ -43,8 +71,11 @@ VirtualPayload VirtualPayload::read(const Source& payload) {
     head.weights_checksum = reader.number<std::uint64_t>("weights' checksum");
     head.descriptor = reader.text("descriptor");
     head.model = ModelSummary::read(reader);
-    if (version >= 2) {
-        head.estimate_ms = static_cast<double>(reader.number<std::uint64_t>("estimate")) / kNanosecondsInMs;
+    if (const auto estimate = version >= 2 ? reader.number<std::uint64_t>("estimate") : 0; estimate != 0) {
+        head.estimate_ms = static_cast<double>(estimate) / kNanosecondsInMs;
+    }
+    if (version >= 3) {
+        head.review = read_review(reader);
     }
     if (reader.remaining() != 0) {
         reader.refuse("its head is longer than its version allows.");
@@ -73,13 +104,12 @@ std::string VirtualPayload::head(Bytes xml, Bytes weights) {
     }
     fields.text(descriptor);
     model.write(fields);
-    if (estimate_ms) {
-        fields.number<std::uint64_t>(std::llround(*estimate_ms * kNanosecondsInMs));
-    }
+    fields.number<std::uint64_t>(std::llround(estimate_ms.value_or(0) * kNanosecondsInMs));
+    write_review(review, fields);
 
     ByteWriter writer;
     writer.raw(kVirtualMagic);
-    writer.number<std::uint32_t>(estimate_ms ? 2 : 1);
+    writer.number<std::uint32_t>(kVersion);
     writer.count(fields.data().size(), kLongestTrailer);
     writer.number<std::uint64_t>(checksum(as_bytes(fields.data())));
     writer.raw(fields.data());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/blob/finding.hpp"
 #include "core/blob/port.hpp"
 #include "core/blob/source.hpp"
 
@@ -7,15 +8,30 @@ namespace opennpu {
 
 inline constexpr std::string_view kVirtualMagic = "OpenNPUv";
 
+/// What a compiler made of a model, so that a driver can tell without reading the model.
+struct Review {
+    static constexpr std::size_t kMostFindings = 1024;
+    /// The name of the first node of each type of operation.
+    using Types = std::map<std::string, std::string>;
+
+    /// "Intel" for Intel's compiler, or else the release of OpenNPU. Empty before version 3, and in an init graph.
+    std::string judge;
+    std::vector<Finding> findings;
+    Types types;
+
+    bool operator==(const Review&) const = default;
+};
+
 /// The head of what the virtual compiler writes. The model's IR follows it. See docs/formats.md.
 struct VirtualPayload {
-    static constexpr std::uint32_t kVersion = 2;
+    static constexpr std::uint32_t kVersion = 3;
 
     std::string descriptor;
     /// Its ports are the graph's arguments, states and shapes included.
     ModelSummary model;
-    /// Intel's compiler's, if it was asked. Only a payload with one has version 2.
+    /// Intel's compiler's, if it was asked.
     std::optional<double> estimate_ms;
+    Review review;
 
     // Set by `read` and by `head`.
     std::uint64_t xml_offset = 0;

@@ -6,7 +6,7 @@
 
 #include "core/abi/npu_extensions.hpp"
 #include "core/base/text.hpp"
-#include "core/compat/compiler_limits.hpp"
+#include "core/compat/compiler_target.hpp"
 #include "core/compat/platforms.hpp"
 
 namespace opennpu {

@@ -4,14 +4,16 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
+#include <set>
 #include <span>
 
-#include "core/base/text.hpp"
+#include "core/blob/architectures.hpp"
+#include "core/compat/setting_limits.hpp"
+#include "core/compat/shape_limits.hpp"
 
 namespace opennpu {
 namespace {
-
-constexpr Version kLastMeasuredCompiler{8, 5};
 
 /// Each that is set must hold. With none, the operation is refused in any form.
 struct Conditions {
@@ -29,7 +31,7 @@ struct Limit {
     std::string_view type;
     std::uint32_t opset;
     Version first_compiler, last_compiler;
-    /// Empty for all.
+    /// Empty in the rows that were read from sources, which hold for all.
     std::string_view architectures;
     Conditions when;
 };
@@ -120,39 +122,67 @@ std::optional<std::string> how_it_matches(const Conditions& when, const Operatio
 }
 
 /// Limits on tensors, whatever computes them. tests/compiler holds each against the measured compilers.
-std::optional<std::string> tensor_limit(const Operation& operation, Version compiler, std::string_view architecture) {
+std::optional<std::string> tensor_limit(const Operation& operation, CompilerTarget target) {
     const Operand& tensor = operation.outputs.at(0);
     const auto is_unbounded = [](const Operand& each) { return each.is_unbounded; };
     const bool takes_unbounded = std::any_of(operation.inputs.begin(), operation.inputs.end(), is_unbounded);
     if (takes_unbounded && operation.type.starts_with("Reduce")) {
         return " over a tensor that has no bound";
     }
-    if (compiler < kFirstMeasuredCompiler) {  // Their front ends throw on a size without a bound, but for these two.
-        const bool is_origin = tensor.is_unbounded && !takes_unbounded && !has_word("Range Reshape", operation.type);
-        return is_origin ? std::optional(" with a result that has no bound") : std::nullopt;
+    // The front ends of older compilers throw on a size without a bound, but for these two.
+    if (target.is_older_than_measured() && tensor.is_unbounded && !takes_unbounded &&
+        !has_word("Range Reshape", operation.type)) {
+        return " with a result that has no bound";
     }
     if (!has_word("Parameter Result", operation.type)) {
         return std::nullopt;
     }
     const bool lacks_type = has_word("u1 f8e8m0 f4e2m1", tensor.type) ||
-                            (has_word("f8e4m3 f8e5m2", tensor.type) && has_word("3720 4000", architecture));
+                            (has_word("f8e4m3 f8e5m2", tensor.type) && target.is_among("3720 4000"));
     if (lacks_type || tensor.rank > 5) {
         return lacks_type ? " of type " + tensor.type : fmt::format(" of rank {}", tensor.rank);
     }
     return tensor.is_empty && operation.type == "Result" ? std::optional(" that is empty") : std::nullopt;
 }
 
+/// The compiler spreads a lookup in a table of bytes over its tiles, and fails if the table has fewer rows than that.
+std::optional<std::string> lookup_limit(const Operation& operation, CompilerTarget target, std::int64_t tiles) {
+    constexpr std::uint64_t kLongestRow = 4096;
+    if (operation.type != "Gather" || !target.is_among("4000 5010") || operation.integers.at(2) != 0) {
+        return std::nullopt;
+    }
+    const Operand& table = operation.inputs[0];
+    const Operand& indices = operation.inputs[1];
+    const auto elements = [](std::span<const Dimension> shape) {
+        return std::accumulate(shape.begin(), shape.end(), 1.0, [](double product, const Dimension& size) {
+            return size.is_static() ? product * static_cast<double>(size.most) : 0;
+        });
+    };
+    // With a plain list of indices it compiles in some models.
+    if (!has_word("u8 i8 boolean", table.type) || indices.rank < 2 || elements(table.shape) == 0 || table.rank < 1 ||
+        table.shape[0].most >= tiles || elements(indices.shape) < static_cast<double>(tiles) ||
+        elements(std::span(table.shape).subspan(1)) > kLongestRow) {
+        return std::nullopt;
+    }
+    return fmt::format(" from a table of bytes that has fewer rows, {}, than the {} tiles", table.shape[0].most, tiles);
+}
+
 class LimitSearch {
 public:
-    LimitSearch(Version compiler, std::string_view architecture) : compiler_(compiler), architecture_(architecture) {
-        const Version like = std::min(compiler, kLastMeasuredCompiler);
-        for (const auto table : {std::span<const Limit>(kMeasuredLimits), std::span<const Limit>(kLimitsFromSources)}) {
-            for (const Limit& limit : table) {
-                if (like >= limit.first_compiler && like <= limit.last_compiler &&
-                    (limit.architectures.empty() || has_word(limit.architectures, architecture))) {
-                    limits_.emplace(std::pair(limit.type, limit.opset), &limit.when);
-                }
+    LimitSearch(CompilerTarget target, const OptionTexts& options)
+        : target_(target), tiles_(architecture_like(target.architecture).usual_tiles) {
+        for (const Limit& limit : kMeasuredLimits) {
+            if (target.is_like(limit.first_compiler, limit.last_compiler) && target.is_among(limit.architectures)) {
+                limits_.emplace(std::pair(limit.type, limit.opset), &limit.when);
             }
+        }
+        for (const Limit& limit : kLimitsFromSources) {
+            if (target.compiler >= limit.first_compiler && target.compiler <= limit.last_compiler) {
+                limits_.emplace(std::pair(limit.type, limit.opset), &limit.when);
+            }
+        }
+        if (const auto given = options.find("NPU_TILES"); given != options.end() && given->second != "-1") {
+            tiles_ = parse_integer<std::int64_t>(given->second).value_or(tiles_);
         }
     }
 
@@ -164,33 +194,63 @@ public:
                 (operation.type == "If" && operation.inputs.at(0).known == Known::WhileCompiling)) {
                 continue;
             }
-            auto how = is_body ? std::nullopt : tensor_limit(operation, compiler_, architecture_);
+            auto how = is_body ? std::nullopt : tensor_limit(operation, target_);
             for (auto [row, end] = limits_.equal_range({operation.type, operation.opset}); !how && row != end; ++row) {
                 how = how_it_matches(*row->second, operation);
             }
             if (how) {
-                findings.push_back({operation.name, operation.type,
-                                    fmt::format("Intel's compiler {} refuses {} for platform {}: it takes no {}-{}{}.",
-                                                compiler_.short_text(), quote(operation.name), architecture_,
-                                                operation.type, operation.opset, *how)});
+                add(operation, *how, "change that node.");
+            } else if (const auto lookup = lookup_limit(operation, target_, tiles_)) {
+                add(operation, *lookup, fmt::format("set NPU_TILES={}.", operation.inputs[0].shape[0].most));
             }
             search(operation.inner, /*is_body=*/true);
+        }
+    }
+
+    /// One cause repeats in every layer of a model, so only the first node of each type is named.
+    void search_shapes(const std::vector<Operation>& operations) {
+        const bool has_dynamic_input = std::any_of(operations.begin(), operations.end(), [](const Operation& each) {
+            return each.type == "Parameter" && is_dynamic({.shape = each.outputs.at(0).shape});
+        });
+        const char* hint = has_dynamic_input ? "give the inputs fixed sizes, such as [1,128], and pad shorter data. "
+                                               "NPU_DYNAMIC_SHAPE_TO_STATIC=YES fixes each size at its bound."
+                                             : "run the part whose shapes depend on the data on the CPU.";
+        const ShapeLimits limits(operations, target_);
+        std::set<std::string_view> named;
+        for (std::size_t index = 0; index < operations.size(); ++index) {
+            if (const auto how = limits.how_it_is_refused(index); how && named.insert(operations[index].type).second) {
+                add(operations[index], *how, hint);
+            }
         }
     }
 
     std::vector<Finding> findings;
 
 private:
-    Version compiler_;
-    std::string_view architecture_;
+    void add(const Operation& operation, const std::string& how, std::string hint) {
+        const char* verb = target_.is_older_than_measured() ? "is taken to refuse" : "refuses";
+        findings.push_back({operation.name, operation.type,
+                            fmt::format("Intel's compiler {} {} {} for platform {}: it takes no {}-{}{}.",
+                                        target_.compiler.short_text(), verb, quote(operation.name),
+                                        target_.architecture, operation.type, operation.opset, how),
+                            std::move(hint)});
+    }
+
+    CompilerTarget target_;
+    std::int64_t tiles_;
     std::multimap<std::pair<std::string_view, std::uint32_t>, const Conditions*> limits_;
 };
 
 }  // namespace
 
 std::vector<Finding> find_limits(const std::vector<Operation>& operations, Version compiler,
-                                 std::string_view architecture) {
-    LimitSearch limits(compiler, architecture);
+                                 std::string_view architecture, const OptionTexts& options) {
+    const CompilerTarget target{compiler, architecture};
+    LimitSearch limits(target, options);
+    limits.findings = find_refused_settings(options, target);
+    if (!fixes_shapes_at_bounds(options)) {
+        limits.search_shapes(operations);
+    }
     limits.search(operations, /*is_body=*/false);
     return std::move(limits.findings);
 }

@@ -91,7 +91,7 @@ struct Analyse {
     using Answer = Analysis;
 
     Model model;
-    /// The outputs as Intel's compiler has bounded them, if it was asked. Only their shapes count.
+    /// The options, and the outputs as Intel's compiler has bounded them, if it was asked. Only their shapes count.
     ModelSummary bounded;
 
     auto fields() { return std::tie(model, bounded); }

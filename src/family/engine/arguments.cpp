@@ -112,8 +112,20 @@ void lower_states(ov::Model& model) {
     model.validate_nodes_and_infer_types();
 }
 
+void fix_inputs_at_bounds(ov::Model& model) {
+    require_npu_inputs(model);
+    for (const auto& parameter : model.get_parameters()) {
+        parameter->set_partial_shape(parameter->get_partial_shape().get_max_shape());
+    }
+    model.validate_nodes_and_infer_types();
+}
+
 ModelSummary arguments_of(const ov::Model& lowered, const std::vector<Port>& bounded) {
-    bounded.empty() ? require_npu_ports(lowered) : require_npu_inputs(lowered);
+    if (bounded.empty()) {
+        require_npu_ports(lowered);
+    } else {
+        require_npu_inputs(lowered);
+    }
     std::vector<Port> outputs = describe_ports(lowered.outputs());
     for (std::size_t index = 0; index < outputs.size(); ++index) {
         outputs[index] = index < bounded.size() ? with_bounds_of(outputs[index], bounded[index]) : outputs[index];

@@ -73,6 +73,9 @@ std::vector<Operation> Engine::answer(const protocol::ListOperations& request) {
 
 protocol::Analysis Engine::answer(const protocol::Analyse& request) {
     const auto model = read(request.model);
+    if (fixes_shapes_at_bounds(request.bounded.options)) {
+        fix_inputs_at_bounds(*model);
+    }
     protocol::Analysis analysis{.own_inputs = model->get_parameters().size(), .own_outputs = model->get_output_size()};
     analysis.operations = operations_of(*model);
     analysis.original_weights = marked_weights(*model, bytes_of(request.model.weights));
@@ -83,7 +86,13 @@ protocol::Analysis Engine::answer(const protocol::Analyse& request) {
 
 std::uint64_t Engine::answer(const protocol::Load& request) {
     SharedBlock::prepare_to_read(bytes_of(request.model.weights));
-    auto program = std::make_shared<Program>(core_, read(request.model), request.arguments, request.half_precision);
+    const auto model = read(request.model);
+    // A payload of an earlier release may have kept its bounded arguments in spite of the option.
+    if (const auto& inputs = request.arguments.inputs;
+        fixes_shapes_at_bounds(request.arguments.options) && std::none_of(inputs.begin(), inputs.end(), is_dynamic)) {
+        fix_inputs_at_bounds(*model);
+    }
+    auto program = std::make_shared<Program>(core_, model, request.arguments, request.half_precision);
     const std::scoped_lock lock(mutex_);
     programs_[++last_program_] = std::move(program);
     return last_program_;

@@ -7,6 +7,7 @@
 #include "core/base/shared_library.hpp"
 #include "core/base/text.hpp"
 #include "core/compat/profile.hpp"
+#include "core/process/tally.hpp"
 #include "core/releases/family_library.hpp"
 #include "front/cli/child.hpp"
 #include "front/cli/commands.hpp"
@@ -47,11 +48,23 @@ int become(std::vector<std::string> words) {
 
 /// A clean exit proves nothing, since ONNX Runtime and PyTorch fall back to the CPU in silence.
 int run_and_require_npu(const std::vector<std::string>& words) {
+    constexpr std::size_t kLongestTally = std::size_t{1} << 32U;
     const std::filesystem::path tally = file_in_memory("opennpu-tally", {});
-    const auto others = environment(virtual_abi::kTallyVariable);
-    set_variable(virtual_abi::kTallyVariable, tally.string() + (others ? "\n" + *others : ""));
+    const auto others = environment(kTallyVariable);
+    set_variable(kTallyVariable, tally.string() + (others ? "\n" + *others : ""));
     const int status = run_in_child([&] { return become(words); });
-    if (status != 0 || std::filesystem::file_size(tally) != 0) {
+    if (status != 0) {
+        return status;
+    }
+    const TallySum sum = TallySum::of(read_text_file(tally, "The tally", kLongestTally));
+    if (!sum.refusals.empty()) {
+        print_note(
+            fmt::format("{} carried on without a model that the NPU refused.\nDetail: {}\nHint: it may have run "
+                        "that model on the CPU.",
+                        quote(words[0]), printable_lines(join(sum.refusals, "\n  "))));
+        return No;
+    }
+    if (sum.inferences != 0) {
         return status;
     }
     print_note(

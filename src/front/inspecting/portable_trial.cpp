@@ -10,6 +10,7 @@
 #include "core/base/text.hpp"
 #include "core/process/command.hpp"
 #include "core/process/file_descriptor.hpp"
+#include "core/process/tally.hpp"
 #include "core/releases/installation.hpp"
 
 namespace opennpu {
@@ -31,7 +32,7 @@ Json answer_of_trial(const std::filesystem::path& bundle, const Profile& machine
                         {kPortableTrialCommand, std::filesystem::absolute(bundle), profile_text(machine)},
                         {{"OPENNPU_OPENVINO", require_openvino().parent_path()},
                          {virtual_abi::kProfileVariable, std::nullopt},
-                         {virtual_abi::kTallyVariable, std::nullopt},
+                         {kTallyVariable, std::nullopt},
                          {virtual_abi::kFindingsVariable, std::nullopt}}};
     const FileDescriptor output = FileDescriptor::memory_file("opennpu-trial");
     const std::string path = fmt::format("/proc/self/fd/{}", output.number());

@@ -6,10 +6,9 @@
 #include "core/base/log.hpp"
 #include "core/base/text.hpp"
 #include "core/compat/built_in_profiles.hpp"
-#include "core/compat/compiler_limits.hpp"
 #include "core/compat/platforms.hpp"
-#include "virtual/compiler/given_model.hpp"
 #include "virtual/compiler/real_verdict.hpp"
+#include "virtual/compiler/review.hpp"
 #include "virtual/compiler/weightless.hpp"
 #include "virtual/engine/shared_model.hpp"
 
@@ -36,34 +35,6 @@ std::optional<std::uint32_t> positive_option(const OptionTexts& options, std::st
         throw Error(fmt::format("{}={} is not a number of tiles.", key, quote(found->second)));
     }
     return *value;
-}
-
-/// The operation itself, or the one in its bodies, that the profile refuses.
-const Operation* refused_in(const Operation& operation, const Faults& faults) {
-    for (const std::string& type : faults.refused_operations) {
-        if (equal_ignoring_case(type, operation.type)) {
-            return &operation;
-        }
-    }
-    for (const Operation& inner : operation.inner) {
-        if (const Operation* refused = refused_in(inner, faults)) {
-            return refused;
-        }
-    }
-    return nullptr;
-}
-
-void require_operations(const SharedModel& model, const Faults& faults) {
-    if (faults.refused_operations.empty()) {
-        return;
-    }
-    for (const Operation& operation : model.engine().call(protocol::ListOperations{model.ranges()})) {
-        if (const Operation* refused = refused_in(operation, faults)) {
-            throw Error(
-                fmt::format("The operation {} of type {} is not supported.", quote(refused->name), refused->type), {},
-                "run that part on the CPU, with HETERO:NPU,CPU.");
-        }
-    }
 }
 
 /// A real compiler converts to the precisions in the flags. We do not, so they must be the model's own.
@@ -93,32 +64,15 @@ void require_device_code(const OptionTexts& options) {
 protocol::Analysis checked_analysis(const ModelParts& parts, const ParsedFlags& flags, const Faults& faults,
                                     std::vector<Port> bounded) {
     const SharedModel model(parts);
-    require_operations(model, faults);
-    protocol::Analysis analysis =
-        model.engine().call(protocol::Analyse{model.ranges(), {.outputs = std::move(bounded)}});
+    if (!faults.refused_operations.empty()) {
+        require_operations(faults, model.engine().call(protocol::ListOperations{model.ranges()}));
+    }
+    protocol::Analysis analysis = model.engine().call(
+        protocol::Analyse{model.ranges(), {.options = flags.options, .outputs = std::move(bounded)}});
     require_precisions(flags, "--inputs_precisions", std::span(analysis.arguments.inputs).first(analysis.own_inputs));
     require_precisions(flags, "--outputs_precisions",
                        std::span(analysis.arguments.outputs).first(analysis.own_outputs));
     return analysis;
-}
-
-void report_limits(const Machine& machine, const std::vector<Finding>& findings, const OptionTexts& options) {
-    if (findings.empty()) {
-        return;
-    }
-    for (const Finding& finding : findings) {
-        machine.record_finding("compiler", finding);
-    }
-    const std::string text =
-        findings[0].message + (findings.size() > 1 ? fmt::format(" It refuses {} more.", findings.size() - 1) : "");
-    if (machine.profile.strict) {
-        throw Error("The model would not compile on that machine.", text,
-                    "change that node. +real-compiler asks the compiler itself.");
-    }
-    if (!options.contains("LOG_LEVEL") || options.at("LOG_LEVEL") != "LOG_NONE") {
-        Log(LogLevel::Error)
-            .notice(text + " The virtual NPU runs the model all the same, unless its profile has +strict.");
-    }
 }
 
 }  // namespace
@@ -192,10 +146,24 @@ Descriptor Compiler::descriptor_for(const OptionTexts& options) const {
     return descriptor;
 }
 
-std::string Compiler::build(Bytes serialized, std::string_view flags, bool is_one_shot,
+std::string Compiler::tallied_build(Bytes serialized, std::string_view flags, bool is_one_shot,
+                                    const vcl::Allocate& allocate) const {
+    const Tally& tally = machine_->tally;
+    GivenModel given(serialized);
+    const std::string model = tally.is_kept() ? tally_name_in(given.parts().xml) : "";
+    try {
+        std::string descriptor = build(given, serialized, checked_flags(flags), is_one_shot, allocate);
+        tally.note_acceptance(model);
+        return descriptor;
+    } catch (const Error& error) {
+        tally.note_refusal(model, error.reason());
+        throw;
+    }
+}
+
+std::string Compiler::build(GivenModel& given, Bytes serialized, ParsedFlags parsed, bool is_one_shot,
                             const vcl::Allocate& allocate) const {
     const Faults& faults = machine_->profile.faults;
-    ParsedFlags parsed = checked_flags(flags);
     require_device_code(parsed.options);
     VirtualPayload payload{.descriptor = intel_ ? "" : descriptor_for(parsed.options).text()};
     if (machine_->traces()) {
@@ -209,7 +177,6 @@ std::string Compiler::build(Bytes serialized, std::string_view flags, bool is_on
     const auto call = parsed.options.extract("WS_COMPILE_CALL_NUMBER");
     const std::size_t call_number = call ? parse_integer<std::uint16_t>(call.mapped()).value_or(0) : 0;
     const bool is_weightless = is_one_shot || call;
-    GivenModel given(serialized);
     const ModelParts& parts = given.parts();
     RealVerdict real;
     if (intel_) {
@@ -223,13 +190,12 @@ std::string Compiler::build(Bytes serialized, std::string_view flags, bool is_on
                                 version().short_text()));
     }
     protocol::Analysis analysis = checked_analysis(parts, parsed, faults, std::move(real.outputs));
-    if (!intel_ && call_number == 0) {
-        report_limits(*machine_,
-                      find_limits(analysis.operations, version(), Descriptor::parse(payload.descriptor).platform),
-                      parsed.options);
-    }
     payload.model = std::move(analysis.arguments);
     payload.model.options = std::move(parsed.options);
+    payload.review = intel_ ? review_by_intel(analysis.operations) : review_by_limits(analysis.operations, payload);
+    if (call_number == 0) {
+        enforce_compiled(*machine_, payload, parts.xml);
+    }
     if (is_weightless) {
         const std::vector<std::string> graphs = weightless_payloads(payload, parts, analysis.original_weights);
         for (const std::string& graph :
@@ -253,7 +219,7 @@ std::string Compiler::supported_layers(Bytes serialized, std::string_view flags)
     const SharedModel model(given.parts());
     std::string layers;
     for (const Operation& operation : model.engine().call(protocol::ListOperations{model.ranges()})) {
-        if (refused_in(operation, machine_->profile.faults) == nullptr) {
+        if (!is_refused_by(machine_->profile.faults, operation)) {
             layers += fmt::format("<{}>", operation.name);
         }
     }

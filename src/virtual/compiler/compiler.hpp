@@ -6,6 +6,7 @@
 #include "core/intel_compiler/intel_compiler.hpp"
 #include "core/vcl/compiler.hpp"
 #include "virtual/compiler/flag_parser.hpp"
+#include "virtual/compiler/given_model.hpp"
 #include "virtual/machine/machine.hpp"
 
 namespace opennpu::virtual_npu {
@@ -24,16 +25,20 @@ public:
     bool accepts(std::string_view key, const char* value) const override;
 
     std::string compile(Bytes serialized, std::string_view flags, const vcl::Allocate& allocate) const override {
-        return build(serialized, flags, /*is_one_shot=*/false, allocate);
+        return tallied_build(serialized, flags, /*is_one_shot=*/false, allocate);
     }
     std::string compile_weightless(Bytes serialized, std::string_view flags,
                                    const vcl::Allocate& allocate) const override {
-        return build(serialized, flags, /*is_one_shot=*/true, allocate);
+        return tallied_build(serialized, flags, /*is_one_shot=*/true, allocate);
     }
     std::string supported_layers(Bytes serialized, std::string_view flags) const override;
 
 private:
-    std::string build(Bytes serialized, std::string_view flags, bool is_one_shot, const vcl::Allocate& allocate) const;
+    /// Notes in the tally how `build` ends.
+    std::string tallied_build(Bytes serialized, std::string_view flags, bool is_one_shot,
+                              const vcl::Allocate& allocate) const;
+    std::string build(GivenModel& given, Bytes serialized, ParsedFlags parsed, bool is_one_shot,
+                      const vcl::Allocate& allocate) const;
     ParsedFlags checked_flags(std::string_view text) const;
     Descriptor descriptor_for(const OptionTexts& options) const;
 

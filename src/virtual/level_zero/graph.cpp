@@ -10,6 +10,7 @@
 #include "core/base/text.hpp"
 #include "core/blob/payload.hpp"
 #include "virtual/compiler/compiler.hpp"
+#include "virtual/compiler/review.hpp"
 #include "virtual/engine/mishap_words.hpp"
 
 namespace opennpu::virtual_npu {
@@ -30,6 +31,16 @@ SharedBytes copy_of(Bytes bytes) {
 }
 
 }  // namespace
+
+template <class Step>
+void Graph::tallied(Step step) {
+    try {
+        step();
+    } catch (const Error& error) {
+        context->machine->tally.note_refusal(tally_name_, error.reason());
+        throw;
+    }
+}
 
 Graph::Graph(Context& owner, const ze::GraphDesc& desc)
     : context(share(owner)), was_compiled_(desc.format == ze::GraphFormat::Model) {
@@ -53,18 +64,40 @@ Graph::Graph(Context& owner, const ze::GraphDesc& desc)
                                        {"address", reinterpret_cast<std::uintptr_t>(desc.data)}});
     }
     deref(desc.data);
-    was_compiled_ ? compile(desc) : take_payload(desc);
-    if (const Judgement judgement = judge(payload_.descriptor, machine.facts());
-        judgement.verdict == Verdict::Unsupported) {
-        throw Refusal(ze::Result::InvalidNativeBinary,
-                      Error("The payload does not fit this device.", judgement.detail()));
+    if (was_compiled_) {
+        compile(desc);
+    } else {
+        tallied([&] { take_payload(desc); });
     }
+    const ModelParts parts{bytes_.bytes.subspan(payload_.xml_offset, payload_.xml_size),
+                           bytes_.bytes.subspan(payload_.weights_offset(), payload_.weights_size)};
+    tally_name_ = machine.tally.is_kept() && !is_init(payload_) ? tally_name_in(parts.xml) : "";
+    tallied([&] { require_fit(parts); });
+    machine.tally.note_acceptance(tally_name_);
     for (const auto* ports : {&payload_.model.inputs, &payload_.model.outputs}) {
         for (const Port& port : *ports) {
             sizes_.push_back(largest_byte_size(port));
         }
     }
     values_.resize(sizes_.size());
+}
+
+void Graph::require_fit(const ModelParts& parts) const {
+    const Machine& machine = *context->machine;
+    if (const Judgement judgement = judge(payload_.descriptor, machine.facts());
+        judgement.verdict == Verdict::Unsupported) {
+        throw Refusal(ze::Result::InvalidNativeBinary,
+                      Error("The payload does not fit this device.", judgement.detail()));
+    }
+    try {
+        if (!was_compiled_ && !is_init(payload_)) {
+            enforce_loaded(machine, payload_, parts);
+        }
+    } catch (const Refusal&) {  // A lost engine is no fault of the payload.
+        throw;
+    } catch (const Error& error) {
+        throw Refusal(ze::Result::InvalidNativeBinary, error);
+    }
 }
 
 void Graph::compile(const ze::GraphDesc& desc) {
@@ -162,7 +195,7 @@ void Graph::keep_failure(std::exception_ptr failure) {
 void Graph::initialize() {
     context->require_alive();
     try {
-        loaded_program();
+        tallied([&] { loaded_program(); });
     } catch (const std::exception&) {  // Intel's plugin takes no notice, and learns of it when it submits.
         keep_failure(std::current_exception());
         throw;

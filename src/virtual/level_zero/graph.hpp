@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "core/abi/npu_extensions.hpp"
+#include "core/blob/model_parts.hpp"
 #include "core/blob/virtual_payload.hpp"
 #include "virtual/engine/runnable.hpp"
 #include "virtual/level_zero/context.hpp"
@@ -47,11 +48,17 @@ public:
 private:
     void compile(const ze::GraphDesc& desc);
     void take_payload(const ze::GraphDesc& desc);
+    void require_fit(const ModelParts& parts) const;
+    /// Runs `step`, and notes in the tally if it refuses the model.
+    template <class Step>
+    void tallied(Step step);
     std::shared_ptr<Runnable> loaded_program();
     void keep_failure(std::exception_ptr failure);
 
     VirtualPayload payload_;
     SharedBytes bytes_;
+    /// Empty until the payload is read, and if no tally is kept.
+    std::string tally_name_;
     bool was_compiled_;
     bool is_in_place_ = false;
     bool is_in_driver_memory_ = false;

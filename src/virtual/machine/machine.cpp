@@ -146,10 +146,6 @@ bool opennpuVirtualHasRealCompiler(const Machine* machine) {
     return machine != nullptr && static_cast<const virtual_npu::Machine*>(machine)->profile.real_compiler;
 }
 
-bool opennpuVirtualIsStrict(const Machine* machine) {
-    return machine != nullptr && static_cast<const virtual_npu::Machine*>(machine)->profile.strict;
-}
-
 bool opennpuVirtualSetDefault(const char* profile) {
     return guarded([&] { virtual_npu::default_machine(profile); }) == ze::Result::Success;
 }

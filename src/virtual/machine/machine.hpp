@@ -4,11 +4,11 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "core/abi/virtual_npu.hpp"
-#include "core/compat/compiler_limits.hpp"
+#include "core/blob/finding.hpp"
 #include "core/compat/profile.hpp"
+#include "core/process/tally.hpp"
 #include "virtual/calls/handle.hpp"
 #include "virtual/machine/event_file.hpp"
-#include "virtual/machine/tally.hpp"
 
 namespace opennpu::virtual_npu {
 

@@ -1,0 +1,48 @@
+// Tells whoever started this process what the NPU has done for it: `opennpu exec --require-npu`, or a test.
+//
+// A tally is a file. It gets a dot for each inference that succeeds, and a line of JSON for each model that is refused
+// or accepted. python/opennpu/_own_process.py reads it too.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace opennpu {
+
+/// The tallies, one path on each line.
+inline constexpr const char* kTallyVariable = "OPENNPU_VIRTUAL_TALLY";
+
+/// How a tally knows a model. It stays the same when only the model's shapes or options change.
+std::string tally_name(std::string_view model_name, std::size_t operations);
+
+/// Writes to the tallies that the environment names, if any. Thread-safe.
+class Tally {
+public:
+    Tally();
+    ~Tally();
+    Tally(const Tally&) = delete;
+    Tally& operator=(const Tally&) = delete;
+
+    bool is_kept() const { return !files_.empty(); }
+    void count_inference() const;
+    /// `model` is a `tally_name`, or empty for a blob that does not say which model it holds.
+    void note_refusal(const std::string& model, const std::string& reason) const;
+    /// Makes up for earlier refusals of that model, and of blobs that named none: a retry has succeeded.
+    void note_acceptance(const std::string& model) const;
+
+private:
+    void append(std::string_view text) const;
+
+    std::vector<int> files_;
+};
+
+struct TallySum {
+    std::size_t inferences = 0;
+    /// A sentence for each refusal that nothing has made up for.
+    std::vector<std::string> refusals;
+
+    static TallySum of(std::string_view tally);
+};
+
+}  // namespace opennpu
