@@ -15,6 +15,7 @@
 #include "family/plugin/npuw.hpp"
 #include "family/plugin/plugin_property_manager.hpp"
 #include "family/plugin/shared_cache.hpp"
+#include "family/plugin/tallied.hpp"
 #include "family/runtime/scheduler.hpp"
 
 namespace opennpu {
@@ -48,9 +49,9 @@ std::shared_ptr<const ov::Model> model_among(const ov::AnyMap& properties) {
 
 /// NPUW says only that a part has failed, so the reason is logged before it is lost.
 template <class Body>
-ov::IPlugin::Compiled as_whole_or_part(const ov::AnyMap& properties, Body body) {
+ov::IPlugin::Compiled as_whole_or_part(const ov::AnyMap& properties, Body body, const ov::Model* model = nullptr) {
     try {
-        return at_boundary(body);
+        return tallied(model, [&] { return at_boundary(body); });
     } catch (const std::exception& error) {
         // The core compiles again when a cache entry is refused, so nothing has failed then.
         if (properties.contains("NPU_PART_OF_SPLIT_MODEL") && !properties.contains("LOADED_FROM_CACHE")) {
@@ -86,7 +87,7 @@ public:
 #endif
 
     Compiled compile_model(const ModelPointer& model, const ov::AnyMap& properties) const override {
-        return as_whole_or_part(properties, [&]() -> Compiled {
+        const auto body = [&]() -> Compiled {
             const Settings settings = properties_.for_compile(properties);
             if (asks_for_npuw(settings.config)) {
                 return npuw_.compile(model, settings, properties);
@@ -94,7 +95,8 @@ public:
             return std::make_shared<CompiledModel>(
                 shared_from_this(),
                 compile(model, settings, /*keeps_weights=*/std::exchange(cache_lacks_weights, false)));
-        });
+        };
+        return as_whole_or_part(properties, body, model.get());
     }
 
     Compiled import_model(std::istream& blob, const ov::AnyMap& properties) const override {
