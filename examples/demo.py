@@ -19,7 +19,7 @@ TOLERANCE = 0.01  # Of the largest value. An NPU computes in 16 bits, and so doe
 
 def read_model(core: ov.Core) -> ov.Model:
     model = core.read_model(hf_hub_download(MODEL, "onnx/model.onnx"))
-    model.reshape({port.any_name: [1, 128] for port in model.inputs})  # An NPU needs bounded shapes.
+    model.reshape({port.any_name: [1, 128] for port in model.inputs})  # An NPU needs fixed sizes.
     return model
 
 

@@ -54,6 +54,21 @@ void Candidate::take_descriptor(const std::string& descriptor) {
     }
 }
 
+void Candidate::identify_model(const BlobFile& file, const std::vector<Blob>& blobs) {
+    fingerprint = fingerprint_in(file, blobs);
+    if (alternatives) {
+        const auto speaks_for_all = [&](const Blob& blob) { return blob.fingerprint() == fingerprint; };
+        model_key = key_of_model({std::find_if(blobs.begin(), blobs.end(), speaks_for_all), 1});
+    } else if (const auto seal = file.seal()) {  // NPUW splits a model in another way for each platform.
+        model_key = fmt::format("NPUW {} {}", fingerprint, seal->identity.inputs_checksum);
+        for (const WeightsRecord::Range& weight : seal->identity.weights.ranges) {
+            shared_memory_ += weight.size;
+        }
+    } else if (!blobs[0].model.outputs.empty()) {
+        model_key = key_of_model(blobs);
+    }
+}
+
 void Candidate::read(const std::filesystem::path& path, Scrutiny scrutiny) {
     const BlobFile file(path);
     is_understood = file.starts_with_payload();
@@ -75,18 +90,7 @@ void Candidate::read(const std::filesystem::path& path, Scrutiny scrutiny) {
     }
     damaged = false;
 
-    fingerprint = fingerprint_in(file, blobs);
-    if (alternatives) {
-        const auto speaks_for_all = [&](const Blob& blob) { return blob.fingerprint() == fingerprint; };
-        model_key = key_of_model({std::find_if(blobs.begin(), blobs.end(), speaks_for_all), 1});
-    } else if (seal) {  // NPUW splits a model in another way for each platform.
-        model_key = fmt::format("NPUW {} {}", fingerprint, seal->identity.inputs_checksum);
-        for (const WeightsRecord::Range& weight : seal->identity.weights.ranges) {
-            shared_memory_ += weight.size;
-        }
-    } else if (!blobs[0].model.outputs.empty()) {
-        model_key = key_of_model(blobs);
-    }
+    identify_model(file, blobs);
     has_parts_for_other_devices_ = has_parts_for_other_devices(file.bytes());
     if (has_parts_for_other_devices_) {
         notes.emplace_back(

@@ -6,7 +6,7 @@
 #include "core/blob/bundle.hpp"
 #include "core/compat/judgement.hpp"
 #include "core/compat/profile.hpp"
-#include "front/inspecting/blob.hpp"
+#include "front/inspecting/blob_file.hpp"
 
 namespace opennpu {
 
@@ -59,6 +59,7 @@ public:
 
 private:
     void read(const std::filesystem::path& path, Scrutiny scrutiny);
+    void identify_model(const BlobFile& file, const std::vector<Blob>& blobs);
     void take_descriptor(const std::string& descriptor);
     Outcome all_members_on(const Profile& machine) const;
     Outcome best_member_on(const Profile& machine) const;

@@ -38,7 +38,7 @@ Json answer_of_trial(const std::filesystem::path& bundle, const Profile& machine
     const std::string path = fmt::format("/proc/self/fd/{}", output.number());
     const bool has_ended_well = trial.run(path);
     const std::string printed = read_text_file(path, "The trial's output", kLongestOutput);
-    const Json answer = Json::parse(split(trim(printed), '\n').back(), nullptr, /*allow_exceptions=*/false);
+    Json answer = Json::parse(split(trim(printed), '\n').back(), nullptr, /*allow_exceptions=*/false);
     if (!has_ended_well || !answer.is_object()) {
         throw Error("Its trial failed.", printed);
     }
