@@ -11,7 +11,7 @@ import pytest
 from environments import ROOT
 
 REQUIREMENTS = ["openvino-genai==2026.4.1.0"]
-# By default the CPU plugin rounds what the virtual NPU does not.
+# By default the CPU plugin may compute with fewer bits than an NPU has.
 EXACT = {"INFERENCE_PRECISION_HINT": "f32", "KV_CACHE_PRECISION": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0}
 SHORT = {"MAX_PROMPT_LEN": 128, "MIN_RESPONSE_LEN": 32}
 ON_CPU = {}
@@ -36,7 +36,7 @@ def run(client, tmp_path):
     return run_pipeline
 
 
-@pytest.mark.parametrize("model", ["smollm-f16", "smollm-int4"])
+@pytest.mark.parametrize("model", [pytest.param("smollm-f16", marks=pytest.mark.whole_matrix), "smollm-int4"])
 def test_a_chat_gives_the_cpus_tokens_and_again_from_what_was_stored(run, model, tmp_path):
     expected = run("chat", model, "CPU", EXACT)
     assert all(len(turn.split()) > 3 for turn in expected)
@@ -49,13 +49,15 @@ def test_a_chat_gives_the_cpus_tokens_and_again_from_what_was_stored(run, model,
         assert run.compiles == 0
 
 
+@pytest.mark.whole_matrix
 def test_a_chat_makes_sense_in_half_precision_with_no_false_alarm(run):
-    france, italy = run("chat", "smollm-f16", "NPU", SHORT, "lunar-lake+strict+f16")
+    france, italy = run("chat", "smollm-f16", "NPU", SHORT)
     assert "Paris" in france
     assert "Rome" in italy
     assert "OpenNPU" not in run.printed
 
 
+@pytest.mark.whole_matrix
 def test_whisper_gives_the_cpus_text(run, tmp_path):
     spoken = subprocess.check_output(["espeak-ng", "--stdout", "-s", "130", "Hello world, how are you today?"])
     with wave.open(io.BytesIO(spoken)) as sound:
@@ -67,6 +69,7 @@ def test_whisper_gives_the_cpus_text(run, tmp_path):
     assert run("transcribe", "whisper-tiny", "NPU", speech) == expected
 
 
+@pytest.mark.whole_matrix
 @pytest.mark.parametrize(
     "setting", [{"NPUW_ONLINE_PIPELINE": "NONE"}, {"batch_size": 1, "pad_to_max_length": True}], ids=["npuw", "static"]
 )

@@ -20,7 +20,7 @@ def test_minilm_for_four_platforms_in_one_file(minilm_file, tmp_path):
     assert facts["size"] < 1.5 * facts["portable"]["size"]
     expected, data = on_cpu(model)(models.sentence()), ov.Tensor(np.fromfile(path, np.uint8))
     for profile in opennpu.profiles():
-        compiled = opennpu.core(virtual=profile).import_model(data, "NPU")
+        compiled = opennpu.core(virtual=profile + "+f32").import_model(data, "NPU")
         assert compiled.get_property("OPENNPU_BUNDLE_MEMBER") == opennpu.check(path, profile).member != "portable"
         assert_same_outputs(compiled(models.sentence()), expected)
 

@@ -14,7 +14,7 @@ from test_states import INITIALIZERS, story
 
 @pytest.fixture
 def real():
-    return opennpu.core(virtual="lunar-lake+real-compiler")
+    return opennpu.core(virtual="lunar-lake+real-compiler+f32")
 
 
 def test_minilm_matches_the_cpu_and_has_the_real_descriptor(real, minilm_file, installed, tmp_path):
@@ -79,7 +79,7 @@ if sys.argv[1] != "0":
 
 @pytest.mark.parametrize("profile", ["meteor-lake@1.13.0", "lunar-lake@1.13.0"])
 def test_it_never_poses_as_an_older_drivers_compiler(profile, installed, capfd):
-    core, model = opennpu.core(virtual=profile + "+real-compiler"), models.dense()
+    core, model = opennpu.core(virtual=profile + "+real-compiler+f32"), models.dense()
     compiled = core.compile_model(model, "NPU")
     assert f"compiler={installed};" in compiled.get_property("RUNTIME_REQUIREMENTS")
     assert_same_outputs(compiled(random_inputs(model)), on_cpu(model)(random_inputs(model)))

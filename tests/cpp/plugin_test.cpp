@@ -282,7 +282,7 @@ TEST(Endurance, AHundredThousandInferencesOnEightThreads) {
 }
 
 TEST(Endurance, AThousandImportsGiveAllMemoryBack) {
-    ov::Core core = virtual_core();
+    ov::Core core = virtual_core(R"("precision": "f32")");
     const std::string blob = exported(core.compile_model(add_one({4096}, /*full_weights=*/true), "NPU"));
     expect_flat_memory(1000, [&](int count) {
         for (int round = 0; round < count; ++round) {

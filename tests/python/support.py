@@ -24,6 +24,8 @@ ELF_COMPILER = BUILD / "lib" / "libopennpu_elf_compiler.so"
 RELEASE = ov.get_version().partition("-")[0]
 # For tests of the plugin that need exact results, or models that Intel's compiler refuses.
 KINDEST = "lunar-lake+lenient+f32"
+# `make test-all` repeats a race more often, and damages every byte of a file.
+WHOLE_MATRIX = os.environ.get("MATRIX") == "all"
 COMPILER_TYPES = ["PLUGIN", "DRIVER"]
 
 

@@ -9,7 +9,17 @@ import pytest
 
 import models
 import opennpu
-from support import ELF_COMPILER, assert_same_outputs, cli, cli_json, exported, intel_trailer, on_cpu, random_inputs
+from support import (
+    ELF_COMPILER,
+    WHOLE_MATRIX,
+    assert_same_outputs,
+    cli,
+    cli_json,
+    exported,
+    intel_trailer,
+    on_cpu,
+    random_inputs,
+)
 
 MODEL = models.layers()
 INPUTS = random_inputs(MODEL)
@@ -291,7 +301,7 @@ def test_every_prefix_and_every_changed_byte_is_refused_or_changes_nothing(machi
     whole = np.fromfile(compiled_bundle("--portable", "--weightless", platforms="4000", model=models.dense()), np.uint8)
     weights = next(node for node in models.dense().get_ops() if node.get_type_name() == "Constant").data.T.tobytes()
     sound, accepted = exported(core.import_model(ov.Tensor(whole), "NPU")), set()
-    for position in range(whole.size):
+    for position in range(0, whole.size, 1 if WHOLE_MATRIX else 7):
         with pytest.raises(RuntimeError, match="INVALID_NATIVE_BINARY"):
             core.import_model(ov.Tensor(whole[:position].copy()), "NPU")
         changed = whole.copy()

@@ -181,7 +181,7 @@ def test_an_underflow_is_named_if_it_changes_an_output(half, findings, ending, x
     ("types", "node"),
     [
         ("Multiply,ReduceMean,Sqrt", None),
-        ("sqrt,reducemean,multiply,Add_RMSNorm", None),
+        ("Sqrt,ReduceMean,Multiply,Add_RMSNorm", None),
         ("Multiply,ReduceMean", "mean"),
         ("ReduceMean,Sqrt", "square"),
         ("", "square"),

@@ -1,7 +1,8 @@
 import pytest
 
-from support import BUILD, CLI, python, run
+from support import BUILD, CLI, WHOLE_MATRIX, python, run
 
+EXITS = 100 if WHOLE_MATRIX else 20
 UNDER_EXEC = [CLI, "exec", "--virtual", "lunar-lake", "--"]
 
 EXITING = """
@@ -20,12 +21,12 @@ tensor = compiled.create_infer_request().get_output_tensor()
 
 @pytest.mark.parametrize("arguments", [[], ["from-a-thread"]])
 def test_a_cpp_program_exits_with_requests_in_flight(arguments):
-    for _ in range(100):
+    for _ in range(EXITS):
         assert run(*UNDER_EXEC, BUILD / "bin/opennpu_exiting", *arguments, timeout=60).stderr == ""
 
 
 def test_a_python_program_exits_with_requests_in_flight():
-    for _ in range(100):
+    for _ in range(EXITS):
         assert python(EXITING, timeout=60).stderr == ""
 
 

@@ -32,7 +32,7 @@ def under_exec(environment, plugin, *preloaded):
         preloaded += ("keep_intels_plugin",)
     libraries = ":".join(f"{environment.build_programs()}/lib{name}.so" for name in preloaded)
     preload = ["env", f"LD_PRELOAD={libraries}"] if preloaded else []
-    return ["opennpu", "exec", "--virtual", "lunar-lake", "--plugin", plugin, "--", *preload]
+    return ["opennpu", "exec", "--virtual", "lunar-lake+f32", "--plugin", plugin, "--", *preload]
 
 
 def test_the_release_was_left_in_place(environment):

@@ -1,6 +1,7 @@
 """Runs MiniLM on ONNX Runtime's OpenVINO provider, and compares it with the CPU provider."""
 
 import argparse
+import os
 
 import numpy as np
 import onnxruntime
@@ -27,4 +28,5 @@ tokens = np.random.default_rng(3).integers(1000, 30000, (1, 20))
 inputs = {"input_ids": tokens, "attention_mask": np.ones_like(tokens), "token_type_ids": np.zeros_like(tokens)}
 expected = onnxruntime.InferenceSession(flags.model, providers=["CPUExecutionProvider"]).run(None, inputs)[0]
 assert expected.std() > 0.1
-np.testing.assert_allclose(session.run(None, inputs)[0], expected, atol=1e-3)
+tolerance = 1e-3 if "+f32" in os.environ["OPENNPU_VIRTUAL"] else 0.01 * np.abs(expected).max()
+np.testing.assert_allclose(session.run(None, inputs)[0], expected, atol=tolerance)
