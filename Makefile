@@ -56,12 +56,13 @@ test-models: build
 wheel: FAMILIES := all
 wheel: FOLDER := dist
 wheel-for-tests: FAMILIES := $(TESTED_FAMILIES)
+wheel-for-tests: UNOPTIMIZED := $(if $(EVERYTHING),,2025.4-cxx03;2025.4;2026.4)
 wheel-for-tests: FOLDER := build/tested-wheel
 wheel wheel-for-tests: setup
 	scripts/setup.sh wheel
 	rm -rf $(FOLDER) build/untagged
 	pip wheel --quiet --no-build-isolation --no-deps -Cbuild-dir=build/wheel --wheel-dir build/untagged \
-		'-Ccmake.define.OPENNPU_FAMILIES=$(FAMILIES)' .
+		'-Ccmake.define.OPENNPU_FAMILIES=$(FAMILIES)' '-Ccmake.define.OPENNPU_UNOPTIMIZED_FAMILIES=$(UNOPTIMIZED)' .
 	auditwheel repair --plat manylinux_2_35_x86_64 --wheel-dir $(FOLDER) build/untagged/*.whl
 
 bench: build-tests

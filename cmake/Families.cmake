@@ -25,9 +25,10 @@ else()
 endif()
 set(OPENNPU_FAMILIES ${usual_families} CACHE STRING
     "What to build for: the `installed` OpenVINO, or with downloaded headers `all` or a list such as 2026.4;2026.5")
+set(OPENNPU_UNOPTIMIZED_FAMILIES "" CACHE STRING "Families that are built only to be tested, and so quickly")
 set(OPENNPU_HEADERS "${PROJECT_BINARY_DIR}/openvino-headers" CACHE PATH "Where downloaded headers are kept")
 
-macro(opennpu_find_openvino)
+function(opennpu_find_installed_family result)
     if(Python_FOUND)
         execute_process(
             COMMAND "${Python_EXECUTABLE}" -c
@@ -35,10 +36,6 @@ macro(opennpu_find_openvino)
             OUTPUT_VARIABLE package OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
     endif()
     find_package(OpenVINO CONFIG QUIET COMPONENTS Runtime HINTS "${package}/cmake")
-endmacro()
-
-function(opennpu_find_installed_family result)
-    opennpu_find_openvino()
     if(NOT OpenVINO_FOUND)
         message(FATAL_ERROR "OpenVINO was not found. Run `make setup`, or `pip install openvino`, or set OpenVINO_DIR.")
     endif()
@@ -67,15 +64,19 @@ else()
     if(OPENNPU_FAMILIES STREQUAL "all")
         set(OPENNPU_BUILT_FAMILIES ${OPENNPU_KNOWN_FAMILIES})
     endif()
-    opennpu_find_openvino()
+    # OpenVINO's CMake package would force its own kind of std::string on every family, so Python is asked instead.
+    execute_process(
+        COMMAND "${Python_EXECUTABLE}" -c
+                "import importlib.metadata as m; d = m.distribution('openvino'); print(d.version, d.locate_file('openvino/include'))"
+        OUTPUT_VARIABLE installed OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
     foreach(family ${OPENNPU_BUILT_FAMILIES})
         if(NOT family IN_LIST OPENNPU_KNOWN_FAMILIES)
             message(FATAL_ERROR "OPENNPU_FAMILIES names ${family}. Use all, installed, or: ${OPENNPU_KNOWN_FAMILIES}")
         endif()
         set(release ${OPENNPU_RELEASE_${family}})
         # The installed headers spare a download, and a compiler cache may have what was built with them.
-        if(OpenVINO_FOUND AND "${OpenVINO_VERSION_MAJOR}.${OpenVINO_VERSION_MINOR}.${OpenVINO_VERSION_PATCH}" STREQUAL release)
-            get_target_property(OPENNPU_INCLUDES_${family} openvino::runtime INTERFACE_INCLUDE_DIRECTORIES)
+        if(installed MATCHES "^${release} (.+)$")
+            set(OPENNPU_INCLUDES_${family} "${CMAKE_MATCH_1}")
             continue()
         endif()
         set(OPENNPU_INCLUDES_${family} "${OPENNPU_HEADERS}/${release}")

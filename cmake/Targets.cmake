@@ -10,6 +10,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(CMAKE_UNITY_BUILD "Compile each module as one translation unit" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
+# No loop but the checksum's gains from -O3, and it has its own flags.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+# These modules run once for a command or a compile, so they are optimized for a quick build.
+set(OPENNPU_COLD_MODULES "^(front/(cli|binding|inspecting|terminal)|family/(commands|running|compiler)|core/intel_compiler)$")
+
 # The build tree has the layout of an installation, so that each binary finds the others in the same way.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
@@ -57,6 +62,11 @@ function(opennpu_module folder kind)
         set(scope INTERFACE)
     else()
         add_library(${name} ${kind} ${sources})
+    endif()
+    if(FAMILY IN_LIST OPENNPU_UNOPTIMIZED_FAMILIES AND NOT kind STREQUAL "INTERFACE" AND NOT folder STREQUAL "family/engine")
+        target_compile_options(${name} PRIVATE -O0)
+    elseif(folder MATCHES "${OPENNPU_COLD_MODULES}")
+        target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
     endif()
     string(REPLACE "/" "_" flat ${folder})
     set(root "${PROJECT_BINARY_DIR}/include/${flat}")

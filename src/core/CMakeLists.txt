@@ -1,7 +1,8 @@
 opennpu_module(core/abi INTERFACE)
 opennpu_module(core/base STATIC headers::fmt headers::json headers::xxhash Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(${target} PRIVATE FMT_HEADER_ONLY OPENNPU_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(base/checksum_avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2 SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(base/checksum_avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;$<$<CONFIG:Release>:-O3>"
+                                                                SKIP_UNITY_BUILD_INCLUSION ON)
 if(STRINGS_SUFFIX)
     target_compile_definitions(${target} PUBLIC _GLIBCXX_USE_CXX11_ABI=0)
 endif()

@@ -4,8 +4,6 @@ if(NOT OPENNPU_NEW_STRINGS_${FAMILY})
     set(STRINGS_SUFFIX -cxx03)
 endif()
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/families")
-# No loop here gains from more, and every family pays for it.
-string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 opennpu_module(family/abi INTERFACE core/base)
 target_include_directories(${target} SYSTEM INTERFACE ${OPENNPU_INCLUDES_${FAMILY}})

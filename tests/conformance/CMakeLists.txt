@@ -1,3 +1,4 @@
+add_compile_options($<$<CONFIG:Release>:-O0>)  # The tests take longer to optimize than to run.
 # It links no OpenVINO and none of our driver wrappers. tests/python/test_end_to_end.py runs it under the real loader.
 add_executable(opennpu_conformance main.cpp devices.cpp memory.cpp graphs.cpp execution.cpp)
 opennpu_uses(opennpu_conformance PRIVATE core/abi core/base GTest::gmock)

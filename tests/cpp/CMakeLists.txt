@@ -1,3 +1,4 @@
+add_compile_options($<$<CONFIG:Release>:-O0>)  # The tests take longer to optimize than to run.
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(opennpu_tests ${sources} allocation_counter.cpp)
 opennpu_uses(opennpu_tests PRIVATE family/compiler family/running core/process openvino::runtime GTest::gmock
