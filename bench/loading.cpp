@@ -51,7 +51,12 @@ void loading_child(const Words& words) {
     const std::string& work = words.at(2);
     // For both plugins the driver's library is loaded before the clock starts.
     VirtualSource::choose_default(words.at(1));
-    const std::string xml = words.at(0) == "intel" ? intel_plugins_xml(words[1]) : our_plugins_xml();
+    std::string xml = words.at(0) == "intel" ? "" : our_plugins_xml();
+    if (xml.empty() && work == "start") {  // `intel_plugins_xml` would load Intel's plugin before the clock starts.
+        VirtualSource(words[1]).show_to_intels_plugin();
+    } else if (xml.empty()) {
+        xml = intel_plugins_xml(words[1]);
+    }
     setenv("OPENNPU_VIRTUAL", words[1].c_str(), 1);  // NOLINT(concurrency-mt-unsafe): there is no thread yet.
     std::optional<ov::Core> core;
     const Work start = [&] { core.emplace(xml).get_property("NPU", ov::device::full_name); };
