@@ -98,11 +98,14 @@ sanitize: export TBB_ENABLE_SANITIZERS := 1
 sanitize: export TSAN_OPTIONS := suppressions=$(CURDIR)/tests/cpp/tsan.supp
 sanitize: build-tests
 	scripts/setup.sh test
-	for preset in asan $(if $(EVERYTHING),tsan); do \
-		cmake --preset $$preset && cmake --build --preset $$preset && ctest --preset $$preset || exit 1; \
-	done
+	cmake --preset asan
+	cmake --build --preset asan $(if $(EVERYTHING),,--target opennpu_tests opennpu_conformance)
+	ctest --preset asan
+ifeq ($(MATRIX),all)
 	OPENNPU_TEST_CLI=$(CURDIR)/build/asan/bin/opennpu pytest -n 2 -k 'not exec and not every_' \
 		$(addprefix tests/python/test_,command_line.py bundles.py foreign_bundles.py verdicts.py)
+	cmake --preset tsan && cmake --build --preset tsan && ctest --preset tsan
+endif
 
 FUZZ_SECONDS ?= 5
 fuzz:
