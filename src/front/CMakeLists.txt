@@ -3,21 +3,6 @@ opennpu_loadable(${target} opennpu_plugin "create_plugin_engine; opennpu_*")
 file(CONFIGURE OUTPUT "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/opennpu_plugins.xml" CONTENT
      "<ie><plugins><plugin name=\"NPU\" location=\"libopennpu_plugin.so\"/></plugins></ie>\n")
 
-# The picker carries a copy of each plugin, so that it can be shipped as one file.
-set(rows "")
-foreach(family ${OPENNPU_BUILT_FAMILIES})
-    set(packed "${CMAKE_CURRENT_BINARY_DIR}/packed-${family}.so")
-    add_custom_command(OUTPUT "${packed}" DEPENDS family_plugin-${family}
-                       COMMAND "${CMAKE_STRIP}" -o "${packed}" $<TARGET_FILE:family_plugin-${family}>)
-    string(MAKE_C_IDENTIFIER packed_${family} identifier)
-    string(APPEND rows "OPENNPU_PACKED(${identifier}, \"${family}\", \"${packed}\")\n")
-    set_property(SOURCE picker/packed_plugins.cpp APPEND PROPERTY OBJECT_DEPENDS "${packed}")
-endforeach()
-file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/packed_plugins.inc" CONTENT "${rows}")
-# A compiler cache does not see what the assembler includes.
-set_target_properties(${target} PROPERTIES UNITY_BUILD OFF CXX_COMPILER_LAUNCHER "")
-target_include_directories(${target} PRIVATE "${PROJECT_BINARY_DIR}/generated")
-
 opennpu_module(front/engine EXECUTABLE core/protocol core/releases)
 set_target_properties(${target} PROPERTIES OUTPUT_NAME opennpu-engine
                                            RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")

@@ -3,11 +3,11 @@
 
 #include <list>
 
+#include "core/base/files.hpp"
 #include "core/base/forks.hpp"
 #include "core/base/text.hpp"
 #include "core/protocol/plugin.hpp"
 #include "core/releases/family_library.hpp"
-#include "front/picker/packed_plugins.hpp"
 
 namespace opennpu {
 namespace {
@@ -45,15 +45,14 @@ private:
         SharedLibrary plugin;
     };
 
-    /// The packed copy serves where this library was shipped alone, and for a second OpenVINO of one family.
+    /// A library binds to one libopenvino for good, so a second OpenVINO of the same family gets a copy in memory.
     std::filesystem::path file_for(const Family& family) const {
-        const auto file = family_file("plugin", family);
-        const bool is_bound =
-            std::any_of(picked_.begin(), picked_.end(), [&](const Picked& each) { return each.family == &family; });
-        std::error_code ignored;
-        return !is_bound && std::filesystem::exists(file, ignored)
-                   ? file
-                   : file_in_memory(file.filename().c_str(), packed_plugin(family.name));
+        std::filesystem::path file = family_file("plugin", family);
+        std::ifstream stream = open_file(file, "The plugin in the folder \"families\" beside libopennpu_plugin.so,");
+        if (std::none_of(picked_.begin(), picked_.end(), [&](const Picked& each) { return each.family == &family; })) {
+            return file;
+        }
+        return file_in_memory(file.filename().c_str(), as_bytes(std::string(std::istreambuf_iterator(stream), {})));
     }
 
     ForkSafe<> mutex_;
