@@ -103,7 +103,8 @@ sanitize: build-tests
 	ctest --preset asan
 ifeq ($(MATRIX),all)
 	OPENNPU_TEST_CLI=$(CURDIR)/build/asan/bin/opennpu pytest -n 2 -k 'not exec and not every_' \
-		$(addprefix tests/python/test_,command_line.py bundles.py foreign_bundles.py verdicts.py)
+		$(addprefix tests/python/,tools/test_command_line.py plugin/import_export/test_bundles.py \
+		formats/test_foreign_bundles.py compat/test_verdicts.py)
 	cmake --preset tsan && cmake --build --preset tsan && ctest --preset tsan
 endif
 

@@ -1,5 +1,5 @@
 add_executable(opennpu_bench main.cpp measure.cpp host_costs.cpp loading.cpp engine.cpp growth.cpp compiler.cpp language.cpp)
 target_include_directories(opennpu_bench PRIVATE "${PROJECT_SOURCE_DIR}/tests/cpp")
-opennpu_uses(opennpu_bench PRIVATE family/running openvino::runtime)
+target_link_libraries(opennpu_bench PRIVATE commands${FAMILY_SUFFIX} openvino::runtime)
 target_compile_definitions(opennpu_bench PRIVATE FMT_HEADER_ONLY)
 add_dependencies(opennpu_bench opennpu_run_time)

@@ -1,7 +1,7 @@
 // What OpenNPU adds to Intel's compiler, which must be installed.
-#include "core/base/shared_library.hpp"
-#include "core/intel_compiler/location.hpp"
+#include "intel_compiler/client/location.hpp"
 #include "measure.hpp"
+#include "os/shared_library.hpp"
 
 namespace opennpu::bench {
 

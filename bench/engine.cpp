@@ -1,8 +1,8 @@
 // The virtual NPU against the CPU plugin that it computes with.
 #include <fstream>
 
-#include "family/running/tensor_values.hpp"
 #include "measure.hpp"
+#include "tools/accuracy/tensor_values.hpp"
 
 namespace opennpu::bench {
 namespace {

@@ -2,11 +2,11 @@
 #include <fstream>
 #include <thread>
 
-#include "core/base/page_buffer.hpp"
-#include "core/compat/built_in_profiles.hpp"
-#include "front/inspecting/check.hpp"
-#include "front/inspecting/inspect.hpp"
+#include "compat/built_in_profiles.hpp"
 #include "measure.hpp"
+#include "os/page_buffer.hpp"
+#include "tools/blobs/check.hpp"
+#include "tools/blobs/inspect.hpp"
 
 namespace opennpu::bench {
 namespace {

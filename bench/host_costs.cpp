@@ -1,8 +1,8 @@
 // What each call costs on the host, against Intel's plugin.
 #include <sstream>
 
-#include "core/base/page_buffer.hpp"
 #include "measure.hpp"
+#include "os/page_buffer.hpp"
 #include "small_models.hpp"
 
 namespace opennpu::bench {

@@ -2,9 +2,9 @@
 #include <fstream>
 #include <iterator>
 
-#include "core/base/error.hpp"
-#include "core/process/command.hpp"
+#include "base/error.hpp"
 #include "measure.hpp"
+#include "os/command.hpp"
 
 namespace opennpu::bench {
 namespace {

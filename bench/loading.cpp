@@ -6,9 +6,9 @@
 #include <limits>
 #include <openvino/core/graph_util.hpp>
 
-#include "core/sources/virtual_source.hpp"
-#include "front/inspecting/bundle_builder.hpp"
+#include "level_zero/discovery/virtual_source.hpp"
 #include "measure.hpp"
+#include "tools/blobs/bundle_builder.hpp"
 
 namespace opennpu::bench {
 namespace {

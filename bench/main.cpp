@@ -1,9 +1,9 @@
 // opennpu_bench FOLDER JSON [GROUP...] [--any-speed]. `make bench` fills the folder and runs it.
 #include <iostream>
 
-#include "core/base/files.hpp"
-#include "core/base/output_files.hpp"
 #include "measure.hpp"
+#include "os/files.hpp"
+#include "os/output_files.hpp"
 
 int main(int count, char** arguments) try {
     using namespace opennpu::bench;  // NOLINT(google-build-using-namespace)

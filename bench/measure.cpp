@@ -9,8 +9,8 @@
 #include <ctime>
 #include <fstream>
 
-#include "core/base/error.hpp"
-#include "core/base/files.hpp"
+#include "base/error.hpp"
+#include "os/files.hpp"
 #include "small_models.hpp"
 
 namespace opennpu::bench {

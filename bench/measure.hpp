@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <functional>
 
-#include "core/base/json.hpp"
-#include "family/running/core_setup.hpp"
+#include "base/json.hpp"
+#include "tools/models/core_setup.hpp"
 
 namespace opennpu::bench {
 

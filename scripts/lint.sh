@@ -24,6 +24,6 @@ openvino=$(python -c 'import openvino; print(openvino.__path__[0])')
 printf '%s\n' examples/round_trip/*.cpp tests/fuzz/*.cpp tests/releases/programs/*.cpp |
     xargs -P 2 -I {} clang-tidy --quiet {} -- -std=c++20 -Isrc -Iinclude -isystem "$openvino/include" \
         -DOPENNPU_PLUGINS_XML='""' 2> >(grep -v 'warnings* generated' >&2)
-clang-tidy --quiet src/bridge/windows/main.cpp -- -std=c++20 -Isrc --target=x86_64-w64-mingw32 \
+clang-tidy --quiet src/intel_compiler/server/windows_main.cpp -- -std=c++20 -Isrc --target=x86_64-w64-mingw32 \
     $(x86_64-w64-mingw32-g++ -xc++ -E -v /dev/null 2>&1 | sed -n 's|^ \(.*/c++.*\)|-isystem \1|p' | grep -v cc1plus) \
     2> >(grep -v 'warnings* generated' >&2)

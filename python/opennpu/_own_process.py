@@ -26,7 +26,7 @@ class NpuProcess:
         self._tally = tally
 
     def _tally_lines(self) -> list[str]:
-        """Dots for inferences, and JSON for models. src/core/process/tally.hpp has the format."""
+        """Dots for inferences, and JSON for models. src/formats/tally.hpp has the format."""
         if self._tally is None:
             pytest.skip("only a virtual NPU counts its inferences and refusals")
         return self._tally.read_text().splitlines()

@@ -16,7 +16,7 @@ import openvino as ov
 from intel import PLATFORMS, Compiler
 from probes import FORMS, WITH_BODIES, Probe, build, variations
 
-TABLE = Path(__file__).parents[2] / "src/core/compat/measured_limits.inc"
+TABLE = Path(__file__).parents[2] / "src/compat/limits/measured_limits.inc"
 ELEMENT_TYPES = ["f32", "f16", "i32", "i64", "u8", "i8", "boolean", "f64", "bf16", "i16", "u16", "u32", "u64"]
 # The probes of these fail, but other forms were seen to compile: a Pad that adds nothing, a FakeQuantize whose limits
 # are all inputs, and a DeformableConvolution with a mask.

@@ -10,7 +10,7 @@ from pathlib import Path
 from bounded_probes import OPERATIONS, PATTERNS, bounded_models
 from intel import PLATFORMS, Compiler
 
-TABLE = Path(__file__).parents[2] / "src/core/compat/bounded_limits.inc"
+TABLE = Path(__file__).parents[2] / "src/compat/limits/bounded_limits.inc"
 
 
 def rows_for(operation: str, compilers: list[Compiler]) -> list[str]:

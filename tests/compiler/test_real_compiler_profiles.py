@@ -8,8 +8,8 @@ import pytest
 
 import models
 import opennpu
+from states import INITIALIZERS, story
 from support import assert_same_outputs, cli, cli_json, exported, on_cpu, python, random_inputs
-from test_states import INITIALIZERS, story
 
 
 @pytest.fixture

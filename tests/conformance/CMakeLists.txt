@@ -1,7 +1,7 @@
 add_compile_options($<$<CONFIG:Release>:-O0>)  # The tests take longer to optimize than to run.
 # It links no OpenVINO and none of our driver wrappers. tests/python/test_end_to_end.py runs it under the real loader.
 add_executable(opennpu_conformance main.cpp devices.cpp memory.cpp graphs.cpp execution.cpp)
-opennpu_uses(opennpu_conformance PRIVATE core/abi core/base GTest::gmock)
+target_link_libraries(opennpu_conformance PRIVATE declarations os GTest::gmock)
 add_dependencies(opennpu_conformance opennpu_run_time)
 
 if(OPENNPU_SANITIZERS STREQUAL "thread")

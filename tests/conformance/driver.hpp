@@ -4,11 +4,11 @@
 
 #include <functional>
 
-#include "core/abi/npu_extensions.hpp"
-#include "core/base/bytes.hpp"
-#include "core/base/shared_library.hpp"
-#include "core/base/text.hpp"
-#include "core/base/version.hpp"
+#include "base/bytes.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
+#include "level_zero/declarations/npu_extensions.hpp"
+#include "os/shared_library.hpp"
 
 #define ZE(name) (*::opennpu::conformance::loader().require<decltype(::opennpu::ze::name)>(#name))
 #define EXPECT_OK(call) EXPECT_EQ(call, ::opennpu::ze::Result::Success)

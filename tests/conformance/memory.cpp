@@ -1,8 +1,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/base/page_buffer.hpp"
 #include "driver.hpp"
+#include "os/page_buffer.hpp"
 
 namespace opennpu::conformance {
 namespace {

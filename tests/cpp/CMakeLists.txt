@@ -1,9 +1,8 @@
 add_compile_options($<$<CONFIG:Release>:-O0>)  # The tests take longer to optimize than to run.
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(opennpu_tests ${sources} allocation_counter.cpp)
-opennpu_uses(opennpu_tests PRIVATE family/compiler family/running core/process openvino::runtime GTest::gmock
-             GTest::gtest_main)
-target_include_directories(opennpu_tests PRIVATE "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(opennpu_tests PRIVATE commands${FAMILY_SUFFIX} openvino::runtime GTest::gmock GTest::gtest_main)
+target_include_directories(opennpu_tests PRIVATE . "${PROJECT_SOURCE_DIR}/include")
 add_dependencies(opennpu_tests opennpu_run_time)
 
 if(OPENNPU_SANITIZERS STREQUAL "thread")
@@ -20,12 +19,12 @@ add_library(opennpu_unknown_release MODULE programs/unknown_release.cpp)
 add_executable(opennpu_exiting programs/exiting.cpp)
 target_link_libraries(opennpu_exiting PRIVATE openvino::runtime Threads::Threads)
 add_library(opennpu_elf_compiler MODULE programs/elf_compiler.cpp)
-opennpu_uses(opennpu_elf_compiler PRIVATE core/abi core/base)
+target_link_libraries(opennpu_elf_compiler PRIVATE declarations os)
 add_library(opennpu_broken_driver MODULE programs/broken_driver.cpp)
 
 if(NOT OPENNPU_SANITIZERS)
     add_library(opennpu_wrong_type OBJECT EXCLUDE_FROM_ALL programs/wrong_type.cpp)
-    opennpu_uses(opennpu_wrong_type PRIVATE family/config)
+    target_link_libraries(opennpu_wrong_type PRIVATE plugin${FAMILY_SUFFIX})
     set_target_properties(opennpu_wrong_type PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     add_test(NAME an_option_read_as_another_type_does_not_compile
              COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target opennpu_wrong_type)

@@ -8,9 +8,9 @@
 #include <random>
 #include <sstream>
 
-#include "core/base/error.hpp"
-#include "family/running/core_setup.hpp"
+#include "base/error.hpp"
 #include "small_models.hpp"
+#include "tools/models/core_setup.hpp"
 
 namespace opennpu::testing {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/bytes.hpp"
+#include "base/bytes.hpp"
 
 namespace opennpu::testing {
 

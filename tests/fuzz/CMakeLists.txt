@@ -1,5 +1,5 @@
 foreach(name bundle container elf ep_context foreign_bundle profile requirements virtual_payload)
     add_executable(fuzz_${name} ${name}.cpp)
-    opennpu_uses(fuzz_${name} PRIVATE core/compat)
+    target_link_libraries(fuzz_${name} PRIVATE compat)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endforeach()

@@ -1,4 +1,4 @@
-#include "core/blob/bundle.hpp"
+#include "formats/bundle.hpp"
 
 #include <sstream>
 

@@ -1,4 +1,4 @@
-#include "core/blob/container.hpp"
+#include "formats/container.hpp"
 
 #include "target.hpp"
 

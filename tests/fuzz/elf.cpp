@@ -1,6 +1,6 @@
-#include "core/blob/elf.hpp"
+#include "formats/elf.hpp"
 
-#include "core/blob/metadata.hpp"
+#include "formats/metadata.hpp"
 #include "target.hpp"
 
 void opennpu::fuzz::examine(std::string& input) {

@@ -1,4 +1,4 @@
-#include "core/blob/ep_context.hpp"
+#include "formats/ep_context.hpp"
 
 #include "target.hpp"
 

@@ -1,8 +1,8 @@
-#include "core/blob/foreign_bundle.hpp"
+#include "formats/foreign_bundle.hpp"
 
-#include "core/blob/container.hpp"
-#include "core/blob/npuw_seal.hpp"
-#include "core/blob/payload.hpp"
+#include "formats/container.hpp"
+#include "formats/npuw_seal.hpp"
+#include "formats/payload.hpp"
 #include "target.hpp"
 
 void opennpu::fuzz::examine(std::string& input) {

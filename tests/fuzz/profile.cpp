@@ -1,4 +1,4 @@
-#include "core/compat/profile.hpp"
+#include "compat/profile.hpp"
 
 #include "target.hpp"
 

@@ -1,4 +1,4 @@
-#include "core/compat/judgement.hpp"
+#include "compat/judgement.hpp"
 #include "target.hpp"
 
 void opennpu::fuzz::examine(std::string& input) {

@@ -3,9 +3,9 @@
 
 #include <cstdlib>
 
-#include "core/base/bytes.hpp"
-#include "core/base/checksum.hpp"
-#include "core/base/error.hpp"
+#include "base/bytes.hpp"
+#include "base/checksum.hpp"
+#include "base/error.hpp"
 
 namespace opennpu::fuzz {
 

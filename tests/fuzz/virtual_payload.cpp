@@ -1,4 +1,4 @@
-#include "core/blob/virtual_payload.hpp"
+#include "formats/virtual_payload.hpp"
 
 #include "target.hpp"
 

@@ -165,3 +165,13 @@ def resnet50():
         graph.node.remove(node)
     graph.node[-1].op_type = "Identity"  # After a softmax every output is within any tolerance of zero.
     return ov.Core().read_model(light.SerializeToString())
+
+
+AFFINE_WEIGHTS = np.random.default_rng(0).random((8, 256), np.float32) / 256
+
+
+def affine(bias=1, activation=op.relu, shape=(1, 256)):
+    """Its bias is small enough to stay inside a weightless blob."""
+    x = parameter(list(shape))
+    y = activation(op.add(op.matmul(x, AFFINE_WEIGHTS, False, True), np.full((1, 8), bias, np.float32)))
+    return model_of({"y": y}, [x], "affine")

@@ -120,3 +120,8 @@ def intel_trailer(payload, *, minor=7, init_sizes=(), batch=0, descriptor="", bl
         bytes([blob_type]),
     ]
     return payload + b"".join(fields[: minor + 1]) + struct.pack("<Q", len(payload)) + b"OVNPU"
+
+
+def flip(data):
+    """Like any stream cipher, it undoes itself."""
+    return (np.frombuffer(data, np.uint8) ^ 0xA7).tobytes()

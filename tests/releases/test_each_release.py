@@ -82,7 +82,7 @@ def test_the_commands_that_need_openvino(environment, plugin, tmp_path):
 
 
 def test_every_stored_format_opens(environment):
-    environment.pytest(ROOT / "tests/python/test_formats.py")
+    environment.pytest(ROOT / "tests/python/formats/test_formats.py")
 
 
 def test_our_keys_and_answers_are_those_of_the_developers_release(environment):
@@ -100,5 +100,6 @@ def test_the_differences_from_intels_plugin(environment):
     if release_of(environment) not in ("2026.4.1", "2026.5.0"):
         pytest.skip("docs/differences.md is about 2026.4 and 2026.5, and `make test` has the newest")
     environment.pytest(
-        ROOT / "tests/python/test_differential.py", env={"OPENNPU_TEST_PROGRAMS": environment.build_programs()}
+        ROOT / "tests/python/plugin/properties/test_differential.py",
+        env={"OPENNPU_TEST_PROGRAMS": environment.build_programs()},
     )

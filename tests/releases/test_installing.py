@@ -23,7 +23,7 @@ def test_an_install_from_a_git_url_works_on_the_release_that_is_there():
     environment.install_opennpu(as_the_wheel, f"git+{ROOT.as_uri()}")
     assert environment.versions()["openvino"] == "2026.3.0"
     assert SERVED in environment.run("opennpu", "--version").stdout
-    environment.pytest(ROOT / "tests/python/test_formats.py")
+    environment.pytest(ROOT / "tests/python/formats/test_formats.py")
 
 
 @pytest.mark.xdist_group("unserved")

@@ -6,8 +6,8 @@
 #include <iostream>
 
 #include "../synthetic_elf.hpp"
-#include "core/abi/vcl.hpp"
-#include "core/base/text.hpp"
+#include "base/text.hpp"
+#include "level_zero/declarations/vcl.hpp"
 
 namespace opennpu::vcl {
 

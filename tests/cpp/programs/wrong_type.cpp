@@ -1,4 +1,4 @@
 // Must not compile.
-#include "family/config/option_table.hpp"
+#include "plugin/properties/option_table.hpp"
 
 bool has_tiles(const opennpu::Config& config) { return config.get<bool>(opennpu::Key("NPU_TILES")); }

@@ -1,0 +1,36 @@
+#include "base/bytes.hpp"
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+
+namespace opennpu {
+
+Bytes ByteReader::bytes(std::uint64_t count, std::string_view field) {
+    if (count > rest_.size()) {
+        refuse(fmt::format("the {} needs {} bytes, and {} are left.", field, count, rest_.size()));
+    }
+    const Bytes taken = rest_.first(count);
+    rest_ = rest_.subspan(count);
+    return taken;
+}
+
+std::size_t ByteReader::within(std::uint64_t value, std::uint64_t limit, std::string_view field) const {
+    if (value > limit) {
+        refuse(fmt::format("the {} is {}, and the limit is {}.", field, value, limit));
+    }
+    return value;
+}
+
+void ByteReader::refuse(const std::string& detail) const {
+    throw Error(fmt::format("{} is damaged.", subject_), detail, "copy the file again, or compile the model again.");
+}
+
+void ByteWriter::require_fit(std::uint64_t value, std::uint64_t limit) {
+    if (value > limit) {
+        throw Error("A name or a list of the model cannot be stored.",
+                    fmt::format("its length is {}, and the format holds {}.", value, limit), "shorten it.");
+    }
+}
+
+}  // namespace opennpu

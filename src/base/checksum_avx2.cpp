@@ -1,0 +1,13 @@
+// Compiled for AVX2. It uses no C++ template, since the linker might give other files this file's copy of it.
+#include "base/checksum_avx2.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace opennpu {
+
+void update_checksum_with_avx2(void* state, const void* bytes, std::size_t size) {
+    XXH3_64bits_update(static_cast<XXH3_state_t*>(state), bytes, size);
+}
+
+}  // namespace opennpu

@@ -1,0 +1,205 @@
+#include "base/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <numeric>
+
+namespace opennpu {
+namespace {
+
+// No-break spaces of three widths, a space of no width, and the byte-order mark.
+constexpr std::array<std::string_view, 5> kUnseen{"\u00a0", "\u2007", "\u202f", "\u200b", "\ufeff"};
+
+bool is_plain_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+
+std::size_t trailing_blank(std::string_view text) {
+    for (const std::string_view unseen : kUnseen) {
+        if (text.ends_with(unseen)) {
+            return unseen.size();
+        }
+    }
+    return !text.empty() && is_plain_blank(text.back()) ? 1 : 0;
+}
+
+// Locale-independent, since the host program owns the locale.
+char upper(char letter) { return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter; }
+char lower(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter; }
+
+std::size_t edit_distance(std::string_view left, std::string_view right) {
+    std::vector<std::size_t> row(right.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : left) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t column = 1; column < row.size(); ++column) {
+            const std::size_t replaced = diagonal + (upper(letter) == upper(right[column - 1]) ? 0 : 1);
+            diagonal = row[column];
+            row[column] = std::min({replaced, row[column] + 1, row[column - 1] + 1});
+        }
+    }
+    return row.back();
+}
+
+/// The length of the printable UTF-8 character that starts `text`, or 0 if there is none.
+std::size_t printable_length(std::string_view text) {
+    const auto byte = [&](std::size_t index) { return static_cast<unsigned char>(text[index]); };
+    if (byte(0) < 0x80) {
+        return byte(0) >= 0x20 && byte(0) != 0x7f ? 1 : 0;
+    }
+    const std::size_t length = 2U + (byte(0) >= 0xe0 ? 1U : 0U) + (byte(0) >= 0xf0 ? 1U : 0U);
+    if (byte(0) < 0xc2 || byte(0) > 0xf4 || text.size() < length) {
+        return 0;
+    }
+    for (std::size_t index = 1; index < length; ++index) {
+        if ((byte(index) & 0xc0U) != 0x80) {
+            return 0;
+        }
+    }
+    const bool control_or_overlong = (byte(0) == 0xc2 || byte(0) == 0xe0) && byte(1) < 0xa0;
+    const bool not_a_character = (byte(0) == 0xed && byte(1) >= 0xa0) || (byte(0) == 0xf0 && byte(1) < 0x90) ||
+                                 (byte(0) == 0xf4 && byte(1) >= 0x90);
+    return control_or_overlong || not_a_character ? 0 : length;
+}
+
+}  // namespace
+
+std::size_t leading_blank(std::string_view text) {
+    if (text.empty() || static_cast<unsigned char>(text[0]) < 0x80) {
+        return !text.empty() && is_plain_blank(text[0]) ? 1 : 0;
+    }
+    const auto* found = std::find_if(kUnseen.begin(), kUnseen.end(), [&](auto each) { return text.starts_with(each); });
+    return found != kUnseen.end() ? found->size() : 0;
+}
+
+std::string_view trim(std::string_view text) {
+    while (const std::size_t size = leading_blank(text)) {
+        text.remove_prefix(size);
+    }
+    while (const std::size_t size = trailing_blank(text)) {
+        text.remove_suffix(size);
+    }
+    return text;
+}
+
+std::string_view first_word(std::string_view text) {
+    std::size_t end = 0;
+    while (end < text.size() && leading_blank(text.substr(end)) == 0) {
+        ++end;
+    }
+    return text.substr(0, end);
+}
+
+std::string_view shortened(std::string_view text, std::size_t size) {
+    while (size > 0 && size < text.size() && (static_cast<unsigned char>(text[size]) & 0xc0U) == 0x80) {
+        --size;
+    }
+    return text.substr(0, size);
+}
+
+std::string to_upper(std::string_view text) {
+    std::string result(text);
+    std::transform(result.begin(), result.end(), result.begin(), upper);
+    return result;
+}
+
+std::string to_lower(std::string_view text) {
+    std::string result(text);
+    std::transform(result.begin(), result.end(), result.begin(), lower);
+    return result;
+}
+
+bool equal_ignoring_case(std::string_view left, std::string_view right) {
+    return std::equal(left.begin(), left.end(), right.begin(), right.end(),
+                      [](char one, char other) { return upper(one) == upper(other); });
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+    std::vector<std::string_view> pieces;
+    for (std::size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+        pieces.push_back(text.substr(0, end));
+        text.remove_prefix(end + 1);
+    }
+    pieces.push_back(text);
+    return pieces;
+}
+
+std::vector<std::string_view> words(std::string_view text) {
+    std::vector<std::string_view> found;
+    for (text = trim(text); !text.empty(); text = trim(text.substr(found.back().size()))) {
+        found.push_back(first_word(text));
+    }
+    return found;
+}
+
+bool has_word(std::string_view list, std::string_view word) {
+    for (std::size_t at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {
+        const std::size_t end = at + word.size();
+        if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) {
+            return true;
+        }
+    }
+    return false;
+}
+
+std::string printable(std::string_view text) {
+    std::string result;
+    while (!text.empty()) {
+        const std::size_t length = printable_length(text);
+        result += length > 0 ? text.substr(0, length) : fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+        text.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return result;
+}
+
+std::string printable_lines(std::string_view text) {
+    std::vector<std::string> lines;
+    for (const std::string_view line : split(text, '\n')) {
+        lines.push_back(printable(line));
+    }
+    return join(lines, "\n");
+}
+
+std::string quote(std::string_view text) {
+    constexpr std::size_t kLongest = 300;
+    return fmt::format("\"{}{}\"", printable(shortened(text, kLongest)), text.size() > kLongest ? "..." : "");
+}
+
+std::optional<std::string> nearest(std::string_view typed, const std::vector<std::string>& candidates) {
+    constexpr std::size_t kLongestName = 128;
+    constexpr std::size_t kShortestFragment = 4;
+    if (typed.size() > kLongestName) {
+        return std::nullopt;
+    }
+    std::optional<std::string> best;
+    std::size_t best_distance = std::max<std::size_t>(2, typed.size() / 3) + 1;
+    for (const std::string& candidate : candidates) {
+        std::size_t distance = edit_distance(typed, candidate);
+        if (typed.size() >= kShortestFragment && to_upper(candidate).ends_with("_" + to_upper(typed))) {
+            distance = candidate.size() - typed.size() <= kShortestFragment ? 1 : 2;  // Only a prefix was left out.
+        }
+        if (distance < best_distance) {
+            best = candidate;
+            best_distance = distance;
+        }
+    }
+    return best;
+}
+
+std::string human_size(std::uint64_t bytes) {
+    constexpr std::array kUnits{"bytes", "KiB", "MiB", "GiB", "TiB"};
+    auto amount = static_cast<double>(bytes);
+    std::size_t unit = 0;
+    for (; amount >= 1024 && unit + 1 < kUnits.size(); ++unit) {
+        amount /= 1024;
+    }
+    return fmt::format("{:.{}f} {}", amount, unit == 0 ? 0 : 1, kUnits[unit]);
+}
+
+std::optional<std::string> environment(const char* name) {
+    const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): we never write the environment.
+    return value != nullptr && *value != '\0' ? std::optional<std::string>(value) : std::nullopt;
+}
+
+}  // namespace opennpu

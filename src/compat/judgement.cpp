@@ -1,0 +1,115 @@
+#include "compat/judgement.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "compat/platforms.hpp"
+
+namespace opennpu {
+namespace {
+
+std::string count_of_tiles(std::uint32_t tiles) { return fmt::format("{} tile{}", tiles, tiles == 1 ? "" : "s"); }
+
+/// Collects what fails, and apart from that, what cannot be told.
+struct Findings {
+    std::vector<Reason> failed;
+    std::vector<Reason> unknown;
+
+    void version(const char* requirement, std::string_view label, const std::optional<Version>& needed, Version found) {
+        if (!needed || (needed->major != 0 && needed->major == found.major && needed->minor <= found.minor)) {
+            return;
+        }
+        const std::string need = fmt::format("{} {}", label, needed->short_text());
+        if (!found) {
+            unknown.push_back(
+                {requirement, need, "a driver that does not report its own", "import the blob to learn."});
+            return;
+        }
+        failed.push_back({requirement, need, found.short_text(),
+                          *needed > found ? "update the NPU driver, or compile on that machine with "
+                                            "NPU_COMPILER_TYPE=DRIVER."
+                                          : "compile the model again, with a current compiler."});
+    }
+};
+
+}  // namespace
+
+std::string_view verdict_name(Verdict verdict) {
+    return std::array{"NOT_APPLICABLE", "SUPPORTED", "UNSUPPORTED"}.at(static_cast<std::size_t>(verdict));
+}
+
+std::string Reason::text() const { return fmt::format("it needs {}; found {}", needed, found); }
+
+Judgement Judgement::unreadable(const Error& error) {
+    std::string_view found = error.detail();
+    found.remove_suffix(found.ends_with('.') ? 1 : 0);
+    return unsupported({"format", "to be readable", fmt::format("that {}", found), error.hint()});
+}
+
+Judgement Judgement::without_descriptor() {
+    return {Verdict::NotApplicable,
+            {{"descriptor", "a descriptor to be judged", "none", "import the blob to learn, or compile it again."}}};
+}
+
+std::string Judgement::detail() const {
+    std::vector<std::string> lines;
+    for (const Reason& reason : reasons) {
+        lines.push_back(reason.text() + ".");
+    }
+    return join(lines, "\n  Also, ");
+}
+
+std::string Judgement::hint() const { return reasons.empty() ? "" : reasons.front().remedy; }
+
+Judgement judge(const Descriptor& needs, const MachineFacts& machine) {
+    Findings findings;
+    if (needs.is_virtual && machine.runs == MachineFacts::Runs::RealBlobs) {
+        findings.failed.push_back({"virtual", "a virtual NPU, being a virtual blob", "real hardware",
+                                   "compile the model with Intel's compiler."});
+    } else if (!needs.is_virtual && machine.runs == MachineFacts::Runs::VirtualBlobs) {
+        findings.failed.push_back({"virtual", "real hardware, being a real NPU blob", "a virtual NPU",
+                                   "compile the model on the virtual NPU, or judge this blob with `opennpu check`."});
+    }
+    if (machine.platform == kAutoDetect) {
+        findings.unknown.push_back({"platform", "platform " + needs.platform, "a device that OpenNPU does not know",
+                                    "import the blob to learn."});
+    } else if (needs.platform != machine.platform) {
+        findings.failed.push_back({"platform", "platform " + needs.platform, machine.platform,
+                                   fmt::format("compile the model with NPU_PLATFORM={}.", machine.platform)});
+    }
+    if (needs.tiles > machine.tiles) {
+        findings.failed.push_back({"tiles", count_of_tiles(*needs.tiles), count_of_tiles(machine.tiles),
+                                   fmt::format("compile the model with NPU_TILES={}.", machine.tiles)});
+    }
+    findings.version("elf", "ELF ABI", needs.elf, machine.elf);
+    findings.version("mapped_inference", "firmware interface", needs.mapped_inference, machine.mapped_inference);
+    if (!needs.unknown_keys.empty()) {
+        findings.failed.push_back({"unknown", "a loader that knows " + quote(join(needs.unknown_keys, ", ")),
+                                   "none that does", "compile the model again, or update OpenNPU."});
+    }
+    // Across platforms the versions differ as a matter of course, and no driver update helps.
+    const auto is = [](const char* name) {
+        return [name](const Reason& reason) { return reason.requirement == name; };
+    };
+    if (const auto platform = std::find_if(findings.failed.begin(), findings.failed.end(), is("platform"));
+        platform != findings.failed.end()) {
+        std::for_each(platform, findings.failed.end(), [&](Reason& reason) { reason.remedy = platform->remedy; });
+    }
+    if (!findings.failed.empty()) {
+        return {Verdict::Unsupported, std::move(findings.failed)};
+    }
+    return {findings.unknown.empty() ? Verdict::Supported : Verdict::NotApplicable, std::move(findings.unknown)};
+}
+
+Judgement judge(std::string_view descriptor, const MachineFacts& machine) {
+    try {
+        return descriptor.empty() ? Judgement::without_descriptor() : judge(Descriptor::parse(descriptor), machine);
+    } catch (const Error& error) {
+        return Judgement::unreadable(error);
+    }
+}
+
+}  // namespace opennpu

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "compat/limits/compiler_target.hpp"
+#include "formats/finding.hpp"
+#include "formats/port.hpp"
+
+namespace opennpu {
+
+/// One finding for each entry of NPU_COMPILATION_MODE_PARAMS that Intel's compiler would refuse.
+std::vector<Finding> find_refused_settings(const OptionTexts& options, CompilerTarget target);
+
+}  // namespace opennpu

@@ -1,0 +1,23 @@
+// Which blob a machine takes. `opennpu check` and the import of a bundle share these rules.
+#pragma once
+
+#include <tuple>
+
+#include "compat/judgement.hpp"
+#include "formats/bundle.hpp"
+
+namespace opennpu {
+
+/// Among blobs that run, the greater is the better: a real one, then more tiles, then a newer compiler.
+inline auto merit(const Descriptor& needs) { return std::tuple(!needs.is_virtual, needs.tiles, needs.compiler); }
+
+struct RankedMember {
+    std::size_t index;
+    Judgement judgement;
+};
+
+/// Every member, the best first: those that are supported, then those that only the driver can judge, then the rest.
+/// Of supported ones with the same merit, the one that was added last comes first.
+std::vector<RankedMember> rank_members(const Bundle& bundle, const MachineFacts& machine);
+
+}  // namespace opennpu

@@ -1,0 +1,87 @@
+// One machine, for the virtual NPU to be and for blobs to be checked against. See docs/profiles.md.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compat/judgement.hpp"
+
+namespace opennpu {
+
+struct CompilerProfile {
+    Version version;
+    std::vector<std::string> options;
+
+    bool operator==(const CompilerProfile&) const = default;
+};
+
+struct DriverProfile {
+    /// NPU_DRIVER_VERSION: on Linux, the time of the build.
+    std::uint32_t version = 0;
+    /// The Level Zero version. Runtime requirements need 1.16.
+    Version api;
+    Version elf;
+    Version mapped_inference;
+
+    bool operator==(const DriverProfile&) const = default;
+};
+
+/// Zero, or empty, is no fault.
+struct Faults {
+    std::uint64_t device_lost_at = 0;
+    std::uint64_t memory_limit = 0;
+    std::string compile_error;
+    std::vector<std::string> refused_operations;
+    bool corrupt_output = false;
+    std::uint32_t latency_ms = 0;
+
+    bool operator==(const Faults&) const = default;
+};
+
+struct Profile {
+    std::string name;
+    std::uint32_t pci_id = 0;
+    std::uint32_t stepping = 0;
+    std::uint32_t tiles = 0;
+    std::uint32_t operations_per_cycle = 0;
+    std::uint32_t clock_mhz = 0;
+    std::uint64_t memory = 0;
+    /// Without a driver there is no device.
+    std::optional<DriverProfile> driver;
+    std::map<std::string, Version, std::less<>> extensions;
+    std::optional<CompilerProfile> compiler;
+    std::optional<CompilerProfile> plugin_compiler;
+    /// Captured from a real machine, which runs no virtual blob.
+    bool hardware = false;
+    bool execute = true;
+    /// Computes as with 16-bit reals and 32-bit integers.
+    bool half_precision = true;
+    /// Refuses what its compiler and its driver are known to refuse. Otherwise that is a warning.
+    bool strict = true;
+    /// Intel's compiler compiles each model too, and its verdict, descriptor and estimate count.
+    bool real_compiler = false;
+    Faults faults;
+
+    /// Zero if the driver lacks the extension.
+    Version extension(std::string_view extension_name) const;
+    bool has_plugin_compiler() const { return plugin_compiler || real_compiler; }
+    /// For an offline check.
+    MachineFacts facts() const;
+    bool operator==(const Profile&) const = default;
+};
+
+/// Finds a built-in profile, or else reads a file. Modifiers such as +lenient may follow either. Throws `Error`.
+Profile load_profile(const std::string& name_or_file);
+/// The same profile, from any working folder.
+std::string absolute_profile(const std::string& name_or_file);
+
+/// `file` names the text in errors, and is where a relative "base" starts.
+Profile parse_profile(std::string_view text, const std::filesystem::path& file);
+
+/// A complete profile file, with no base.
+std::string profile_text(const Profile& profile);
+
+}  // namespace opennpu

@@ -1,0 +1,134 @@
+#include "formats/container.hpp"
+
+#include <fmt/format.h>
+
+#include "base/checksum.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "formats/payload.hpp"
+
+namespace opennpu {
+namespace {
+
+constexpr std::string_view kBlockMagic = "OpenNPU.";
+constexpr std::string_view kTrailerSubject = "The blob's metadata";
+// The block ends with its body's size, its version, its checksum and its magic.
+constexpr std::size_t kUncheckedSize = sizeof(std::uint64_t) + kBlockMagic.size();
+constexpr std::size_t kFooterSize = 2 * sizeof(std::uint32_t) + kUncheckedSize;
+
+[[noreturn]] void refuse_without_magic(const Source& blob) {
+    const std::string summary = "This is not a whole NPU blob.";
+    if (blob.size() == 0) {
+        throw Error(summary, "it is empty.", "export the model again; a stream must be at the blob's start.");
+    }
+    if (blob.starts_with("OVBLS") || blob.starts_with("OVWSH") || blob.starts_with(kContainerMagic)) {
+        throw Error("The blob's format is not supported.", "it comes from a later OpenVINO.",
+                    "compile the model again.");
+    }
+    if (payload_kind(blob) != PayloadKind::Unknown) {
+        throw Error(summary, "it starts with a payload but does not end with metadata: it was cut short, or is raw.",
+                    "copy the file again. Import a raw payload with NPU_IMPORT_RAW_BLOB=YES.");
+    }
+    throw Error(summary, "it neither starts with an NPU payload nor ends with NPU metadata.",
+                "name a file that was exported from a model compiled for NPU.");
+}
+
+/// Takes the block off the end of `trailer`. It is found from the end, so damaged metadata cannot hide it.
+Provenance take_provenance(std::string_view& trailer) {
+    ByteReader footer(as_bytes(trailer.substr(trailer.size() - kFooterSize)), kTrailerSubject);
+    const std::size_t body_size = footer.count(trailer.size() - kFooterSize, "size of OpenNPU's block");
+    Provenance provenance;
+    provenance.version = footer.number<std::uint32_t>("block's version");
+    const std::uint64_t actual = checksum(as_bytes(trailer.substr(0, trailer.size() - kUncheckedSize)));
+    if (footer.number<std::uint64_t>("checksum") != actual) {
+        footer.refuse("its checksum does not match.");
+    }
+    const std::size_t start = trailer.size() - kFooterSize - body_size;
+    ByteReader body(as_bytes(trailer.substr(start, body_size)), kTrailerSubject);
+    provenance.payload_checksum = body.number<std::uint64_t>("payload's checksum");
+    provenance.writer = body.text("writer");
+    provenance.compiler_type = body.text("compiler type");
+    provenance.model = ModelSummary::read(body);
+    if (provenance.version >= 2) {
+        for (auto left = body.count(kMostPorts, "number of states"); left > 0; --left) {
+            provenance.long_state_names.push_back(body.text("name of a state"));
+        }
+        provenance.weights_checksum = body.number<std::uint64_t>("weights' checksum");
+    }
+    if (provenance.version >= 3) {
+        provenance.identity = ModelIdentity::read(body);
+        provenance.part_of = static_cast<Provenance::PartOf>(body.number<std::uint8_t>("mark of a part"));
+    }
+    trailer = trailer.substr(0, start);
+    return provenance;
+}
+
+}  // namespace
+
+Container Container::read(const Source& blob) {
+    if (blob.size() < kContainerEndSize || !blob.ends_with(kContainerMagic)) {
+        refuse_without_magic(blob);
+    }
+    const std::uint64_t end = blob.size() - kContainerEndSize;
+    const std::string size_field = blob.read(end, sizeof(std::uint64_t));
+    ByteReader size_reader(as_bytes(size_field), kTrailerSubject);
+    Container container;
+    container.payload_size = size_reader.count<std::uint64_t>(end, "size of the payload");
+    if (container.payload_size == 0 || end - container.payload_size > kLongestTrailer) {
+        size_reader.refuse(fmt::format("it leaves {} bytes of payload and {} of metadata, whose limit is {}.",
+                                       container.payload_size, end - container.payload_size, kLongestTrailer));
+    }
+    const std::string stored = blob.read(container.payload_size, end - container.payload_size);
+    std::string_view trailer = stored;
+    if (trailer.size() >= kFooterSize && trailer.ends_with(kBlockMagic)) {
+        container.provenance = take_provenance(trailer);
+    }
+    ByteReader reader(as_bytes(trailer), kTrailerSubject);
+    container.metadata = Metadata::read(reader);
+    if (as_text(reader.bytes(reader.remaining(), "padding")).find_first_not_of('\0') != std::string_view::npos) {
+        reader.refuse("what follows it is neither padding nor OpenNPU's block.");
+    }
+    return container;
+}
+
+std::string Container::trailer() const {
+    ByteWriter writer;
+    metadata.write(writer);
+    if (provenance) {
+        const std::size_t start = writer.data().size();
+        writer.number<std::uint64_t>(provenance->payload_checksum);
+        writer.text(provenance->writer);
+        writer.text(provenance->compiler_type);
+        provenance->model.write(writer);
+        if (provenance->version >= 2) {
+            writer.count(provenance->long_state_names.size(), kMostPorts);
+            for (const std::string& name : provenance->long_state_names) {
+                writer.text(name);
+            }
+            writer.number<std::uint64_t>(provenance->weights_checksum);
+        }
+        if (provenance->version >= 3) {
+            provenance->identity.write(writer);
+            writer.number<std::uint8_t>(static_cast<std::uint8_t>(provenance->part_of));
+        }
+        writer.count(writer.data().size() - start);
+        writer.number<std::uint32_t>(provenance->version);
+        writer.number<std::uint64_t>(checksum(as_bytes(writer.data())));
+        writer.raw(kBlockMagic);
+    }
+    ByteWriter::require_fit(writer.data().size(), kLongestTrailer);
+    writer.number<std::uint64_t>(payload_size);
+    writer.raw(kContainerMagic);
+    return writer.data();
+}
+
+void require_checksum(std::uint64_t recorded, std::uint64_t actual) {
+    if (recorded != actual) {
+        throw Error(
+            "The blob is damaged.",
+            fmt::format("its payload has the checksum {:016x}, and was exported with {:016x}.", actual, recorded),
+            "copy the file again, or compile the model again.");
+    }
+}
+
+}  // namespace opennpu

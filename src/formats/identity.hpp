@@ -1,0 +1,61 @@
+// What a blob records of the model that it was compiled from, so that whatever joins the two can compare them.
+// docs/formats.md has the bytes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/bytes.hpp"
+
+namespace opennpu {
+
+/// Weights that an import is given again, and must find unchanged.
+struct WeightsRecord {
+    struct Range {
+        std::uint64_t offset = 0;
+        std::uint64_t size = 0;
+        bool operator==(const Range&) const = default;
+    };
+
+    /// In the model's file, in order of offset.
+    std::vector<Range> ranges;
+    /// Of the bytes in all of `ranges`.
+    std::uint64_t checksum = 0;
+    /// The sorted checksums of the real-valued constants that have no place in that file.
+    std::vector<std::uint64_t> unplaced;
+
+    bool operator==(const WeightsRecord&) const = default;
+};
+
+/// The files behind a cache entry. It is empty unless the model was compiled for a cache.
+struct SourceRecord {
+    /// The core names an IR's .bin on each cache hit, so the paths of an IR are not recorded. Weights are `Untraceable`
+    /// if they were copied from a file beside the model's, since only a mapping shows which file that is.
+    enum class Kind : std::uint8_t { Mapped, Ir, Untraceable } kind = Kind::Mapped;
+    /// The files from which the weights were `Mapped`. None if the model's own file has them.
+    std::vector<std::string> files;
+    /// The `stamp_of` those files, or of the IR's two.
+    std::uint64_t stamp = 0;
+    /// Of the contents of `files`.
+    std::uint64_t checksum = 0;
+
+    bool operator==(const SourceRecord&) const = default;
+};
+
+struct ModelIdentity {
+    /// Of the graph and all its weights. 0 if it is not known.
+    std::uint64_t fingerprint = 0;
+    /// Of the shapes and names of the inputs, which the fingerprint leaves out.
+    std::uint64_t inputs_checksum = 0;
+    WeightsRecord weights;
+    SourceRecord source;
+
+    static ModelIdentity read(ByteReader& reader);
+    void write(ByteWriter& writer) const;
+    bool operator==(const ModelIdentity&) const = default;
+};
+
+/// Sixteen hexadecimal digits. Empty for 0.
+std::string fingerprint_text(std::uint64_t fingerprint);
+
+}  // namespace opennpu

@@ -1,0 +1,32 @@
+// What we append to a blob of Intel's NPUW, whose own format has no checksum and does not know its weights. NPUW's
+// reader stops before it. docs/formats.md has the bytes.
+#pragma once
+
+#include <optional>
+
+#include "formats/identity.hpp"
+#include "formats/source.hpp"
+
+namespace opennpu {
+
+inline constexpr std::string_view kSealMagic = "OpenNPUs";
+
+struct NpuwSeal {
+    static constexpr std::uint32_t kVersion = 1;
+
+    /// The body is all that comes before the seal: NPUW's blob, or its ciphertext.
+    std::uint64_t body_size = 0;
+    std::uint64_t body_checksum = 0;
+    bool encrypted = false;
+    /// Its `weights` are all that the model's file has.
+    ModelIdentity identity;
+
+    /// Nothing for a blob that was written without one. Throws `Error` if the seal is damaged, or was cut off.
+    static std::optional<NpuwSeal> read(const Source& blob);
+    std::string bytes() const;
+    Source body_in(const Source& blob) const { return blob.slice(0, body_size); }
+    /// Reads the whole body. Throws `Error` if it is damaged.
+    void verify(const Source& blob) const;
+};
+
+}  // namespace opennpu

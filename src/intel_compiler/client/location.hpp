@@ -1,0 +1,40 @@
+// Where Intel's compiler is on this machine, and how its process is started. Nothing here starts one.
+#pragma once
+
+#include "os/command.hpp"
+
+namespace opennpu {
+
+inline constexpr const char* kBridgeLibrary = "libopennpu_bridge.so";
+inline constexpr const char* kInstallAdvice =
+    "run `opennpu compiler install`, which sets up Intel's compiler for Windows under Wine.";
+
+/// OPENNPU_HOME, or else a folder in the user's data folder. Empty if there is neither.
+std::filesystem::path opennpu_home();
+
+struct CompilerLocation {
+    /// The Linux library, or the folder of the Windows one.
+    std::filesystem::path path;
+    bool is_for_windows = false;
+    /// Whether it came with an OpenVINO that is in use.
+    bool is_openvinos = false;
+    /// The OpenVINO release of the Windows one.
+    std::string release;
+    /// Changes whenever the compiler may have.
+    std::string identity;
+
+    /// Nothing unless the folder holds a whole installation.
+    static std::optional<CompilerLocation> for_windows(const std::filesystem::path& folder);
+
+    /// Throws `Error` if Wine or our Windows program is missing.
+    Command command() const;
+};
+
+/// The Linux libraries first, and of those OpenVINO's own.
+std::vector<CompilerLocation> find_intel_compilers();
+
+/// Runs a program in the Wine prefix of a Windows compiler's folder, with no display and no downloads. Throws `Error`
+/// if Wine or our Windows program is missing.
+Command under_wine(const std::filesystem::path& folder, std::vector<std::string> arguments);
+
+}  // namespace opennpu

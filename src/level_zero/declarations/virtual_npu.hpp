@@ -1,0 +1,45 @@
+// How a caller tells the virtual NPU which machine to be. Everything after that is plain Level Zero and VCL.
+#pragma once
+
+#include "level_zero/declarations/level_zero.hpp"
+#include "level_zero/declarations/vcl.hpp"
+
+namespace opennpu::virtual_abi {
+
+inline constexpr const char* kLibraryName = "libopennpu_virtual.so";
+inline constexpr const char* kStandInLoaderName = "libopennpu_virtual_loader.so";
+/// A file that gets a line of JSON for each thing that works here, and would not on the real machine.
+inline constexpr const char* kFindingsVariable = "OPENNPU_VIRTUAL_FINDINGS";
+inline constexpr const char* kProfileVariable = "OPENNPU_VIRTUAL";
+
+/// Advertised by a driver that runs virtual payloads, and no others.
+inline constexpr const char* kExtension = "OPENNPU_extension_virtual_payloads";
+
+struct Machine {};
+
+/// Chained to `zeInitDrivers`. Without it the call finds the process's default machine.
+struct MachineDesc : ze::Chained<0x4f4e0001> {
+    Machine* machine = nullptr;
+};
+
+// NOLINTBEGIN(readability-identifier-naming): spelled like the entry points beside them.
+#pragma GCC visibility push(default)
+extern "C" {
+/// Makes a machine from a profile's name or file. On failure returns null, and `opennpuVirtualLastError` says why.
+Machine* opennpuVirtualOpen(const char* profile);
+void opennpuVirtualClose(Machine* machine);
+
+/// `vclCompilerCreate` for that machine.
+vcl::Result opennpuVirtualCompilerCreate(Machine* machine, vcl::Compiler** compiler, vcl::LogHandle** log);
+/// Whether Intel's compiler judges what that one compiles.
+bool opennpuVirtualHasRealCompiler(const Machine* machine);
+/// Chooses the default machine, for callers that cannot name one. Fails once another profile is in use.
+bool opennpuVirtualSetDefault(const char* profile);
+
+/// The reason for this thread's last failure.
+const char* opennpuVirtualLastError();
+}
+#pragma GCC visibility pop
+// NOLINTEND(readability-identifier-naming)
+
+}  // namespace opennpu::virtual_abi

@@ -1,0 +1,83 @@
+#include "level_zero/discovery/virtual_source.hpp"
+
+#include <dlfcn.h>
+
+#define OPENNPU_VIRTUAL(library, name) (library).require<decltype(virtual_abi::name)>(#name)
+
+namespace opennpu {
+namespace {
+
+SharedLibrary virtual_library() { return SharedLibrary(library_folder() / virtual_abi::kLibraryName); }
+
+Error last_virtual_error(const SharedLibrary& library) {
+    return Error::from_text(OPENNPU_VIRTUAL(library, opennpuVirtualLastError)());
+}
+
+void require_no_real_loader() {
+    void* const handle = dlopen(ze::kLoaderName, RTLD_NOW | RTLD_NOLOAD);
+    if (handle != nullptr && dlsym(handle, "opennpuVirtualOpen") == nullptr) {
+        dlclose(handle);
+        throw Error("Intel's plugin cannot be given a virtual NPU in this process.",
+                    "the real Level Zero loader is already loaded.",
+                    "ask for it before anything lists or uses NPU or GPU devices, or use `opennpu exec`.");
+    }
+}
+
+}  // namespace
+
+void VirtualSource::choose_default(const std::string& profile) {
+    const SharedLibrary library = virtual_library();
+    if (!OPENNPU_VIRTUAL(library, opennpuVirtualSetDefault)(profile.c_str())) {
+        throw last_virtual_error(library);
+    }
+}
+
+void VirtualSource::show_to_intels_plugin() const {
+    choose_default(profile_);
+    require_no_real_loader();
+    const SharedLibrary stand_in(library_folder() / virtual_abi::kStandInLoaderName);
+}
+
+virtual_abi::Machine* VirtualSource::machine() const {
+    const auto open = [&] {
+        const SharedLibrary library = loader();
+        OwnedMachine opened(OPENNPU_VIRTUAL(library, opennpuVirtualOpen)(profile_.c_str()),
+                            OPENNPU_VIRTUAL(library, opennpuVirtualClose));
+        return opened ? std::move(opened) : throw last_virtual_error(library);
+    };
+    return machine_.ensure(open).get().get();
+}
+
+SharedLibrary VirtualSource::loader() const { return virtual_library(); }
+
+std::vector<ze::Driver*> VirtualSource::drivers(const Api& api) const {
+    virtual_abi::MachineDesc named;
+    named.machine = machine();
+    ze::InitDriversDesc desc;
+    desc.next = &named;
+    std::vector<ze::Driver*> found;
+    if (init_drivers(api, desc, found) != ze::Result::Success) {
+        throw Error("The virtual NPU's profile has no driver.", {}, "choose another profile.");
+    }
+    return found;
+}
+
+bool VirtualSource::is_isolated() const {
+    const bool* known =
+        has_real_compiler_.ensure([&] { return OPENNPU_VIRTUAL(loader(), opennpuVirtualHasRealCompiler)(machine()); })
+            .find();
+    return known != nullptr && *known;
+}
+
+Error VirtualSource::explain_absence(const Error& cause) const {
+    return Error("There is no NPU.", cause.reason(), cause.hint());
+}
+
+vcl::Result VirtualSource::create(const SharedLibrary& library, const vcl::DeviceDesc& /*device*/,
+                                  vcl::Compiler** compiler, vcl::LogHandle** log) const {
+    return OPENNPU_VIRTUAL(library, opennpuVirtualCompilerCreate)(machine(), compiler, log);
+}
+
+}  // namespace opennpu
+
+#undef OPENNPU_VIRTUAL

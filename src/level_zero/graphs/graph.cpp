@@ -1,0 +1,140 @@
+#include "level_zero/graphs/graph.hpp"
+
+namespace opennpu {
+
+Graph::Graph(std::shared_ptr<Context> context, const ze::GraphDesc& desc, SharedBytes payload)
+    : context_(std::move(context)),
+      was_compiled_(desc.format == ze::GraphFormat::Model),
+      is_persistent_((desc.flags & ze::GraphDesc::kPersistentInput) != 0),
+      payload_(std::move(payload)),
+      handle_(nullptr, context_->device().graph().destroy) {
+    const Device& device = context_->device();
+    ze::Graph* created = nullptr;
+    if (const auto result = device.graph().create(context_->handle(), device.handle(), &desc, &created);
+        result != ze::Result::Success) {
+        context_->fail(result, desc.format == ze::GraphFormat::Model ? "compile the model" : "load the blob",
+                       device.build_log());
+    }
+    handle_.reset(created);
+    arguments_ = GraphArguments::of(device, created);
+}
+
+SharedBytes Graph::binary() const {
+    if (!was_compiled_) {  // The driver would only give our own pointer back.
+        const std::scoped_lock lock(payload_mutex_);
+        return !payload_.bytes.empty() ? payload_
+                                       : throw Error("The model cannot be exported.",
+                                                     "its payload was freed once the driver had copied it.",
+                                                     "leave OPENNPU_KEEP_PAYLOAD at YES.");
+    }
+    context_->birthplace().require_here();
+    const Device& device = context_->device();
+    if (device.has(GraphFeature::BinaryWithoutCopy)) {
+        std::size_t size = 0;
+        const std::uint8_t* data = nullptr;
+        context_->check(device.graph().get_binary(handle(), &size, &data), "give the compiled model");
+        return {{data, size}};
+    }
+    const auto copy = std::make_shared<std::vector<std::uint8_t>>();
+    const auto call = [&](std::size_t* size, std::uint8_t* data) {
+        return device.graph().copy_binary(handle(), size, data);
+    };
+    context_->check(fetch<std::vector<std::uint8_t>, std::size_t>(*copy, call), "give the compiled model");
+    return {*copy, copy};
+}
+
+std::string Graph::descriptor() const {
+    const Device& device = context_->device();
+    std::string text;
+    if (device.api_version() >= Version{1, 16} && device.api().zeDeviceGetRuntimeRequirements != nullptr) {
+        ze::GraphRequirementsDesc desc;
+        desc.graph = handle();
+        const ze::Result result = fetch_text<std::size_t>(text, [&](std::size_t* size, char* data) {
+            return device.api().zeDeviceGetRuntimeRequirements(device.handle(), &desc, size, data);
+        });
+        if (result != ze::Result::UnsupportedFeature && result != ze::Result::NotAvailable) {
+            context_->check(result, "give the model's requirements");
+        }
+    }
+    return text;
+}
+
+void Graph::initialize(const std::shared_ptr<Queue>& queue) {
+    using Stages = ze::GraphProperties2;
+    constexpr std::string_view kAction = "load the model's weights";
+    const Device& device = context_->device();
+    Stages stages;
+    stages.initialization = Stages::kInitializeByCommand;
+    if (device.has(GraphFeature::InitializeByCall)) {
+        context_->check(device.graph().get_properties_2(handle(), &stages), "describe a graph");
+    }
+    if ((stages.initialization & Stages::kInitializeByCall) != 0) {
+        if (const auto result = device.graph().initialize(handle()); result != ze::Result::Success) {
+            context_->fail(result, kAction, device.build_log());
+        }
+    }
+    if ((stages.initialization & Stages::kInitializeByCommand) != 0) {
+        Job job(queue);
+        context_->check(device.graph().append_initialize(job.list(), handle(), nullptr, 0, nullptr), kAction);
+        job.close();
+        try {
+            job.submit();
+            job.wait(std::nullopt);
+        } catch (const DriverError& error) {
+            throw DriverError(error.result(), kAction, error.log());
+        }
+    }
+}
+
+void Graph::release_copied_payload() {
+    ze::GraphProperties3 properties;
+    if (is_persistent_) {
+        context_->check(context_->device().graph().get_properties_3(handle(), &properties), "describe a graph");
+    }
+    if (!is_persistent_ || (properties.flags & ze::GraphProperties3::kWeightsAreCopied) != 0) {
+        SharedBytes released;  // It goes after the lock.
+        const std::scoped_lock lock(payload_mutex_);
+        std::swap(payload_, released);
+    }
+}
+
+std::shared_ptr<ze::ProfilingQuery> Graph::lend_query() {
+    std::unique_lock lock(meters_mutex_);
+    if (idle_queries_.empty()) {
+        const ze::ProfilingTable& table = *context_->device().profiling_table();
+        Meter meter{{nullptr, table.destroy_pool}, {nullptr, table.destroy_query}};
+        ze::ProfilingPool* pool = nullptr;
+        check(table.create_pool(handle(), 1, &pool), "measure layers");
+        meter.pool.reset(pool);
+        ze::ProfilingQuery* query = nullptr;
+        check(table.create_query(pool, 0, &query), "measure layers");
+        meter.query.reset(query);
+        meters_.push_back(std::move(meter));
+        idle_queries_.reserve(meters_.size());
+        idle_queries_.push_back(query);
+    }
+    ze::ProfilingQuery* const query = idle_queries_.back();
+    idle_queries_.pop_back();
+    lock.unlock();
+    return {query, [this](ze::ProfilingQuery* idle) {
+                const std::scoped_lock again(meters_mutex_);
+                idle_queries_.push_back(idle);
+            }};
+}
+
+void Graph::evict() {
+    if (context_->device().has(GraphFeature::Eviction)) {
+        context_->check(context_->device().graph().evict(handle()), "unload the model's weights");
+    }
+}
+
+void Graph::append_inference(ze::CommandList* list, std::span<void* const> addresses, ze::ProfilingQuery* query) {
+    const ze::GraphTable& table = context_->device().graph();
+    const std::scoped_lock lock(recording_);
+    for (std::uint32_t index = 0; index < addresses.size(); ++index) {
+        context_->check(table.set_argument(handle(), index, addresses[index]), "take a tensor");
+    }
+    context_->check(table.append_execute(list, handle(), query, nullptr, 0, nullptr), "record an inference");
+}
+
+}  // namespace opennpu

@@ -1,0 +1,158 @@
+#include "level_zero/graphs/init_graphs.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/checksum.hpp"
+#include "base/text.hpp"
+#include "formats/payload.hpp"
+#include "level_zero/wrappers/commands.hpp"
+
+namespace opennpu {
+namespace {
+
+std::optional<std::uint64_t> offset_named(std::string_view argument) {
+    return argument.starts_with(ze::kOriginalWeightsPrefix)
+               ? parse_integer<std::uint64_t>(argument.substr(ze::kOriginalWeightsPrefix.size()))
+               : std::nullopt;
+}
+
+[[noreturn]] void refuse_graphs(const std::string& why) {
+    throw unusable_blob(Error("The graphs of this weightless blob do not fit together.", why,
+                              "compile the model again, and export it with metadata."));
+}
+
+/// One allocation for all of them. It notes each one's address.
+Memory::Held allocate_for(const std::vector<DataArgument>& arguments, Context& context, DeviceAccess access,
+                          std::vector<void*>& addresses) {
+    const auto room = [](const DataArgument& argument) { return round_up(largest_byte_size(argument.port), 64); };
+    std::size_t size = 0;
+    for (const DataArgument& argument : arguments) {
+        size += room(argument);
+    }
+    Memory::Held memory = context.memory().allocate_shared(size, access);
+    std::uint8_t* next = memory.get();
+    for (const DataArgument& argument : arguments) {
+        addresses[argument.index] = std::exchange(next, next + room(argument));
+    }
+    return memory;
+}
+
+/// Null unless the graph was compiled to measure its layers, which it then does not run without.
+std::shared_ptr<ze::ProfilingQuery> query_if_needed(Graph& graph) {
+    try {
+        return graph.context()->device().profiling_table() != nullptr ? graph.lend_query() : nullptr;
+    } catch (const DriverError&) {
+        return nullptr;
+    }
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> original_offsets(const Artifact& graph) {
+    std::vector<Port> inputs;
+    if (graph.graph) {
+        for (const DataArgument& argument : graph.graph->arguments().weights_in) {
+            inputs.push_back(argument.port);
+        }
+    } else {
+        inputs = inputs_of_payload(Source(graph.payload.bytes));
+    }
+    std::vector<std::uint64_t> offsets;
+    for (const Port& input : inputs) {
+        if (const auto offset = offset_named(input.name)) {
+            offsets.push_back(*offset);
+        }
+    }
+    return offsets;
+}
+
+std::uint64_t checksum_of_weights(const WeightChecksums& checksums) {
+    ByteWriter all;
+    for (const auto& [offset, sum] : checksums) {
+        all.number<std::uint64_t>(offset);
+        all.number<std::uint64_t>(sum);
+    }
+    return checksum(as_bytes(all.data()));
+}
+
+InitGraphs::InitGraphs(const Artifact& model, const FindWeight& find) {
+    for (const Artifact& init : model.inits) {
+        inits_.push_back({init.graph, std::vector<void*>(init.graph->arguments().count)});
+    }
+    connect(model.graph->arguments());
+    WeightChecksums checksums;
+    for (Init& init : inits_) {
+        const std::vector<DataArgument>& inputs = init.graph->arguments().weights_in;
+        // Before the memory, so that a short file is not mistaken for a lack of that.
+        std::vector<Source> weights;
+        weights.reserve(inputs.size());
+        for (const DataArgument& input : inputs) {
+            weights.push_back(find(offset_named(input.port.name).value(), largest_byte_size(input.port)));
+        }
+        init.originals = allocate_for(inputs, *init.graph->context(), DeviceAccess::Reads, init.addresses);
+        for (std::size_t index = 0; index < inputs.size(); ++index) {
+            const MutableBytes copy(static_cast<std::uint8_t*>(init.addresses[inputs[index].index]),
+                                    weights[index].size());
+            checksums[offset_named(inputs[index].port.name).value()] =
+                weights[index].copy_with_checksum(copy, /*is_slow_to_read=*/true);
+        }
+    }
+    checksum_ = checksum_of_weights(checksums);
+}
+
+void InitGraphs::connect(const GraphArguments& main) {
+    std::map<std::string_view, std::pair<std::size_t, const DataArgument*>> made;
+    for (std::size_t index = 0; index < inits_.size(); ++index) {
+        const GraphArguments& init = inits_[index].graph->arguments();
+        const auto is_original = [](const DataArgument& input) { return offset_named(input.port.name).has_value(); };
+        if (init.weights_in.size() + init.weights_out.size() != init.count ||
+            !std::all_of(init.weights_in.begin(), init.weights_in.end(), is_original)) {
+            refuse_graphs(fmt::format("init graph {} has an argument that is no weight.", index));
+        }
+        for (const DataArgument& output : init.weights_out) {
+            made[output.port.name] = {index, &output};
+        }
+    }
+    for (const DataArgument& input : main.weights_in) {
+        const auto found = made.find(input.port.name);
+        if (found == made.end() || largest_byte_size(found->second.second->port) < largest_byte_size(input.port)) {
+            refuse_graphs(fmt::format("no init graph makes {}.", quote(input.port.name)));
+        }
+        hidden_.push_back({input.index, found->second.first, found->second.second->index});
+    }
+    if (!main.weights_out.empty()) {
+        refuse_graphs("its main graph is an init graph.");
+    }
+}
+
+void InitGraphs::run(const std::shared_ptr<Queue>& queue) {
+    for (Init& init : inits_) {
+        if (!init.originals) {
+            continue;
+        }
+        Graph& graph = *init.graph;
+        graph.initialize(queue);
+        init.results =
+            allocate_for(graph.arguments().weights_out, *graph.context(), DeviceAccess::Writes, init.addresses);
+        {
+            const auto query = query_if_needed(graph);
+            Job job(queue);
+            graph.append_inference(job.list(), init.addresses, query.get());
+            job.close();
+            job.submit();
+            job.wait(std::nullopt);
+        }
+        init.originals.reset();
+        graph.evict();
+    }
+}
+
+void InitGraphs::bind(std::vector<Binding>& bindings) const {
+    for (const HiddenInput& input : hidden_) {
+        bindings[input.argument] = {static_cast<std::uint8_t*>(inits_[input.init].addresses[input.output])};
+    }
+}
+
+}  // namespace opennpu

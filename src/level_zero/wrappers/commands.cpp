@@ -1,0 +1,93 @@
+#include "level_zero/wrappers/commands.hpp"
+
+namespace opennpu {
+
+Queue::Queue(std::shared_ptr<Context> context, const QueueSettings& settings)
+    : context_(std::move(context)), handle_(nullptr, context_->api().zeCommandQueueDestroy) {
+    const Device& device = context_->device();
+    const Version extension = device.extension(ze::kQueueExtension);
+    ze::QueueDesc desc;
+    desc.group = device.queue_group();
+    desc.priority = settings.priority;
+    ze::QueueOptionsDesc options;
+    // Never kInOrder: such a queue fails a list once another that ran before it is destroyed.
+    options.options = settings.turbo ? ze::QueueOptionsDesc::kTurbo : 0;
+    ze::QueueTurboDesc turbo;
+    turbo.turbo = true;
+    if (extension >= Version{1, 1} && options.options != 0) {
+        desc.next = &options;
+    } else if (extension && settings.turbo) {
+        desc.next = &turbo;
+    }
+    ze::Queue* created = nullptr;
+    context_->check(device.api().zeCommandQueueCreate(context_->handle(), device.handle(), &desc, &created),
+                    "create a queue");
+    handle_.reset(created);
+    if (extension && settings.workload != ze::Workload::Default) {
+        context_->check(device.queue_table()->set_workload(created, settings.workload), "set the workload type");
+    }
+}
+
+Job::Job(std::shared_ptr<Queue> queue)
+    : queue_(std::move(queue)),
+      context_(queue_->context()),
+      list_(nullptr, context_.api().zeCommandListDestroy),
+      fence_(nullptr, context_.api().zeFenceDestroy) {
+    const Device& device = context_.device();
+    const ze::MutableListDesc changeable;
+    ze::CommandListDesc list_desc;
+    list_desc.group = device.queue_group();
+    list_desc.next = device.can_change_arguments() ? &changeable : nullptr;
+    ze::CommandList* list = nullptr;
+    context_.check(device.api().zeCommandListCreate(context_.handle(), device.handle(), &list_desc, &list),
+                   "create a command list");
+    list_.reset(list);
+
+    const ze::FenceDesc fence_desc;
+    ze::Fence* fence = nullptr;
+    context_.check(device.api().zeFenceCreate(queue_->handle(), &fence_desc, &fence), "create a fence");
+    fence_.reset(fence);
+}
+
+void Job::clear() { context_.check(context_.api().zeCommandListReset(list()), "reset a command list"); }
+
+void Job::close() { context_.check(context_.api().zeCommandListClose(list()), "close a command list"); }
+
+void Job::submit() {
+    ze::CommandList* lists = list();
+    context_.check(context_.api().zeCommandQueueExecuteCommandLists(queue_->handle(), 1, &lists, fence_.get()),
+                   "start an inference");
+}
+
+ze::Result Job::synchronize(const Deadline& deadline) const {
+    constexpr int kMostBarrenReturns = 10'000;
+    using Clock = std::chrono::steady_clock;
+    // The driver answers NOT_READY for any wait that fails: at its time limit, on a signal, or for good.
+    for (int barren = 0; barren < kMostBarrenReturns; barren += errno == EINTR ? 0 : 1) {
+        const std::uint64_t left =
+            deadline ? std::max<std::int64_t>(0, std::chrono::nanoseconds(*deadline - Clock::now()).count())
+                     : ze::kWaitForever;
+        errno = 0;
+        const ze::Result outcome = context_.api().zeFenceHostSynchronize(fence_.get(), left);
+        if (outcome != ze::Result::NotReady || (deadline && Clock::now() >= *deadline)) {
+            return outcome;
+        }
+    }
+    return ze::Result::DeviceLost;
+}
+
+bool Job::wait(const Deadline& deadline) {
+    const ze::Result outcome = synchronize(deadline);
+    if (outcome == ze::Result::NotReady) {
+        return false;
+    }
+    if (outcome != ze::Result::Success) {
+        const std::string reason = context_.device().last_error();
+        context_.api().zeFenceReset(fence_.get());
+        context_.fail(outcome, "finish an inference", reason);
+    }
+    context_.check(context_.api().zeFenceReset(fence_.get()), "reset a fence");
+    return true;
+}
+
+}  // namespace opennpu

@@ -1,0 +1,18 @@
+// Driver memory is shared with the device, so a fork does not copy it, and a child's tensors would change whenever the
+// parent infers. The pages that are named here are copied at each fork, and the child gets the copy at the same
+// address.
+#pragma once
+
+#include "base/bytes.hpp"
+
+namespace opennpu {
+
+/// Each is thread-safe. `pages` are whole pages, and must stay mapped until they are forgotten.
+void copy_at_forks(MutableBytes pages);
+void forget_at_forks(const std::uint8_t* start) noexcept;
+
+/// From now on a fork copies the smallest ranges first, and no more than 256 MiB. NPUW keeps all weights of a language
+/// model in tensors that look like the application's, and a copy for each worker could exhaust the machine.
+void limit_fork_copies();
+
+}  // namespace opennpu

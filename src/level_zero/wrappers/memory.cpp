@@ -1,0 +1,247 @@
+#include "level_zero/wrappers/memory.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include "base/text.hpp"
+#include "level_zero/wrappers/context.hpp"
+#include "level_zero/wrappers/fork_copies.hpp"
+#include "os/page_buffer.hpp"
+
+namespace opennpu {
+namespace {
+
+ze::HostMemoryDesc desc_for(DeviceAccess access) {
+    ze::HostMemoryDesc desc;
+    desc.flags = access == DeviceAccess::Reads ? ze::HostMemoryDesc::kWriteCombined : 0;
+    return desc;
+}
+
+/// The entries that overlap `range`, in a map from starts to things with a size.
+template <class Map>
+auto overlapping(Map& map, Bytes range) {
+    auto first = map.lower_bound(range.data());
+    if (first != map.begin() && std::prev(first)->first + std::prev(first)->second.size > range.data()) {
+        --first;
+    }
+    return std::pair(first, map.lower_bound(range.data() + range.size()));
+}
+
+template <class Map>
+auto entry_holding(Map& map, Bytes range) {
+    auto found = map.upper_bound(range.data());
+    if (found == map.begin()) {
+        return map.end();
+    }
+    --found;
+    const auto offset = static_cast<std::size_t>(range.data() - found->first);
+    return offset < found->second.size && range.size() <= found->second.size - offset ? found : map.end();
+}
+
+}  // namespace
+
+Memory::Blocks::iterator Memory::add(const void* start, Block block) {
+    // A caller has freed memory that it had imported. The driver would take those old pages for a part of this block.
+    const Bytes range(static_cast<Address>(start), block.size);
+    if (const auto [first, last] = overlapping(blocks_, range); first != last) {
+        for (auto stale = first; stale != last; ++stale) {
+            if (stale->first != range.data()) {
+                context_.api().zeMemFree(context_.handle(), const_cast<std::uint8_t*>(stale->first));
+            }
+        }
+        blocks_.erase(first, last);
+        ++free_count_;
+    }
+    block.holder.serial = ++last_serial_;
+    return blocks_.emplace(range.data(), std::move(block)).first;
+}
+
+bool Memory::has_part_of(Bytes range) const {
+    const auto [first_loan, last_loan] = overlapping(loans_, range);
+    const auto [first_block, last_block] = overlapping(blocks_, range);
+    return first_loan != last_loan || first_block != last_block;
+}
+
+Memory::Held Memory::hold(std::unique_lock<std::shared_mutex>& lock, Blocks::iterator block, Address pointed_at) {
+    auto deleter = [context = context_.shared_from_this(), start = block->first, serial = block->second.holder.serial](
+                       void* /*memory*/) { context->memory().release(start, serial); };
+    lock.unlock();  // If making the pointer fails, its deleter runs at once and takes the lock.
+    return {const_cast<std::uint8_t*>(pointed_at), std::move(deleter)};
+}
+
+void Memory::release(Address start, std::optional<std::uint64_t> serial) noexcept {
+    if (!may_release(context_.birthplace())) {
+        return;
+    }
+    Blocks::node_type freed;  // Its keeper goes after the lock.
+    const std::scoped_lock lock(mutex_);
+    const auto found = blocks_.find(start);
+    if (found != blocks_.end() && (!serial || serial == found->second.holder.serial) && --found->second.holds == 0) {
+        freed = blocks_.extract(found);
+        if (freed.mapped().use == Use::Tensor) {
+            forget_at_forks(start);
+        }
+        ++free_count_;
+        context_.api().zeMemFree(context_.handle(), const_cast<std::uint8_t*>(start));
+    }
+}
+
+void* Memory::allocate(std::size_t size, DeviceAccess access, Use use) {
+    context_.birthplace().require_here();
+    const ze::HostMemoryDesc desc = desc_for(access);
+    const std::size_t rounded = std::max(size, round_up(std::max<std::size_t>(size, 1), kPageSize));  // It may wrap.
+    void* memory = nullptr;
+    const std::scoped_lock lock(mutex_);
+    if (const auto result = context_.api().zeMemAllocHost(context_.handle(), &desc, rounded, kPageSize, &memory);
+        result != ze::Result::Success) {
+        context_.check(result, "allocate " + human_size(rounded));
+    }
+    add(memory, {.size = rounded, .use = use});
+    if (use == Use::Tensor) {
+        copy_at_forks({static_cast<std::uint8_t*>(memory), rounded});
+    }
+    return memory;
+}
+
+void Memory::free(void* memory) noexcept { release(static_cast<Address>(memory), std::nullopt); }
+
+Memory::Held Memory::allocate_shared(std::size_t size, DeviceAccess access, Use use) {
+    return {static_cast<std::uint8_t*>(allocate(size, access, use)),
+            [context = context_.shared_from_this()](void* memory) { context->memory().free(memory); }};
+}
+
+bool Memory::can_import() const { return static_cast<bool>(context_.device().extension(ze::kSystemMemoryExtension)); }
+
+ze::Result Memory::import_pages(Bytes pages, DeviceAccess access) const {
+    ze::SystemMemoryDesc system;
+    system.memory = const_cast<std::uint8_t*>(pages.data());
+    system.size = pages.size();
+    ze::HostMemoryDesc desc = desc_for(access);
+    desc.next = &system;
+    void* memory = nullptr;
+    return context_.api().zeMemAllocHost(context_.handle(), &desc, pages.size(), kPageSize, &memory);
+}
+
+Memory::Held Memory::import(Bytes pages, DeviceAccess access, std::shared_ptr<const void> keeper) {
+    context_.birthplace().require_here();
+    std::unique_lock lock(mutex_);
+    if (has_part_of(pages)) {
+        return nullptr;
+    }
+    context_.check(import_pages(pages, access), "import " + human_size(pages.size()));
+    Block block{
+        .size = pages.size(), .holder = {.is_read_only = access == DeviceAccess::Reads}, .keeper = std::move(keeper)};
+    return hold(lock, add(pages.data(), std::move(block)), pages.data());
+}
+
+Memory::Held Memory::import_dma_buf(int descriptor, std::size_t size) {
+    const auto refusal = [&](const std::string& why, const std::string& hint) {
+        return Error(fmt::format("The DMA-BUF {} was refused.", descriptor), why, hint);
+    };
+    context_.birthplace().require_here();
+    const Api& api = context_.api();
+    ze::ExternalMemoryProperties external;
+    context_.check(api.zeDeviceGetExternalMemoryProperties(context_.device().handle(), &external), "list its imports");
+    if ((external.memory_imports & ze::ExternalMemoryProperties::kDmaBuf) == 0) {
+        throw refusal("this driver imports none.", "update the driver, or copy the data to a host tensor.");
+    }
+    struct stat status {};
+    if (fstat(descriptor, &status) != 0) {
+        throw refusal(system_message(errno) + ".", "pass the buffer's open file descriptor.");
+    }
+    const FileIdentity identity(status.st_dev, status.st_ino);
+
+    // The kernel has one handle for a buffer, however often it is imported, so the first free would end them all.
+    std::unique_lock lock(mutex_);
+    auto block =
+        std::find_if(blocks_.begin(), blocks_.end(), [&](const auto& each) { return each.second.dma_buf == identity; });
+    if (block != blocks_.end()) {
+        ++block->second.holds;
+    } else {
+        ze::DescriptorImportDesc import;
+        import.descriptor = descriptor;
+        ze::HostMemoryDesc desc;
+        desc.next = &import;
+        void* memory = nullptr;
+        const std::size_t pages = round_up(std::max<std::size_t>(size, 1), kPageSize);
+        context_.check(api.zeMemAllocHost(context_.handle(), &desc, pages, kPageSize, &memory), "import a DMA-BUF");
+        // The driver maps the whole buffer, whatever size it was told.
+        void* base = nullptr;
+        std::size_t whole = 0;
+        if (const auto result = api.zeMemGetAddressRange(context_.handle(), memory, &base, &whole);
+            result != ze::Result::Success) {
+            api.zeMemFree(context_.handle(), memory);
+            context_.check(result, "measure a DMA-BUF");
+        }
+        block = add(memory, {.size = whole, .dma_buf = identity});
+    }
+    const std::size_t whole = block->second.size;
+    Held held = hold(lock, block, block->first);
+    if (size > whole) {
+        throw refusal(fmt::format("it has {} bytes, and the tensor needs {}.", whole, size), "pass a larger buffer.");
+    }
+    return held;
+}
+
+Memory::Held Memory::share(Bytes range) {
+    context_.birthplace().require_here();
+    std::unique_lock lock(mutex_);
+    const auto block = entry_holding(blocks_, range);
+    if (block == blocks_.end()) {
+        return nullptr;
+    }
+    ++block->second.holds;
+    return hold(lock, block, range.data());
+}
+
+Memory::Holder Memory::holding(Bytes range) const {
+    const std::shared_lock lock(mutex_);
+    const auto block = entry_holding(blocks_, range);
+    return block != blocks_.end() ? block->second.holder : Holder();
+}
+
+std::shared_ptr<void> Memory::lend(Bytes range, DeviceAccess access, const std::shared_ptr<void>& owner) {
+    if (range.empty() || !is_page_aligned(range) || !can_import()) {
+        return nullptr;
+    }
+    std::unique_lock lock(mutex_);
+    if (const auto found = loans_.find(range.data()); found != loans_.end()) {
+        const Loan& known = found->second;
+        const bool serves = known.owner == owner.get() && known.size >= range.size() && known.access >= access;
+        return serves ? known.token.lock() : nullptr;
+    }
+    if (has_part_of(range)) {  // The driver would accept it, and then mix the two up.
+        return nullptr;
+    }
+    // Writable if it can be, so that the same tensor can be another request's output.
+    if (import_pages(range, DeviceAccess::Writes) == ze::Result::Success) {
+        access = DeviceAccess::Writes;
+    } else if (access == DeviceAccess::Writes || import_pages(range, access) != ze::Result::Success) {
+        return nullptr;
+    }
+    const std::uint64_t serial = ++last_serial_;
+    loans_[range.data()] = {range.size(), owner.get(), access, serial};
+    lock.unlock();  // As in `hold`.
+    std::shared_ptr<void> token(const_cast<std::uint8_t*>(range.data()),
+                                [context = context_.shared_from_this(), owner, serial](void* start) {
+                                    context->memory().end_loan(static_cast<Address>(start), serial);
+                                });
+    lock.lock();
+    if (const auto found = loans_.find(range.data()); found != loans_.end()) {
+        found->second.token = token;
+    }
+    return token;
+}
+
+void Memory::end_loan(Address start, std::uint64_t serial) noexcept {
+    if (!may_release(context_.birthplace())) {
+        return;
+    }
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = loans_.find(start); found != loans_.end() && found->second.serial == serial) {
+        loans_.erase(found);
+        context_.api().zeMemFree(context_.handle(), const_cast<std::uint8_t*>(start));
+    }
+}
+
+}  // namespace opennpu

@@ -1,0 +1,50 @@
+#include "openvino/model/difference.hpp"
+
+#include <cmath>
+#include <openvino/op/constant.hpp>
+
+namespace opennpu {
+namespace {
+
+bool are_minimums(double actual, double expected) {
+    // A score may have been added to the minimum of f16, or a second mask.
+    const bool is_saturated = actual <= -0.9 * kLargestHalf && actual >= -2.1 * kLargestHalf;
+    constexpr double kNearMinimumOfFloat = -1e30;
+    return (expected <= kStandsForMinimum && (is_saturated || actual == expected)) ||
+           (expected <= kNearMinimumOfFloat && actual <= -kLargestHalf);
+}
+
+}  // namespace
+
+std::vector<double> values_of(const ov::Tensor& tensor) {
+    return tensor.get_size() == 0 ? std::vector<double>() : ov::op::v0::Constant(tensor).cast_vector<double>();
+}
+
+Difference difference_of(std::span<const double> actual, std::span<const double> expected) {
+    double squared_error = 0;
+    double squared_length = 0;
+    double largest_error = 0;
+    double largest_value = 0;
+    for (std::size_t index = 0; index < actual.size(); ++index) {
+        const double got = actual[index];
+        const double wanted = expected[index];
+        if (are_minimums(got, wanted) || (std::isnan(got) && std::isnan(wanted)) ||
+            (std::isinf(got) && got == wanted)) {
+            continue;
+        }
+        const double error = std::abs(got - wanted);
+        if (!std::isfinite(error)) {
+            return {INFINITY, INFINITY};
+        }
+        squared_error += error * error;
+        squared_length += wanted * wanted;
+        largest_error = std::max(largest_error, error);
+        largest_value = std::max(largest_value, std::abs(wanted));
+    }
+    if (largest_error == 0) {
+        return {};
+    }
+    return {std::max(std::sqrt(squared_error / squared_length), largest_error / largest_value / 10), largest_error};
+}
+
+}  // namespace opennpu

@@ -1,0 +1,77 @@
+#include "os/command.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace opennpu {
+namespace {
+
+std::vector<char*> terminated_list(std::vector<std::string>& texts) {
+    std::vector<char*> list(texts.size() + 1);
+    std::transform(texts.begin(), texts.end(), list.begin(), [](std::string& text) { return text.data(); });
+    return list;
+}
+
+}  // namespace
+
+pid_t Command::spawn(const posix_spawn_file_actions_t* actions, const posix_spawnattr_t* attributes) const {
+    std::vector<std::string> all_words{program};
+    all_words.insert(all_words.end(), arguments.begin(), arguments.end());
+    std::vector<std::string> entries;
+    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+        if (!variables.contains(std::string(split(*entry, '=')[0]))) {
+            entries.emplace_back(*entry);
+        }
+    }
+    for (const auto& [name, value] : variables) {
+        if (value) {
+            entries.push_back(name + "=" + *value);
+        }
+    }
+    pid_t child = 0;
+    if (const int cause = posix_spawn(&child, program.c_str(), actions, attributes, terminated_list(all_words).data(),
+                                      terminated_list(entries).data());
+        cause != 0) {
+        throw Error(fmt::format("The program {} cannot be started.", quote(program.string())),
+                    system_message(cause) + ".", "install OpenNPU again, or copy the whole of its lib folder.");
+    }
+    return child;
+}
+
+bool Command::run(const std::filesystem::path& log) const {
+    posix_spawn_file_actions_t actions{};
+    posix_spawn_file_actions_init(&actions);
+    const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owned(
+        &actions, posix_spawn_file_actions_destroy);
+    if (!log.empty()) {
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0666);
+        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    }
+    const pid_t child = spawn(&actions, nullptr);
+    int status = -1;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    return status == 0;
+}
+
+std::filesystem::path find_program(const std::vector<std::string>& names) {
+    const std::string search_path = environment("PATH").value_or("/usr/bin");
+    for (const std::string& name : names) {
+        for (const std::string_view folder : split(search_path, ':')) {
+            if (auto file = std::filesystem::path(folder) / name; !folder.empty() && access(file.c_str(), X_OK) == 0) {
+                return file;
+            }
+        }
+    }
+    return {};
+}
+
+}  // namespace opennpu

@@ -1,0 +1,57 @@
+#include "os/page_buffer.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <new>
+
+namespace opennpu {
+namespace {
+
+// From this size on memory is mapped: it returns to the system when freed, and can have huge pages.
+constexpr std::size_t kMappedFrom = std::size_t{2} << 20U;
+constexpr std::size_t kAddressSpace = std::size_t{1} << 47U;
+
+}  // namespace
+
+void prefer_huge_pages(void* memory, std::size_t size) {
+    if (size >= kMappedFrom) {
+        // From the start of its first page, so that a mapping stays in one piece and can still be moved whole.
+        const std::size_t offset = reinterpret_cast<std::uintptr_t>(memory) % kPageSize;
+        madvise(static_cast<char*>(memory) - offset, size + offset, MADV_HUGEPAGE);
+    }
+}
+
+PageBuffer::PageBuffer(std::size_t size) : size_(size) {
+    if (size >= kAddressSpace) {
+        throw std::bad_alloc();
+    }
+    const std::size_t capacity = round_up(size, kPageSize);
+    if (size < kMappedFrom) {
+        data_ = static_cast<std::uint8_t*>(::operator new (capacity, std::align_val_t{kPageSize}));
+        std::fill(data_ + size, data_ + capacity, 0);
+        return;
+    }
+    void* mapped = mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED) {
+        throw std::bad_alloc();
+    }
+    prefer_huge_pages(mapped, capacity);
+    data_ = static_cast<std::uint8_t*>(mapped);
+}
+
+PageBuffer::~PageBuffer() {
+    if (size_ < kMappedFrom) {
+        ::operator delete (data_, std::align_val_t{kPageSize});
+    } else {
+        munmap(data_, pages().size());
+    }
+}
+
+SharedBytes PageBuffer::padded_copy(Bytes bytes) {
+    const auto buffer = std::make_shared<PageBuffer>(bytes.size());
+    std::copy(bytes.begin(), bytes.end(), buffer->bytes().begin());
+    return {buffer->pages(), buffer};
+}
+
+}  // namespace opennpu

@@ -1,0 +1,149 @@
+#include "plugin/compile/compile.hpp"
+
+#include <fmt/format.h>
+
+#include <unordered_set>
+
+#include "openvino/model/addressed_model.hpp"
+#include "openvino/model/ports.hpp"
+#include "openvino/model/serialized_model.hpp"
+#include "os/page_buffer.hpp"
+#include "plugin/batching/batching.hpp"
+#include "plugin/cache/cached_source.hpp"
+#include "plugin/compile/build_flags.hpp"
+#include "plugin/compile/compile_plan.hpp"
+#include "plugin/compile/state_initializers.hpp"
+#include "plugin/compile/weightless.hpp"
+#include "plugin/import_export/export.hpp"
+#include "plugin/properties/option_table.hpp"
+
+namespace opennpu {
+namespace {
+
+template <class Nodes>
+std::vector<std::string> layouts_of(const Nodes& nodes) {
+    std::vector<std::string> layouts;
+    layouts.reserve(nodes.size());
+    for (const auto& node : nodes) {
+        layouts.push_back(node->get_layout().to_string());
+    }
+    return layouts;
+}
+
+/// A raw blob does not record a batch that the plugin runs, so there the compiler gets it unless PLUGIN was set.
+ov::intel_npu::BatchMode batch_mode_of(const Config& config) {
+    using ov::intel_npu::BatchMode;
+    const auto mode = config.get<BatchMode>(Key("NPU_BATCH_MODE"));
+    return mode == BatchMode::AUTO && config.get<bool>(Key("NPU_EXPORT_RAW_BLOB")) ? BatchMode::COMPILER : mode;
+}
+
+CompileJob job_for(const CompilePlan& plan, const std::shared_ptr<ov::Model>& adapted, bool by_address,
+                   std::string flags) {
+    const Config& config = plan.settings.config;
+    config.log().info(fmt::format("the {} compiler gets: {}", plan.compiler.type_name(), flags));
+    CompileJob job{.flags = std::move(flags),
+                   .context = plan.targets_device ? plan.settings.backend->context() : nullptr,
+                   .bypass_driver_cache = config.get<bool>(Key("NPU_BYPASS_UMD_CACHING")) ||
+                                          !config.get<std::string>(Key("CACHE_DIR")).empty(),
+                   .profile = config.get<bool>(Key("PERF_COUNT")),
+                   .secure = is_secret(config)};
+    if (!by_address) {
+        job.model = serialize_model(adapted, plan.compiler.version());
+        return job;
+    }
+    const AddressedModel addressed = AddressedModel::of(adapted, plan.compiler.version());
+    job.model = addressed.buffer;
+    if (!plan.compiler.is_in_plugin() && !job.bypass_driver_cache) {
+        job.cache_key = addressed.cache_key(*adapted);
+    }
+    return job;
+}
+
+}  // namespace
+
+ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Settings& settings, bool keeps_weights) {
+    const CompilePlan plan(settings);
+    const Version version = plan.compiler.version();
+    const Log log = settings.config.log();
+    if (log.shows_debug()) {
+        log.debug(fmt::format("compile: {} for platform {}, by the {} compiler {}, with the options [{}]",
+                              quote(model->get_friendly_name()), plan.target, plan.compiler.type_name(),
+                              version.short_text(), settings.config.text()));
+    }
+    ModelIdentity identity = identify(*model, settings.config);
+    const SplitBatch split = split_batch(*model, batch_mode_of(settings.config), log);
+    // Intel's compiler finds bounds for some outputs, and so does any compiler that first fixes the inputs.
+    if (plan.compiler.is_isolated() || settings.config.get<bool>(Key("NPU_DYNAMIC_SHAPE_TO_STATIC"))) {
+        require_npu_inputs(*split.model);
+    } else {
+        require_npu_ports(*split.model);
+    }
+    std::vector<std::string> long_state_names = shorten_state_names(*split.model);
+    keep_state_initializers(*split.model);
+    adapt_model(*split.model, version);
+    OptionTexts options = plan.compile_options(split.batch != 0);
+    const OriginalWeights weights =
+        prepare_weightless(plan, plan.asks_for_weightless() && !keeps_weights, *split.model, options);
+    const bool by_address = plan.choose_serializer(*split.model, options);
+    const auto flags_with = [&](const OptionTexts& given) { return build_flags(*split.model, given, version); };
+    CompileJob job = job_for(plan, split.model, by_address, flags_with(options));
+    Artifact artifact = weights.empty() ? plan.compiler.compile(std::move(job))
+                                        : compile_weightless(plan.compiler, std::move(job), options, flags_with);
+    if (!weights.empty() && artifact.inits.empty()) {
+        log.notice("this blob is not weightless, since the compiler has left every weight in it.");
+    }
+    Metadata metadata{.batch = split.batch,
+                      .input_layouts = layouts_of(model->get_parameters()),
+                      .output_layouts = layouts_of(model->get_results()),
+                      .compiler = version};
+    for (const Artifact& init : artifact.inits) {
+        metadata.init_sizes.push_back(round_up(init.binary().bytes.size(), kPageSize));
+    }
+    const auto inits = artifact.graph && !artifact.inits.empty()
+                           ? std::make_shared<InitGraphs>(artifact, weights_in(weights))
+                           : nullptr;
+    const std::uint64_t weights_checksum = inits ? inits->checksum() : checksum_of_originals(artifact, weights);
+    if (!artifact.inits.empty()) {
+        identity.weights = record_kept_weights(artifact, *model);
+    }
+    log.debug("compile: done. The payload needs " + artifact.descriptor);
+    return {.settings = plan.resolved_settings(),
+            .artifact = std::move(artifact),
+            .ports = model,
+            .metadata = std::move(metadata),
+            .provenance = {.compiler_type = std::string(plan.compiler.type_name()),
+                           .model = {model->get_friendly_name(), std::move(options), describe_ports(model->inputs()),
+                                     describe_ports(model->outputs())},
+                           .long_state_names = std::move(long_state_names),
+                           .weights_checksum = weights_checksum,
+                           .identity = std::move(identity)},
+            .compiler = &plan.compiler,
+            .inits = inits};
+}
+
+std::vector<std::string> supported_operations(const ov::Model& model, const Settings& settings) {
+    const CompilePlan plan(settings);
+    // Operations go by number for this question, since names may repeat and may hold the answer's own brackets.
+    const auto copy = model.clone();
+    const auto originals = model.get_ordered_ops();
+    const auto copies = copy->get_ordered_ops();
+    for (std::size_t index = 0; index < copies.size(); ++index) {
+        copies[index]->set_friendly_name(std::to_string(index));
+    }
+    adapt_model(*copy, plan.compiler.version());
+    OptionTexts options = plan.query_options();
+    const bool by_address = plan.choose_serializer(*copy, options);
+    const std::string layers =
+        plan.compiler.supported_layers(job_for(plan, copy, by_address, config_flags(options, plan.compiler.version())));
+
+    std::vector<std::string> names;
+    for (const std::string_view piece : split(layers, '<')) {
+        const auto index = parse_integer<std::size_t>(piece.substr(0, piece.find('>')));
+        if (index && *index < originals.size()) {
+            names.push_back(originals[*index]->get_friendly_name());
+        }
+    }
+    return names;
+}
+
+}  // namespace opennpu

@@ -1,0 +1,35 @@
+#include "plugin/compile/compiler_adapter.hpp"
+
+#include "base/text.hpp"
+
+namespace opennpu {
+
+void CompilerAdapter::set_listed_options(std::string_view names) {
+    listed_.emplace();
+    for (const std::string_view name : words(names)) {
+        listed_->emplace(name);
+    }
+}
+
+std::vector<std::string> CompilerAdapter::listed_options() const {
+    return listed_ ? std::vector(listed_->begin(), listed_->end()) : std::vector<std::string>();
+}
+
+bool CompilerAdapter::accepts(std::string_view key) const { return listed_->contains(key) || answer_to(key, nullptr); }
+
+bool CompilerAdapter::answer_to(std::string_view key, const char* value) const {
+    constexpr std::size_t kMostRemembered = 256;
+    const std::pair<std::string, std::string> question(key, value != nullptr ? value : "");
+    // A real compiler builds itself anew for each question.
+    const std::scoped_lock lock(answers_mutex_);
+    if (const auto known = answers_.find(question); known != answers_.end()) {
+        return known->second;
+    }
+    const bool answer = ask_about(question.first, value);
+    if (answers_.size() < kMostRemembered) {
+        answers_.emplace(question, answer);
+    }
+    return answer;
+}
+
+}  // namespace opennpu

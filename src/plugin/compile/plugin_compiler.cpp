@@ -1,0 +1,208 @@
+#include "plugin/compile/plugin_compiler.hpp"
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "formats/metadata.hpp"
+#include "formats/payload.hpp"
+#include "os/page_buffer.hpp"
+
+// Functions are looked up as they are needed: next to a compile, that costs nothing.
+#define OPENNPU_VCL(library, name) (library).require<decltype(vcl::name)>(#name)
+
+namespace opennpu {
+namespace {
+
+template <class T>
+using VclOwned = std::unique_ptr<T, vcl::Result (*)(T*)>;
+
+/// The codes of the two interfaces agree.
+template <class Count, class Call>
+vcl::Result fetch_vcl_text(std::string& text, Call call) {
+    return static_cast<vcl::Result>(
+        fetch_text<Count>(text, [&](Count* size, char* data) { return static_cast<ze::Result>(call(size, data)); }));
+}
+
+void check_vcl(vcl::Result result, std::string_view action, const SharedLibrary& library, vcl::LogHandle* log) {
+    if (result == vcl::Result::Success) {
+        return;
+    }
+    std::string text;
+    if (log != nullptr) {
+        const auto get_text = OPENNPU_VCL(library, vclLogHandleGetString);
+        fetch_vcl_text<std::size_t>(text, [&](std::size_t* size, char* data) { return get_text(log, size, data); });
+    }
+    const Error said = Error::from_text(printable_lines(trim(text)));
+    throw Error(fmt::format("The NPU compiler could not {}.", action),
+                text.empty() ? fmt::format("it returned {:#x}.", static_cast<std::uint32_t>(result)) : said.reason(),
+                said.hint());
+}
+
+/// Gives whole pages, so that the driver can use the payload where it is.
+struct PageAllocator : vcl::Allocator {
+    PageAllocator() : vcl::Allocator{give, take_back} {}
+
+    static std::uint8_t* give(vcl::Allocator* self, std::uint64_t size) noexcept {
+        try {
+            return static_cast<PageAllocator*>(self)
+                ->buffers.emplace_back(std::make_shared<PageBuffer>(size))
+                ->bytes()
+                .data();
+        } catch (const std::bad_alloc&) {
+            return nullptr;
+        }
+    }
+    static void take_back(vcl::Allocator* self,
+                          std::uint8_t* memory) noexcept {  // NOLINT(readability-non-const-parameter)
+        std::erase_if(static_cast<PageAllocator*>(self)->buffers,
+                      [&](const auto& buffer) { return buffer->bytes().data() == memory; });
+    }
+
+    SharedBytes payload(Bytes written) const {
+        for (const auto& buffer : buffers) {
+            if (buffer->bytes().data() == written.data() && buffer->bytes().size() == written.size()) {
+                return {buffer->pages(), buffer};
+            }
+        }
+        return PageBuffer::padded_copy(written);
+    }
+
+    /// In a weightless compile each allocation is a graph, and the last is the main one.
+    Artifact graphs() const {
+        if (buffers.empty() || buffers.size() > kMostInitGraphs + 1) {
+            throw Error("The NPU compiler could not compile the model.",
+                        fmt::format("it gave {} graphs.", buffers.size()), "compile the model with its weights.");
+        }
+        Artifact main{.payload = {buffers.back()->pages(), buffers.back()}};
+        for (const auto& buffer : std::span(buffers).first(buffers.size() - 1)) {
+            main.inits.push_back({.payload = {buffer->pages(), buffer}});
+        }
+        return main;
+    }
+
+    std::vector<std::shared_ptr<PageBuffer>> buffers;
+};
+
+vcl::Job vcl_job(const CompileJob& job) {
+    return {job.model.bytes.data(), job.model.bytes.size(), job.flags.c_str(), job.flags.size()};
+}
+
+}  // namespace
+
+/// One compiler object. VCL does not promise that threads can share one.
+class PluginCompiler::Instance {
+public:
+    Instance(const PluginCompiler& owner, const Context* context)
+        : library_(owner.library_), compiler_(nullptr, OPENNPU_VCL(library_, vclCompilerDestroy)) {
+        vcl::DeviceDesc target;
+        if (context != nullptr) {
+            const ze::DeviceProperties& device = context->device().properties();
+            target = {.pci_id = device.pci_id,
+                      .revision = static_cast<std::uint16_t>(device.revision),
+                      .tiles = device.tiles};
+        }
+        vcl::Compiler* created = nullptr;
+        check(owner.source_->create(library_, target, &created, &log_), "start");
+        compiler_.reset(created);
+    }
+
+    vcl::Compiler* handle() const { return compiler_.get(); }
+    void check(vcl::Result result, std::string_view action) const { check_vcl(result, action, library_, log_); }
+
+private:
+    const SharedLibrary& library_;
+    VclOwned<vcl::Compiler> compiler_;
+    vcl::LogHandle* log_ = nullptr;
+};
+
+PluginCompiler::PluginCompiler(std::shared_ptr<const CompilerSource> source)
+    : source_(std::move(source)), library_(source_->library()) {
+    vcl::ApiVersion api{};
+    vcl::ApiVersion profiling{};
+    check_vcl(OPENNPU_VCL(library_, vclGetVersion)(&api, &profiling), "give its version", library_, nullptr);
+    if (Version{api.major, api.minor} < Version{vcl::kApiVersion.major, vcl::kApiVersion.minor}) {
+        throw Error(fmt::format("The compiler library {} is too old.", quote(library_.name())),
+                    fmt::format("VCL {}.{} is needed, and {}.{} was found.", vcl::kApiVersion.major,
+                                vcl::kApiVersion.minor, api.major, api.minor));
+    }
+    const Instance instance(*this, nullptr);
+    vcl::CompilerProperties properties{};
+    instance.check(OPENNPU_VCL(library_, vclCompilerGetProperties)(instance.handle(), &properties), "describe itself");
+    version_ = {properties.version.major, properties.version.minor};
+    std::string names;
+    const auto list = OPENNPU_VCL(library_, vclGetCompilerSupportedOptions);
+    instance.check(fetch_vcl_text<std::uint64_t>(
+                       names, [&](auto* size, char* text) { return list(instance.handle(), text, size); }),
+                   "list its options");
+    set_listed_options(names);
+}
+
+bool PluginCompiler::ask_about(const std::string& key, const char* value) const {
+    const Instance instance(*this, nullptr);
+    const auto result = OPENNPU_VCL(library_, vclGetCompilerIsOptionSupported)(instance.handle(), key.c_str(), value);
+    if (is_isolated() && result != vcl::Result::UnsupportedFeature) {  // It may have died, which is no answer.
+        instance.check(result, "tell whether it has the option " + quote(key));
+    }
+    return result == vcl::Result::Success;
+}
+
+Artifact PluginCompiler::compile(CompileJob job) const {
+    Artifact artifact;
+    {
+        PageAllocator allocator;
+        const Instance instance(*this, job.context.get());
+        std::uint8_t* blob = nullptr;
+        std::uint64_t size = 0;
+        vcl::Executable* executable = nullptr;
+        instance.check(job.is_weightless ? OPENNPU_VCL(library_, vclAllocatedExecutableCreateWSOneShot2)(
+                                               instance.handle(), vcl_job(job), &allocator, &executable)
+                                         : OPENNPU_VCL(library_, vclAllocatedExecutableCreate4)(
+                                               instance.handle(), vcl_job(job), &allocator, &blob, &size, &executable),
+                       "compile the model");
+        const VclOwned<vcl::Executable> owned(executable, OPENNPU_VCL(library_, vclExecutableDestroy));
+        job.model = {};
+        artifact = job.is_weightless ? allocator.graphs() : Artifact{.payload = allocator.payload({blob, size})};
+        const auto get_text = OPENNPU_VCL(library_, vclExecutableGetCompatibilityString);
+        const auto result = fetch_vcl_text<std::uint64_t>(
+            artifact.descriptor, [&](auto* length, char* text) { return get_text(executable, text, length); });
+        if (result != vcl::Result::UnsupportedFeature) {
+            instance.check(result, "give the model's requirements");
+        }
+    }
+    if (artifact.descriptor.empty()) {
+        artifact.descriptor = descriptor_of_payload(Source(artifact.payload.bytes));
+    }
+    return job.context ? parse_graphs(job.context, std::move(artifact)) : artifact;
+}
+
+std::string PluginCompiler::supported_layers(const CompileJob& job) const {
+    constexpr std::string_view kAction = "tell which operations it supports";
+    const Instance instance(*this, job.context.get());
+    vcl::Query* query = nullptr;
+    instance.check(OPENNPU_VCL(library_, vclQueryNetworkCreate)(instance.handle(), vcl_job(job), &query), kAction);
+    const VclOwned<vcl::Query> owned(query, OPENNPU_VCL(library_, vclQueryNetworkDestroy));
+    const auto get_layers = OPENNPU_VCL(library_, vclQueryNetwork);
+    std::string layers;
+    instance.check(
+        fetch_vcl_text<std::uint64_t>(layers, [&](auto* size, char* text) { return get_layers(query, text, size); }),
+        kAction);
+    return layers;
+}
+
+std::optional<std::vector<ze::LayerProfile>> PluginCompiler::decode_profile(Bytes payload, Bytes raw) const {
+    constexpr std::string_view kAction = "decode the layer times";
+    const vcl::ProfilingInput input{payload.data(), payload.size(), raw.data(), raw.size()};
+    vcl::Profiling* profiling = nullptr;
+    vcl::LogHandle* log = nullptr;
+    const vcl::Result created = OPENNPU_VCL(library_, vclProfilingCreate)(&input, &profiling, &log);
+    check_vcl(created, kAction, library_, log);
+    const VclOwned<vcl::Profiling> owned(profiling, OPENNPU_VCL(library_, vclProfilingDestroy));
+    vcl::ProfilingOutput output{};
+    check_vcl(OPENNPU_VCL(library_, vclGetDecodedProfilingBuffer)(profiling, vcl::ProfilingOutput::kLayers, &output),
+              kAction, library_, log);
+    return array_of<ze::LayerProfile>({output.data, output.size});
+}
+
+}  // namespace opennpu
+
+#undef OPENNPU_VCL

@@ -1,0 +1,93 @@
+#include "plugin/compile/weightless.hpp"
+
+#include <fmt/core.h>
+
+#include "base/checksum.hpp"
+#include "formats/architectures.hpp"
+#include "formats/metadata.hpp"
+#include "plugin/properties/option_table.hpp"
+
+namespace opennpu {
+
+OriginalWeights prepare_weightless(const CompilePlan& plan, bool is_wanted, ov::Model& model, OptionTexts& options) {
+    constexpr Key kMethod("NPU_SEPARATE_WEIGHTS_VERSION");
+    const FilteredConfig filtered = plan.settings.filtered();
+    const bool is_possible = is_wanted && filtered.compiler_accepts(Key("ENABLE_WEIGHTLESS"));
+    OriginalWeights weights = is_possible
+                                  ? mark_original_weights(model, architecture_like(plan.target).most_elements_outside)
+                                  : OriginalWeights();
+    if (weights.empty()) {
+        if (is_wanted) {
+            plan.settings.config.log().notice(fmt::format(
+                "this blob is not weightless, since {}.",
+                is_possible ? "the model has no weights that were read from a file" : "the compiler is too old"));
+        }
+        if (options.contains("ENABLE_WEIGHTLESS")) {
+            options["ENABLE_WEIGHTLESS"] = "NO";
+        }
+        return {};
+    }
+    options["ENABLE_WEIGHTLESS"] = "YES";
+    if (filtered.compiler_accepts(kMethod)) {
+        const std::string& method =
+            options.emplace(kMethod.option().key, plan.compiler.is_in_plugin() ? "ONE_SHOT" : "ITERATIVE")
+                .first->second;
+        if (method == "ONE_SHOT" && !plan.compiler.is_in_plugin()) {
+            throw Error("NPU_SEPARATE_WEIGHTS_VERSION=ONE_SHOT was refused.",
+                        "the driver's compiler gives one graph at a time.",
+                        "use ITERATIVE, or NPU_COMPILER_TYPE=PLUGIN.");
+        }
+    }
+    return weights;
+}
+
+Artifact compile_weightless(const CompilerAdapter& compiler, CompileJob job, OptionTexts options,
+                            const std::function<std::string(const OptionTexts&)>& flags_with) {
+    if (const auto method = options.find("NPU_SEPARATE_WEIGHTS_VERSION");
+        method != options.end() && method->second == "ONE_SHOT") {
+        job.is_weightless = true;
+        return compiler.compile(std::move(job));
+    }
+    std::vector<Artifact> inits;
+    while (inits.size() <= kMostInitGraphs) {
+        options["WS_COMPILE_CALL_NUMBER"] = std::to_string(inits.size());
+        job.flags = flags_with(options);
+        Artifact graph = compiler.compile(job);
+        if (original_offsets(graph).empty()) {
+            graph.inits = std::move(inits);
+            return graph;
+        }
+        inits.push_back(std::move(graph));
+    }
+    throw Error("The model cannot be compiled without its weights.",
+                fmt::format("the compiler gave more than the limit of {} init graphs.", kMostInitGraphs),
+                "compile it with them.");
+}
+
+std::uint64_t checksum_of_originals(const Artifact& model, const OriginalWeights& weights) {
+    WeightChecksums checksums;
+    try {
+        for (const Artifact& init : model.inits) {
+            for (const std::uint64_t offset : original_offsets(init)) {
+                checksums[offset] = checksum(weights.at(offset));
+            }
+        }
+    } catch (const std::exception&) {
+        return 0;
+    }
+    return checksums.empty() ? 0 : checksum_of_weights(checksums);
+}
+
+WeightsRecord record_kept_weights(const Artifact& compiled, const ov::Model& model) {
+    std::set<std::uint64_t> outside;
+    try {
+        for (const Artifact& init : compiled.inits) {
+            const std::vector<std::uint64_t> offsets = original_offsets(init);
+            outside.insert(offsets.begin(), offsets.end());
+        }
+    } catch (const Error&) {  // An init graph that we cannot read has all its weights recorded, which only costs time.
+    }
+    return record_weights(model, outside);
+}
+
+}  // namespace opennpu

@@ -1,0 +1,148 @@
+#include "plugin/device/backend.hpp"
+
+#include <fmt/format.h>
+
+#include "compat/platforms.hpp"
+#include "plugin/compile/driver_compiler.hpp"
+#include "plugin/compile/plugin_compiler.hpp"
+#include "plugin/properties/option_table.hpp"
+
+namespace opennpu {
+
+std::string platform_of_device_id(const Config& config) {
+    const std::string named = platform_named(config.get<std::string>(Key("DEVICE_ID")));
+    return named == "0" ? "" : named;
+}
+
+const Lazy<Backend::OpenDevice>& Backend::open_device() const {
+    return device_.ensure([&] {
+        const auto device = std::make_shared<const Device>(sources_.driver);
+        return OpenDevice{device,
+                          {.architecture = device->facts().platform,
+                           .tiles = device->properties().tiles,
+                           .stepping = device->properties().revision,
+                           .graph_extension = device->extension(ze::kGraphExtension),
+                           .queue_extension = device->extension(ze::kQueueExtension),
+                           .context_extension = device->extension(ze::kContextExtension)}};
+    });
+}
+
+const DeviceTraits* Backend::traits() const {
+    const OpenDevice* open = open_device().find();
+    return open != nullptr ? &open->traits : nullptr;
+}
+
+const Device* Backend::find_device() const {
+    const OpenDevice* open = open_device().find();
+    return open != nullptr ? open->device.get() : nullptr;
+}
+
+Error Backend::why_no_device() const {
+    // As a failure it lasts only as long as the one that it explains.
+    return diagnosis_.ensure([&]() -> Error { throw sources_.driver->explain_absence(device_.error()); }).error();
+}
+
+const Device& Backend::device(const Config& config) const {
+    const Device* found = find_device();
+    if (found == nullptr) {
+        throw why_no_device();
+    }
+    const auto& id = config.get<std::string>(Key("DEVICE_ID"));
+    if (const std::string named = platform_of_device_id(config); !named.empty() && named != found->facts().platform) {
+        throw Error(fmt::format("There is no NPU with the DEVICE_ID {}.", quote(id)),
+                    fmt::format("this machine has {}.", found->facts().platform), "leave DEVICE_ID empty.");
+    }
+    return *found;
+}
+
+std::string Backend::target(const Config& config) const {
+    std::string named = platform_named(config.get<std::string>(Key("NPU_PLATFORM")));
+    if (named.empty() || named == kAutoDetect) {
+        named = platform_of_device_id(config);
+    }
+    if (named.empty()) {
+        return traits() != nullptr ? traits()->architecture : "";
+    }
+    return named;
+}
+
+bool Backend::targets_device(const Config& config) const {
+    return traits() != nullptr && (traits()->architecture == kAutoDetect || traits()->architecture == target(config));
+}
+
+const Lazy<std::unique_ptr<CompilerAdapter>>& Backend::plugin_compiler() const {
+    return plugin_compiler_.ensure([&] {
+        require_valid();
+        try {
+            return std::make_unique<PluginCompiler>(sources_.compiler);
+        } catch (const Error& error) {
+            const std::string other_ways = fmt::format(
+                "set OPENNPU_COMPILER_LIBRARY to Intel's {}, which comes in OpenVINO's archives; or on a machine with "
+                "an NPU, use NPU_COMPILER_TYPE=DRIVER.",
+                vcl::kLibraryName);
+            throw Error("There is no compiler in the plugin.", error.reason(),
+                        error.hint().empty() ? other_ways : error.hint() + " Or " + other_ways);
+        }
+    });
+}
+
+const CompilerAdapter& Backend::driver_compiler(const Config& config) const {
+    if (traits() == nullptr) {
+        throw why_no_device();
+    }
+    if (!targets_device(config)) {
+        throw Error(fmt::format("The driver's compiler cannot compile for {}.", quote(target(config))),
+                    fmt::format("it serves only its own device, {}.", traits()->architecture),
+                    "use NPU_COMPILER_TYPE=PLUGIN.");
+    }
+    return *driver_compiler_.ensure([&] { return std::make_unique<DriverCompiler>(open_device().get().device); }).get();
+}
+
+const CompilerAdapter& Backend::compiler_for(const Config& config) const {
+    using ov::intel_npu::CompilerType;
+    const Setting* chosen = config.find(Key("NPU_COMPILER_TYPE"));
+    const auto type =
+        (chosen != nullptr ? chosen->value : config.value(Key("NPU_COMPILER_TYPE"), traits())).as<CompilerType>();
+    using Rank = CompilerSource::Rank;
+    if (type == CompilerType::DRIVER && chosen != nullptr) {
+        return driver_compiler(config);
+    }
+    const Rank rank = sources_.compiler->rank();
+    if (type == CompilerType::PLUGIN || rank == Rank::Always) {
+        return *plugin_compiler().get();
+    }
+    if (targets_device(config)) {
+        const bool suits = type != CompilerType::DRIVER && suits_plugin_compiler(traits()->architecture);
+        if (suits && rank == Rank::Named) {
+            return *plugin_compiler().get();
+        }
+        const bool is_wanted = rank == Rank::Reserve ? !find_device()->compiler_version() : suits;
+        return is_wanted && plugin_compiler().find() != nullptr ? *plugin_compiler().get() : driver_compiler(config);
+    }
+    // Only the plugin's serves another platform. With no device and no target, what the user lacks is the device.
+    if (plugin_compiler().find() == nullptr && rank != Rank::Named && target(config).empty()) {
+        throw why_no_device();
+    }
+    return *plugin_compiler().get();
+}
+
+std::shared_ptr<Context> Backend::context() const {
+    if (traits() == nullptr) {
+        throw why_no_device();
+    }
+    const std::scoped_lock lock(context_mutex_);
+    if (!context_ || context_->is_lost()) {
+        auto fresh = std::make_shared<Context>(open_device().get().device);
+        pruning_hold_ = pruning_hold_ ? fresh->disable_idle_pruning() : nullptr;
+        context_ = std::move(fresh);
+    }
+    return context_;
+}
+
+void Backend::disable_idle_pruning(bool disabled) {
+    auto hold = disabled && traits() != nullptr ? context()->disable_idle_pruning() : nullptr;
+    const std::scoped_lock lock(context_mutex_);
+    pruning_hold_.swap(hold);
+}
+
+}  // namespace opennpu

@@ -1,0 +1,244 @@
+// What ov::Core loads as the device NPU.
+#include "formats/bundle.hpp"
+#include "formats/foreign_bundle.hpp"
+#include "openvino/plugin_abi/boundary.hpp"
+#include "openvino/plugin_abi/core_of_plugin.hpp"
+#include "openvino/plugin_abi/load_guard.hpp"
+#include "openvino/plugin_abi/openvino_plugin.hpp"
+#include "plugin/cache/shared_cache.hpp"
+#include "plugin/compile/compile.hpp"
+#include "plugin/device/tallied.hpp"
+#include "plugin/import_export/bundle_import.hpp"
+#include "plugin/import_export/import.hpp"
+#include "plugin/infer/scheduler.hpp"
+#include "plugin/loader/family_entry.hpp"
+#include "plugin/npuw/npuw.hpp"
+#include "plugin/properties/option_table.hpp"
+#include "plugin/properties/plugin_property_manager.hpp"
+#include "plugin/tensors/remote_context.hpp"
+
+namespace opennpu {
+namespace {
+
+/// All of ours share the driver's context, so which one it is changes nothing.
+void require_our_context(const ov::SoPtr<ov::IRemoteContext>& context) {
+    if (dynamic_cast<const RemoteContext*>(context.object.get()) == nullptr) {
+        throw Error("The remote context was refused.", "another plugin made it.",
+                    R"(use get_default_context("NPU") of this core.)");
+    }
+}
+
+/// The core names no weights for some cache entries, such as those of an ONNX file's path. It compiles next on the same
+/// thread, and that entry must hold its weights, or it would never be of use.
+thread_local bool cache_lacks_weights = false;
+
+/// MODEL_PTR, which no `Config` keeps, since that would keep the model alive. Null if it is not there.
+std::shared_ptr<const ov::Model> model_among(const ov::AnyMap& properties) {
+    const auto found = properties.find("MODEL_PTR");
+    if (found == properties.end() || found->second.empty()) {
+        return nullptr;
+    }
+    if (found->second.is<std::shared_ptr<ov::Model>>()) {
+        return found->second.as<std::shared_ptr<ov::Model>>();
+    }
+    return found->second.is<std::shared_ptr<const ov::Model>>()
+               ? found->second.as<std::shared_ptr<const ov::Model>>()
+               : throw Error("MODEL_PTR was refused.", "it is no model.", "pass a path as WEIGHTS_PATH.");
+}
+
+/// NPUW says only that a part has failed, so the reason is logged before it is lost.
+template <class Body>
+ov::IPlugin::Compiled as_whole_or_part(const ov::AnyMap& properties, Body body, const ov::Model* model = nullptr) {
+    try {
+        return tallied(model, [&] { return at_boundary(body); });
+    } catch (const std::exception& error) {
+        // The core compiles again when a cache entry is refused, so nothing has failed then.
+        if (properties.contains("NPU_PART_OF_SPLIT_MODEL") && !properties.contains("LOADED_FROM_CACHE")) {
+            Log(LogLevel::Error).notice("a part of NPUW's model failed. " + message_of(error));
+        }
+        throw;
+    }
+}
+
+class Plugin final : public ov::IPlugin {
+public:
+    using ModelPointer = std::shared_ptr<const ov::Model>;
+    using ov::IPlugin::compile_model;
+
+    Plugin() { set_version({opennpu_version(), "OpenNPU"}); }
+
+    void set_property(const ov::AnyMap& properties) override {
+        at_boundary([&] { properties_.set(properties); });
+    }
+
+    ov::Any get_property(const std::string& key, const ov::AnyMap& arguments) const override {
+        return at_boundary([&] { return for_python(properties_.get(key, arguments)); });
+    }
+
+#if OPENNPU_SINCE(2026, 1)
+    bool is_property_supported(const std::string& key, const ov::AnyMap& arguments) const override {
+        try {
+            return properties_.is_listed(key, arguments);
+        } catch (const Error&) {  // The call that these arguments belong to will say what is wrong with them.
+            return properties_.is_listed(key, {});
+        }
+    }
+#endif
+
+    Compiled compile_model(const ModelPointer& model, const ov::AnyMap& properties) const override {
+        const auto body = [&]() -> Compiled {
+            const Settings settings = properties_.for_compile(properties);
+            if (asks_for_npuw(settings.config)) {
+                return npuw_.compile(model, settings, properties);
+            }
+            return std::make_shared<CompiledModel>(
+                shared_from_this(),
+                compile(model, settings, /*keeps_weights=*/std::exchange(cache_lacks_weights, false)));
+        };
+        return as_whole_or_part(properties, body, model.get());
+    }
+
+    Compiled import_model(std::istream& blob, const ov::AnyMap& properties) const override {
+        return as_whole_or_part(properties, [&] {
+            const std::streampos start = blob.tellg();
+            const Source source(blob);
+            if (const auto given = properties.find("COMPILED_BLOB");
+                source.size() == 0 && given != properties.end() && given->second.is<ov::Tensor>()) {
+                return import_model(given->second.as<ov::Tensor>(), properties);
+            }
+            if (is_npuw_blob(source)) {
+                return import_split(source, properties, [&](const ov::IPlugin& npuw, const ov::AnyMap& given) {
+                    return npuw.import_model(blob.seekg(start), given);
+                });
+            }
+            Compiled model = import_from(source, nullptr, properties);
+            blob.seekg(0, std::ios::end);
+            return model;
+        });
+    }
+
+    Compiled import_model(const ov::Tensor& blob, const ov::AnyMap& properties) const override {
+        return as_whole_or_part(properties, [&] {
+            if (!blob || !blob.is_continuous()) {
+                throw Error("The blob cannot be read.", "its tensor is not initialized, or has gaps.",
+                            "pass its bytes in one piece.");
+            }
+            const Bytes bytes(static_cast<const std::uint8_t*>(blob.data()), blob.get_byte_size());
+            if (is_npuw_blob(Source(bytes))) {
+                return import_split(Source(bytes), properties, [&](const ov::IPlugin& npuw, const ov::AnyMap& given) {
+                    return npuw.import_model(blob, given);
+                });
+            }
+            return import_from(Source(bytes), std::make_shared<ov::Tensor>(blob), properties);
+        });
+    }
+
+    ov::SupportedOpsMap query_model(const ModelPointer& model, const ov::AnyMap& properties) const override {
+        return at_boundary([&] {
+            ov::SupportedOpsMap supported;
+            for (const std::string& name : supported_operations(*model, properties_.for_compile(properties))) {
+                supported[name] = get_device_name();
+            }
+            return supported;
+        });
+    }
+
+    ContextPointer create_context(const ov::AnyMap& properties) const override {
+        return at_boundary([&]() -> std::shared_ptr<ov::IRemoteContext> {
+            ov::AnyMap for_tensors = properties;
+            ov::AnyMap for_device;
+            if (auto id = for_tensors.extract("DEVICE_ID")) {  // From a name such as "NPU.4000".
+                for_device.insert(std::move(id));
+            }
+            const Settings settings = properties_.for_import(for_device);
+            static_cast<void>(settings.backend->device(settings.config));
+            return std::make_shared<RemoteContext>(settings.backend->context(), std::move(for_tensors));
+        });
+    }
+
+    ContextPointer get_default_context(const ov::AnyMap& properties) const override {
+        const auto id = properties.find("DEVICE_ID");
+        return create_context(id != properties.end() ? ov::AnyMap{*id} : ov::AnyMap());
+    }
+
+    Compiled compile_model(const ModelPointer& model, const ov::AnyMap& properties,
+                           const ContextPointer& context) const override {
+        at_boundary([&] { require_our_context(context); });
+        return compile_model(model, properties);
+    }
+
+    Compiled import_model(std::istream& blob, const ContextPointer& context,
+                          const ov::AnyMap& properties) const override {
+        at_boundary([&] { require_our_context(context); });
+        return import_model(blob, properties);
+    }
+
+    Compiled import_model(const ov::Tensor& blob, const ContextPointer& context,
+                          const ov::AnyMap& properties) const override {
+        at_boundary([&] { require_our_context(context); });
+        return import_model(blob, properties);
+    }
+
+private:
+    Compiled import_split(const Source& blob, const ov::AnyMap& properties,
+                          decltype(Npuw::Import::pass_on) pass_on) const {
+        return npuw_.import({blob, std::move(pass_on), model_among(properties)}, properties_.for_import(properties),
+                            properties);
+    }
+
+    /// The core tells a plugin of its cache only for a compile.
+    ov::AnyMap with_cores_cache(ov::AnyMap properties) const {
+        if (const ov::Any folder = property_of_core(*this, "CACHE_DIR"); !folder.empty()) {
+            properties.emplace("CACHE_DIR", folder.as<std::string>());
+        }
+        return properties;
+    }
+
+    Compiled import_from(const Source& blob, std::shared_ptr<const void> owner, const ov::AnyMap& properties) const {
+        ImportJob job{blob, std::move(owner), properties_.for_import(properties)};
+        job.open_weights = [&] {
+            cache_lacks_weights = job.compile_settings.has_value();
+            const auto model = model_among(properties);
+            GivenWeights weights =
+                model ? GivenWeights::in_model(model)
+                      : GivenWeights::in_file(job.settings.config.get<std::string>(Key("WEIGHTS_PATH")));
+            cache_lacks_weights = false;
+            return weights;
+        };
+        const auto finish = [&](ModelParcel parcel) -> Compiled {
+            return std::make_shared<CompiledModel>(shared_from_this(), std::move(parcel));
+        };
+        if (is_bundle(blob)) {
+            return import_bundle(
+                job, [&] { return properties_.for_portable_model(with_cores_cache(properties)); }, finish);
+        }
+        if (job.settings.config.get<bool>(Key("LOADED_FROM_CACHE"))) {
+            job.compile_settings = properties_.for_compile(properties);
+            job.wanted_model = model_among(properties);
+        }
+        try {
+            return finish(import_blob(job));
+        } catch (const Error& error) {
+            if (job.compile_settings) {  // The core drops the error, and compiles.
+                job.settings.config.log().warning("a cache entry was refused, so the model compiles again. " +
+                                                  error.reason());
+                let_writer_finish(blob);
+            }
+            throw;
+        }
+    }
+
+    PluginPropertyManager properties_;
+    Npuw npuw_{*this};
+};
+
+}  // namespace
+}  // namespace opennpu
+
+std::size_t opennpu::protocol::opennpu_unfinished_tasks() noexcept { return Scheduler::unfinished_tasks(); }
+
+void opennpu::protocol::opennpu_create_plugin(void* plugin, const void* caller, const char* library_folder) {
+    use_library_folder(library_folder);
+    require_matching_openvino(caller);
+    *static_cast<std::shared_ptr<ov::IPlugin>*>(plugin) = std::make_shared<Plugin>();
+}

@@ -1,0 +1,108 @@
+#include "plugin/import_export/bundle_import.hpp"
+
+#include <fmt/core.h>
+
+#include "compat/member_choice.hpp"
+#include "plugin/import_export/portable_model.hpp"
+
+namespace opennpu {
+namespace {
+
+/// That says nothing of the bundle. Call it in a catch block.
+void rethrow_if_device_is_lost(const Error& error) {
+    if (error.reason().find("ZE_RESULT_ERROR_DEVICE_LOST") != std::string::npos) {  // A compiler says it only in words.
+        throw;
+    }
+}
+
+/// The portable model may hold its weights rearranged, so it takes its fingerprint from the members. 0 if none has one.
+std::uint64_t fingerprint_of_members(const Bundle& bundle, const Source& file) {
+    for (const BundleMember& member : bundle.members) {
+        try {
+            const auto origin = Container::read(member.in(file)).provenance;
+            if (origin && origin->identity.fingerprint != 0) {
+                return origin->identity.fingerprint;
+            }
+        } catch (const Error&) {  // A damaged member does not keep the portable model from running.
+        }
+    }
+    return 0;
+}
+
+ModelParcel import_member(const ImportJob& whole, const Bundle& bundle, const BundleMember& member) {
+    member.trailer.read(whole.blob);
+    ImportJob job = whole;
+    job.blob = member.in(whole.blob);
+    job.payload_checksum = member.payload.checksum;
+    std::string plain;
+    if (member.takes_portable_weights) {
+        job.open_weights = [&] {
+            const PortableModel& model = bundle.portable.value();
+            plain = model.encrypted ? decrypted(model.weights.read(whole.blob), job.settings.config) : "";
+            return GivenWeights::in_bytes(model.encrypted ? Source(as_bytes(plain)) : model.weights.in(whole.blob),
+                                          "the bundle's model");
+        };
+    }
+    ModelParcel parcel = import_blob(job);
+    parcel.bundle_member = member.requirements;
+    return parcel;
+}
+
+}  // namespace
+
+std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
+                                                  const std::function<Settings()>& compile_settings,
+                                                  const Finish& finish) {
+    const Log log = job.settings.config.log();
+    MachineFacts machine = job.settings.backend->device(job.settings.config).facts();
+    const Bundle bundle = as_unusable_blob([&] { return Bundle::read(job.blob); });
+    // A device that runs no real blob chooses as the machine that it stands for, and computes from the model.
+    const bool stands_in = machine.runs == MachineFacts::Runs::VirtualBlobs && bundle.portable;
+    machine.runs = stands_in ? MachineFacts::Runs::Both : machine.runs;
+
+    std::string taken = kPortableMember;
+    std::vector<std::string> reasons;
+    std::string hint;
+    const auto pass_over = [&](std::size_t index, const std::string& why, const std::string& remedy) {
+        reasons.push_back(fmt::format("member {}: {}", index, why));
+        hint = hint.empty() ? remedy : hint;
+    };
+    const bool skips_members = job.settings.config.get<bool>(Key("OPENNPU_PORTABLE_ONLY"));
+    for (const auto& [index, judgement] : skips_members ? std::vector<RankedMember>() : rank_members(bundle, machine)) {
+        const BundleMember& member = bundle.members[index];
+        const bool is_for_hardware = stands_in && !member.needs.is_virtual;
+        if (judgement.verdict == Verdict::Unsupported || (is_for_hardware && judgement.verdict != Verdict::Supported)) {
+            pass_over(index, judgement.detail(), judgement.hint() + " Or make the bundle with --portable.");
+            continue;
+        }
+        try {
+            log.debug(fmt::format("import: member {} of a bundle, {}", index, member.requirements));
+            if (!is_for_hardware) {
+                return finish(import_member(job, bundle, member));
+            }
+            member.trailer.read(job.blob);
+            member.payload.require(member.payload.in(job.blob).checksum());
+            taken = member.requirements;
+            break;
+        } catch (const Error& error) {
+            rethrow_if_device_is_lost(error);
+            log.warning(fmt::format("member {} of the bundle was refused. {}", index, error.reason()));
+            pass_over(index, error.reason(), error.hint());
+        }
+    }
+    if (bundle.portable) {
+        try {
+            ModelParcel parcel = compile_portable(job, *bundle.portable, compile_settings());
+            parcel.bundle_member = taken;
+            parcel.provenance.identity = {.fingerprint = fingerprint_of_members(bundle, job.blob)};
+            return finish(std::move(parcel));
+        } catch (const Error& error) {
+            rethrow_if_device_is_lost(error);
+            reasons.push_back("the portable model: " + error.reason());
+            hint = error.hint();
+        }
+    }
+    throw unusable_blob(Error("No member of the bundle runs on this NPU.", join(reasons, "\n  "), hint));
+}
+
+}  // namespace opennpu

@@ -1,0 +1,118 @@
+#include "plugin/import_export/given_weights.hpp"
+
+#include <fmt/core.h>
+
+#include <openvino/frontend/manager.hpp>
+#include <openvino/runtime/core.hpp>
+
+#include "base/text.hpp"
+#include "os/files.hpp"
+
+namespace opennpu {
+namespace {
+
+constexpr const char* kSameWeightsHint = "pass the very weights that the blob was compiled from.";
+
+std::shared_ptr<const ov::Model> read_onnx(const std::filesystem::path& path) {
+    open_file(path, "The file of weights");
+    const std::string summary = fmt::format("The weights in {} cannot be read.", quote(path.string()));
+    try {
+        // The core would go on to its other readers, which complain on standard error.
+        ov::frontend::FrontEndManager readers;
+        if (!readers.load_by_framework("onnx")->supported(path.string())) {
+            throw Error(summary, "it is no ONNX model.", kSameWeightsHint);
+        }
+        return ov::Core().read_model(path.string());
+    } catch (const ov::Exception& error) {
+        throw Error(summary, message_of(error), kSameWeightsHint);
+    }
+}
+
+std::uint64_t checksum_of_ranges(const std::vector<WeightsRecord::Range>& ranges, const FindWeight& find) {
+    WeightChecksums checksums;
+    for (const WeightsRecord::Range& range : ranges) {
+        checksums[range.offset] = find(range.offset, range.size).checksum();
+    }
+    return checksums.empty() ? 0 : checksum_of_weights(checksums);
+}
+
+}  // namespace
+
+Error wrong_weights(const std::string& why) { return Error("The weights are not this blob's.", why, kSameWeightsHint); }
+
+WeightsRecord record_weights(const ov::Model& model, const std::set<std::uint64_t>& skipped) {
+    WeightsRecord record{.unplaced = unplaced_weights_of(model)};
+    OriginalWeights weights = original_weights_of(model);
+    for (const auto& [offset, bytes] : weights) {
+        if (!skipped.contains(offset)) {
+            record.ranges.push_back({offset, bytes.size()});
+        }
+    }
+    record.checksum = checksum_of_ranges(record.ranges, weights_in(std::move(weights)));
+    return record;
+}
+
+FindWeight weights_in(OriginalWeights weights) {
+    return [all = std::move(weights)](std::uint64_t offset, std::uint64_t size) {
+        const auto found = all.find(offset);
+        if (found == all.end() || found->second.size() != size) {
+            throw wrong_weights(fmt::format(
+                "the model has no constant of {} bytes that was read from offset {} of a file.", size, offset));
+        }
+        return Source(found->second);
+    };
+}
+
+GivenWeights GivenWeights::in_model(const std::shared_ptr<const ov::Model>& model) {
+    return {weights_in(original_weights_of(*model)), model};
+}
+
+GivenWeights GivenWeights::in_bytes(const Source& file, std::string name) {
+    return {[file, subject = std::move(name)](std::uint64_t offset, std::uint64_t size) {
+        if (offset > file.size() || size > file.size() - offset) {
+            throw wrong_weights(
+                fmt::format("it reads {} bytes at offset {}, and {} has {}.", size, offset, subject, file.size()));
+        }
+        return file.slice(offset, size);
+    }};
+}
+
+std::filesystem::path file_of_weights(std::filesystem::path path) {
+    return to_lower(path.extension().string()) == ".xml" ? path.replace_extension(".bin") : path;
+}
+
+GivenWeights GivenWeights::in_file(const std::filesystem::path& path) {
+    if (to_lower(path.extension().string()) == ".onnx") {
+        return in_model(read_onnx(path));
+    }
+    if (path.empty()) {
+        throw Error("The blob needs its weights.",
+                    "it is weightless, as ENABLE_WEIGHTLESS or CACHE_MODE=optimize_size has asked. Earlier releases of "
+                    "OpenNPU wrote a full blob all the same.",
+                    "pass the model's .bin or .onnx file as WEIGHTS_PATH, or the model as MODEL_PTR; or compile "
+                    "without that option.");
+    }
+    const auto stream = std::make_shared<std::ifstream>(open_file(file_of_weights(path), "The file of weights"));
+    return {[stream, in_stream = in_bytes(Source(*stream), quote(path.string())).find](
+                std::uint64_t offset, std::uint64_t size) { return in_stream(offset, size); }};
+}
+
+void GivenWeights::require_same_as(const WeightsRecord& recorded) const {
+    if (const std::uint64_t actual = checksum_of_ranges(recorded.ranges, find); actual != recorded.checksum) {
+        throw wrong_weights(fmt::format("they have the checksum {:016x}, and the blob's model had {:016x}.", actual,
+                                        recorded.checksum));
+    }
+    if (!model || recorded.unplaced.empty()) {
+        return;
+    }
+    // Pre-processing only adds constants to a model, and cutting only takes some away. Training changes them.
+    const std::vector<std::uint64_t> given = unplaced_weights_of(*model);
+    const auto includes = [](const auto& all, const auto& some) {
+        return std::includes(all.begin(), all.end(), some.begin(), some.end());
+    };
+    if (!includes(given, recorded.unplaced) && !includes(recorded.unplaced, given)) {
+        throw wrong_weights("a constant that the model's own file holds is not what it was.");
+    }
+}
+
+}  // namespace opennpu

@@ -1,0 +1,193 @@
+#include "plugin/import_export/import.hpp"
+
+#include <fmt/core.h>
+
+#include "base/checksum.hpp"
+#include "base/text.hpp"
+#include "formats/payload.hpp"
+#include "formats/requirements.hpp"
+#include "openvino/model/ports.hpp"
+#include "os/page_buffer.hpp"
+#include "plugin/cache/cache_key.hpp"
+#include "plugin/cache/cached_source.hpp"
+#include "plugin/import_export/export.hpp"
+#include "plugin/properties/option_table.hpp"
+
+namespace opennpu {
+namespace {
+
+Container container_of(const ImportJob& job) {
+    const Config& config = job.settings.config;
+    if (job.payload_checksum ||
+        (!config.get<bool>(Key("NPU_IMPORT_RAW_BLOB")) && !config.get<bool>(Key("NPU_DISABLE_VERSION_CHECK")))) {
+        Container container = Container::read(job.blob);
+        container.metadata.require_runnable();
+        return container;
+    }
+    if (job.blob.size() == 0) {
+        throw Error("This is not an NPU payload.", "it is empty.", "export the model again.");
+    }
+    const ov::EncryptionCallbacks* encryption = encryption_of(config);
+    return {.payload_size = job.blob.size(), .metadata = {.encrypted = encryption != nullptr && encryption->decrypt}};
+}
+
+const ov::EncryptionCallbacks& require_decryption(const Config& config) {
+    const ov::EncryptionCallbacks* encryption = encryption_of(config);
+    return encryption != nullptr && encryption->decrypt
+               ? *encryption
+               : throw Error("The blob is encrypted.", "no decrypt callback was given.",
+                             "pass CACHE_ENCRYPTION_CALLBACKS.");
+}
+
+using ExpectedChecksum = std::optional<std::uint64_t>;
+
+void read_verified(const Source& stored, MutableBytes destination, ExpectedChecksum expected, bool is_slow_to_read) {
+    expected ? require_checksum(*expected, stored.copy_with_checksum(destination, is_slow_to_read))
+             : stored.read_into(0, destination);
+}
+
+SharedBytes plain_payload(const Source& stored, const std::shared_ptr<const void>& owner, Context& context,
+                          ExpectedChecksum expected) {
+    if (const auto view = stored.view(); view && is_used_in_place(context, *view)) {
+        if (expected) {
+            require_checksum(*expected, checksum(*view));
+        }
+        return {*view, owner};
+    }
+    const PayloadMemory memory(context, stored.size());
+    read_verified(stored, memory.bytes, expected,
+                  /*is_slow_to_read=*/context.memory().holding(memory.bytes).serial != 0);
+    return memory.pages;
+}
+
+SharedBytes decrypted_payload(const Source& stored, const Config& config, ExpectedChecksum expected) {
+    std::string text(stored.size(), '\0');
+    read_verified(stored, {reinterpret_cast<std::uint8_t*>(text.data()), text.size()}, expected,
+                  /*is_slow_to_read=*/false);
+    text = decrypted(text, config);
+    return PageBuffer::padded_copy(as_bytes(text));
+}
+
+/// The init graphs follow the main one.
+Artifact graphs_in(SharedBytes payload, const Container& container) {
+    const std::vector<std::uint64_t>& sizes = container.metadata.init_sizes;
+    if (!sizes.empty() && !container.metadata.encrypted) {
+        payload.bytes = payload.bytes.first(container.payload_size);
+    }
+    Artifact main{.descriptor = container.metadata.descriptor, .inits = std::vector<Artifact>(sizes.size())};
+    for (std::size_t index = sizes.size(); index-- > 0;) {
+        if (sizes[index] == 0 || sizes[index] >= payload.bytes.size()) {
+            throw Error("The blob is damaged.",
+                        fmt::format("its init graph {} has {} bytes, where {} are left.", index, sizes[index],
+                                    payload.bytes.size()),
+                        "copy the file again, or compile the model again.");
+        }
+        main.inits[index].payload = {payload.bytes.last(sizes[index]), payload.owner};
+        payload.bytes = payload.bytes.first(payload.bytes.size() - sizes[index]);
+    }
+    main.payload = std::move(payload);
+    return main;
+}
+
+/// Null for a blob that holds its weights.
+std::shared_ptr<InitGraphs> inits_of(const ModelParcel& parcel, const ImportJob& job) {
+    if (parcel.artifact.inits.empty() && parcel.artifact.graph->arguments().weights_in.empty()) {
+        return nullptr;
+    }
+    const GivenWeights weights = parcel.artifact.inits.empty() ? GivenWeights() : job.open_weights();
+    auto inits = std::make_shared<InitGraphs>(parcel.artifact, weights.find);
+    weights.require_same_as(parcel.provenance.identity.weights);
+    if (const std::uint64_t expected = parcel.provenance.weights_checksum;
+        expected != 0 && expected != inits->checksum()) {
+        throw wrong_weights(fmt::format("what it reads of them has the checksum {:016x}, and had {:016x}.",
+                                        inits->checksum(), expected));
+    }
+    return inits;
+}
+
+/// For a blob without our block, whose ports only the driver knows.
+ModelSummary summary_of(const GraphArguments& arguments, std::int64_t batch) {
+    const auto ports_of = [&](const std::vector<DataArgument>& side) {
+        std::vector<Port> ports;
+        for (const DataArgument& argument : side) {
+            Port& port = ports.emplace_back(argument.port);
+            if (batch != 0 && !port.shape.empty()) {
+                port.shape[0] = batch == kDynamicBatch ? Dimension{} : Dimension{batch, batch};
+            }
+        }
+        return ports;
+    };
+    return {.name = "imported", .inputs = ports_of(arguments.inputs), .outputs = ports_of(arguments.outputs)};
+}
+
+/// The driver has the last word on a payload. If it refuses what is of no known kind, the key is the likely cause.
+Artifact parse_decrypted(const std::shared_ptr<Context>& context, Artifact payloads) {
+    const bool is_known = payload_kind(Source(payloads.payload.bytes)) != PayloadKind::Unknown;
+    try {
+        return parse_graphs(context, std::move(payloads));
+    } catch (const Error& error) {
+        if (is_known || dynamic_cast<const DriverError*>(&error) != nullptr) {
+            throw;
+        }
+        throw unusable_blob(Error("The blob was not decrypted.",
+                                  "what the decrypt callback returned is no NPU payload.",
+                                  "use the key and the cipher that it was exported with."));
+    }
+}
+
+}  // namespace
+
+std::string decrypted(const std::string& ciphertext, const Config& config) {
+    std::string text = require_decryption(config).decrypt(ciphertext);
+    return !text.empty()
+               ? std::move(text)
+               : throw Error("The blob was not decrypted.", "the decrypt callback returned nothing.", "check its key.");
+}
+
+ModelParcel import_blob(const ImportJob& job) {
+    const Config& config = job.settings.config;
+    static_cast<void>(job.settings.backend->device(config));
+    const std::shared_ptr<Context> context = job.settings.backend->context();
+    Container container = as_unusable_blob([&] { return container_of(job); });
+    const Log log = config.log();
+    log.debug(fmt::format("import: {} of {}, written by {}", job.compile_settings ? "a cache entry" : "a blob",
+                          human_size(job.blob.size()),
+                          container.provenance ? container.provenance->writer : "another plugin"));
+    if (job.compile_settings) {
+        require_fresh_entry(container, *job.compile_settings);
+        require_same_source(container.provenance->identity, job.wanted_model, config);
+    }
+    // HETERO does not tell its parts when they come from a cache, so each may be an entry.
+    if (container.provenance && container.provenance->part_of == Provenance::PartOf::HeteroModel) {
+        require_wanted_encryption(container.metadata.encrypted, config);
+    }
+    if (container.metadata.encrypted) {
+        require_decryption(config);
+    }
+    ExpectedChecksum expected;
+    if (config.get<bool>(Key("OPENNPU_VERIFY_BLOB"))) {
+        expected = container.provenance ? container.provenance->payload_checksum : job.payload_checksum;
+    }
+    Artifact payloads = as_unusable_blob([&] {
+        const Source stored = job.blob.slice(0, container.payload_size);
+        return graphs_in(container.metadata.encrypted ? decrypted_payload(stored, config, expected)
+                                                      : plain_payload(stored, job.owner, *context, expected),
+                         container);
+    });
+    log.debug(fmt::format("import: the payload is {}{}", container.metadata.encrypted ? "decrypted" : "read",
+                          expected ? ", and its checksum matches" : ", and not verified"));
+
+    ModelParcel parcel{.settings = job.settings, .metadata = std::move(container.metadata)};
+    parcel.artifact = (parcel.metadata.encrypted ? parse_decrypted : parse_graphs)(context, std::move(payloads));
+    log.debug("import: the driver has taken the payload, which needs " + parcel.artifact.descriptor);
+    parcel.provenance =
+        container.provenance
+            ? std::move(*container.provenance)
+            : Provenance{.model = summary_of(parcel.artifact.graph->arguments(), parcel.metadata.batch)};
+    parcel.ports =
+        model_with_ports(parcel.provenance.model, parcel.metadata.input_layouts, parcel.metadata.output_layouts);
+    parcel.inits = inits_of(parcel, job);
+    return parcel;
+}
+
+}  // namespace opennpu

@@ -1,0 +1,129 @@
+#include "plugin/infer/inference.hpp"
+
+#include <fmt/format.h>
+
+#include "formats/argument_names.hpp"
+#include "formats/metadata.hpp"
+
+namespace opennpu {
+
+Inference::Inference(std::shared_ptr<Executable> executable)
+    : executable_(std::move(executable)), is_logged_(executable_->log().shows_debug()) {
+    executable_->load();
+    bindings_ = executable_->initial_bindings();
+    ports_.reserve(executable_->ports().size());
+    for (const PortPlan& plan : executable_->ports()) {
+        ports_.emplace_back(plan, executable_->context());
+    }
+    for (const StateArgument& argument : executable_->states()) {
+        states_.push_back(std::make_shared<VariableState>(argument, executable_->graph().context()));
+    }
+    own_states_ = states_;
+    std::map<std::string_view, std::shared_ptr<VariableState>> by_name;
+    for (const auto& state : states_) {
+        by_name[state->get_name()] = state;
+    }
+    for (const auto& state : states_) {
+        if (const auto flag = by_name.find(started_flag_name(fitting_name(state->get_name()))); flag != by_name.end()) {
+            state->use_started_flag(flag->second);
+            std::erase(own_states_, flag->second);
+        }
+    }
+}
+
+void Inference::check() {
+    for (PortTensor& port : ports_) {
+        port.check();
+    }
+    if (!executable_->runs_batch()) {
+        return;
+    }
+    runs_ = ports_[0].batch();
+    for (std::size_t index = 0; index < executable_->input_count(); ++index) {
+        if (const std::size_t batch = ports_[index].batch(); batch != runs_ || batch == 0 || batch > kLargestBatch) {
+            throw Error("The batch was refused.",
+                        fmt::format("{} has {} items, and {} has {}.", ports_[0].plan().label, runs_,
+                                    ports_[index].plan().label, batch),
+                        fmt::format("give every input the same number of items, from 1 to {}.", kLargestBatch));
+        }
+    }
+}
+
+void Inference::submit() noexcept {
+    submitted_ = completed_ = 0;
+    try {
+        stage();
+        for (; submitted_ < runs_; ++submitted_) {
+            lanes_[submitted_]->submit(bindings_);
+            for (const PortTensor& port : ports_) {
+                bindings_[port.plan().argument].address += port.plan().item_size;
+            }
+        }
+    } catch (...) {
+        failure_ = std::current_exception();
+    }
+}
+
+void Inference::stage() {
+    for (PortTensor& port : ports_) {
+        bindings_[port.plan().argument] = port.stage(runs_);
+        if (port.plan().shape_argument) {
+            bindings_[*port.plan().shape_argument] = {port.shape_buffer()};
+        }
+        if (is_logged_) {
+            executable_->log().debug(fmt::format("first inference: {} is {}", port.plan().label,
+                                                 port.is_in_place() ? "used in place" : "copied"));
+        }
+    }
+    while (lanes_.size() < runs_) {
+        lanes_.push_back(std::make_unique<Lane>(*executable_));
+    }
+    for (std::size_t index = 0; index < states_.size(); ++index) {
+        const StateArgument& argument = executable_->states()[index];
+        bindings_[argument.input_index] = bindings_[argument.output_index] = states_[index]->stage();
+    }
+}
+
+bool Inference::complete(const Deadline& deadline) {
+    // A failed item does not stop the others, and the device must be done with our memory before we report it.
+    for (; completed_ < submitted_; ++completed_) {
+        try {
+            if (!lanes_[completed_]->wait(deadline)) {
+                return false;
+            }
+        } catch (const std::exception&) {
+            failure_ = failure_ ? failure_ : std::current_exception();
+        }
+    }
+    for (const auto& state : states_) {
+        state->release(/*succeeded=*/!failure_);
+    }
+    for (PortTensor& port : ports_) {
+        port.end_loan();
+    }
+    if (failure_) {
+        std::rethrow_exception(std::exchange(failure_, nullptr));
+    }
+    for (std::size_t index = executable_->input_count(); index < ports_.size(); ++index) {
+        ports_[index].collect();
+    }
+    if (std::exchange(is_logged_, false)) {
+        executable_->log().debug(fmt::format("first inference: done, in {} run(s) of the graph", runs_));
+    }
+    return true;
+}
+
+std::vector<ov::ProfilingInfo> Inference::profile() const {
+    std::vector<ov::ProfilingInfo> total;
+    for (std::size_t lane = 0; lane < completed_; ++lane) {
+        auto item = lanes_[lane]->profile();
+        for (std::size_t index = 0; index < std::min(item.size(), total.size()); ++index) {
+            item[index].real_time += total[index].real_time;
+            item[index].cpu_time += total[index].cpu_time;
+        }
+        total = std::move(item);
+    }
+    return total;
+}
+
+}  // namespace opennpu

@@ -1,0 +1,91 @@
+#include "plugin/infer/lane.hpp"
+
+namespace opennpu {
+
+Lane::Lane(const Executable& executable) : executable_(executable) {
+    if (executable.measures_layers()) {
+        layer_meter_.emplace(executable.graph());
+    }
+    if (executable.profiling() == Profiling::Inferences) {
+        inference_meter_.emplace(executable.context());
+    }
+}
+
+void Lane::submit(const std::vector<Binding>& bindings) {
+    if (const std::uint64_t generation = executable_.queue_generation(); generation != queue_generation_) {
+        recorded_.clear();
+        job_.emplace(executable_.queue());
+        queue_generation_ = generation;
+    }
+    try {
+        if (bindings != recorded_) {
+            !recorded_.empty() && executable_.context().device().can_change_arguments() ? update(bindings)
+                                                                                        : record(bindings);
+            job_->close();
+            recorded_ = bindings;
+        }
+        job_->submit();
+    } catch (const std::exception&) {
+        recorded_.clear();  // The driver applies changes in the submit, and forgets them if that fails.
+        throw;
+    }
+}
+
+void Lane::record(const std::vector<Binding>& bindings) {
+    const Context& context = executable_.context();
+    job_->clear();
+    if (inference_meter_) {
+        inference_meter_->append_start(job_->list());
+    }
+    if (context.device().can_change_arguments()) {
+        ze::MutableCommandIdDesc desc;
+        desc.flags =
+            context.device().has_first_mutable_lists() ? ze::MutableCommandIdDesc::kOriginalGraphArguments : desc.flags;
+        context.check(context.api().zeCommandListGetNextCommandIdExp(job_->list(), &desc, &command_),
+                      "record an inference");
+    }
+    addresses_.resize(bindings.size());
+    std::transform(bindings.begin(), bindings.end(), addresses_.begin(),
+                   [](const Binding& each) { return each.address; });
+    executable_.graph().append_inference(job_->list(), addresses_, layer_meter_ ? layer_meter_->query() : nullptr);
+    if (inference_meter_) {
+        inference_meter_->append_end(job_->list());
+    }
+}
+
+void Lane::update(const std::vector<Binding>& bindings) {
+    const Context& context = executable_.context();
+    changes_.resize(bindings.size());
+    ze::MutableCommandsDesc desc;
+    for (std::uint32_t index = 0; index < bindings.size(); ++index) {
+        if (bindings[index] != recorded_[index]) {
+            ze::MutableGraphArgumentDesc& change = changes_[index];
+            change.structure_type = context.device().has_first_mutable_lists()
+                                        ? ze::MutableGraphArgumentDesc::kOriginalType
+                                        : ze::MutableGraphArgumentDesc::kType;
+            change.command = command_;
+            change.argument = index;
+            change.value = bindings[index].address;
+            change.next = std::exchange(desc.next, &change);
+        }
+    }
+    context.check(context.api().zeCommandListUpdateMutableCommandsExp(job_->list(), &desc), "take a tensor");
+}
+
+bool Lane::wait(const Deadline& deadline) {
+    const bool done = job_->wait(deadline);
+    if (done && inference_meter_) {
+        inference_meter_->take_sample();
+    }
+    return done;
+}
+
+std::vector<ov::ProfilingInfo> Lane::profile() const {
+    if (inference_meter_) {
+        return inference_meter_->read();
+    }
+    return executable_.profiling() == Profiling::Layers ? layer_meter_->read(executable_.profile_decoder())
+                                                        : std::vector<ov::ProfilingInfo>();
+}
+
+}  // namespace opennpu

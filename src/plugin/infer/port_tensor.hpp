@@ -1,0 +1,66 @@
+#pragma once
+
+#include "level_zero/wrappers/buffer.hpp"
+#include "openvino/plugin_abi/openvino_plugin.hpp"
+#include "plugin/infer/executable.hpp"
+
+namespace opennpu {
+
+using TensorHandle = ov::SoPtr<ov::ITensor>;
+
+/// A request's tensor for one port, and the way its data takes to the device and back.
+class PortTensor {
+public:
+    PortTensor(const PortPlan& plan, Context& context)
+        : plan_(plan), context_(context), buffer_(context.memory(), access()) {}
+
+    const PortPlan& plan() const { return plan_; }
+
+    /// The tensor that was set, or else one in driver memory.
+    const TensorHandle& get();
+    /// A refused tensor leaves the old one in place.
+    void set(const TensorHandle& handle);
+    /// Copies `values` into `holder`, a dense tensor of the port's type, and sets that. A refusal changes neither.
+    void set_to_copy(const TensorHandle& values, const TensorHandle& holder);
+    /// One tensor for each item of an input's batch.
+    void set_items(const std::vector<TensorHandle>& handles);
+    const std::vector<TensorHandle>& items() const { return item_handles_; }
+
+    /// Throws `Error` if the application has reshaped a tensor since it was set.
+    void check();
+    /// The first dimension of a checked input.
+    std::size_t batch();
+
+    /// Where the device finds `runs` items. An input's data is there when this returns.
+    Binding stage(std::size_t runs);
+    /// The buffer of `PortPlan::shape_argument`, after `stage`.
+    std::uint8_t* shape_buffer() const { return shape_buffer_.get(); }
+    bool is_in_place() const { return buffer_.is_in_place(); }
+    void end_loan() { buffer_.end_loan(); }
+    /// Brings an output's data and shape to its tensor.
+    void collect();
+
+private:
+    void adopt(ov::Tensor tensor, const TensorHandle& handle, bool is_own);
+    DeviceAccess access() const { return plan_.is_output ? DeviceAccess::Writes : DeviceAccess::Reads; }
+    void stage_items(std::size_t runs);
+    void stage_shape();
+    void resize_output(const ov::Shape& shape);
+
+    const PortPlan& plan_;
+    Context& context_;
+    /// What is read and written, and what the application gets back. They differ for a region of a remote tensor.
+    ov::Tensor tensor_;
+    TensorHandle handle_;
+    bool is_own_ = false;
+    std::vector<ov::Tensor> items_;
+    std::vector<TensorHandle> item_handles_;
+
+    Buffer buffer_;
+    bool was_contiguous_ = true;
+    std::shared_ptr<std::uint8_t> shape_buffer_;
+    /// Kept, so that a dynamic shape costs no allocation.
+    ov::Shape scratch_shape_;
+};
+
+}  // namespace opennpu

@@ -1,0 +1,149 @@
+#include "plugin/npuw/npuw.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "formats/foreign_bundle.hpp"
+#include "formats/npuw_seal.hpp"
+#include "level_zero/wrappers/fork_copies.hpp"
+#include "openvino/plugin_abi/openvino_library.hpp"
+#include "openvino/releases/installation.hpp"
+#include "plugin/cache/cache_key.hpp"
+#include "plugin/cache/cached_source.hpp"
+#include "plugin/import_export/export.hpp"
+#include "plugin/import_export/import.hpp"
+#include "plugin/npuw/split_model.hpp"
+#include "plugin/properties/npuw_keys.hpp"
+#include "plugin/properties/option_table.hpp"
+
+namespace opennpu {
+namespace {
+
+SharedLibrary intels_library() {
+    const std::filesystem::path folder = openvino_library().parent_path();
+    try {
+        return SharedLibrary(folder / "." / "." / kIntelPlugin);  // `opennpu exec` redirects any other spelling to us.
+    } catch (const Error& error) {
+        throw Error(fmt::format("NPUW is part of Intel's {}, which cannot be loaded.", kIntelPlugin), error.detail(),
+                    "install OpenVINO with its NPU plugin, or compile a static model without NPU_USE_NPUW.");
+    }
+}
+
+constexpr const char* kCallbacksKey = "CACHE_ENCRYPTION_CALLBACKS";
+
+/// A call's own properties, with those for NPUW that were set on the core.
+ov::AnyMap properties_for_npuw(const Config& config, ov::AnyMap of_call) {
+    for (const auto& setting : config.settings()) {
+        // NPUW stores and reads weights of its own, beside the parts.
+        constexpr std::array kForNpuwToo{kCallbacksKey, "CACHE_MODE", "WEIGHTS_PATH"};
+        if (is_npuw_key(setting->key) || std::count(kForNpuwToo.begin(), kForNpuwToo.end(), setting->key) != 0) {
+            of_call.emplace(setting->key, setting->value);
+        }
+    }
+    of_call["NPU_USE_NPUW"] = true;
+    of_call["NPU_PART_OF_SPLIT_MODEL"] = true;  // NPUW passes on to the parts every key that starts with NPU_.
+    return of_call;
+}
+
+/// We encrypt a sealed blob ourselves, since NPUW's own encryption leaves a language model's weights in the clear
+/// (LLMCompiledModel::export_model in src/plugins/intel_npu/src/plugin/npuw/llm_compiled_model.cpp).
+ov::AnyMap without_callbacks(ov::AnyMap properties) {
+    properties.erase(kCallbacksKey);
+    return properties;
+}
+
+/// NPUW reads whatever lies at its offsets, in WEIGHTS_PATH if there is one and otherwise in the model. So the weights
+/// are verified, and `given` is made to name the very bytes that were.
+ov::AnyMap with_verified_weights(ov::AnyMap given, const WeightsRecord& recorded,
+                                 const std::shared_ptr<const ov::Model>& model, const Config& config) {
+    const std::filesystem::path path = config.get<std::string>(Key("WEIGHTS_PATH"));
+    if (path.empty() || recorded.ranges.empty()) {
+        if (model) {
+            GivenWeights::in_model(model).require_same_as(recorded);
+        }
+        return given;
+    }
+    const GivenWeights weights = GivenWeights::in_file(path);
+    weights.require_same_as(recorded);
+    if (weights.model) {
+        given.erase("WEIGHTS_PATH");
+        given["MODEL_PTR"] = weights.model;
+    } else {
+        given["WEIGHTS_PATH"] = file_of_weights(path).string();
+    }
+    return given;
+}
+
+}  // namespace
+
+bool asks_for_npuw(const Config& config) {
+    return config.get<bool>(Key("NPU_USE_NPUW")) && !config.get<bool>(Key("NPU_PART_OF_SPLIT_MODEL"));
+}
+
+const ov::IPlugin& Npuw::plugin(const Settings& settings) const {
+    settings.backend->show_to_intels_plugin();
+    const auto create = [&] {
+        const SharedLibrary library = intels_library();
+        if (library.find<void()>("opennpu_unfinished_tasks") != nullptr) {
+            throw Error(fmt::format("NPUW is part of Intel's {}, which cannot be loaded.", kIntelPlugin),
+                        "that file has been replaced with OpenNPU's.", "put Intel's back, and use `opennpu exec`.");
+        }
+        std::shared_ptr<ov::IPlugin> plugin;
+        library.require<void(std::shared_ptr<ov::IPlugin>&)>("create_plugin_engine")(plugin);
+        plugin->set_device_name(owner_.get_device_name());
+        plugin->set_core(owner_.get_core());
+        limit_fork_copies();
+        return plugin;
+    };
+    return *plugin_.ensure(create).get();
+}
+
+Npuw::Compiled Npuw::compile(const std::shared_ptr<const ov::Model>& model, const Settings& settings,
+                             const ov::AnyMap& properties) const {
+    const ov::IPlugin& npuw = plugin(settings);
+    ModelIdentity identity = identify(*model, settings.config);
+    identity.weights = record_weights(*model, {});
+    ov::AnyMap given = without_callbacks(properties_for_npuw(settings.config, properties));
+    if (encrypts(settings.config)) {
+        given["NPU_PART_OF_ENCRYPTED_MODEL"] = true;
+    }
+    return std::make_shared<SplitModel>(owner_.shared_from_this(), npuw.compile_model(model, given),
+                                        std::move(identity), settings.config);
+}
+
+Npuw::Compiled Npuw::import(const Import& job, const Settings& settings, const ov::AnyMap& properties) const {
+    const Config& config = settings.config;
+    const ov::AnyMap given = properties_for_npuw(config, properties);
+    const std::optional<NpuwSeal> seal = as_unusable_blob([&] { return NpuwSeal::read(job.blob); });
+    if (config.get<bool>(Key("LOADED_FROM_CACHE"))) {
+        require_wanted_encryption(seal && seal->encrypted, config);
+        require_same_source(seal ? seal->identity : ModelIdentity(), job.model, config);
+    }
+    if (!seal) {
+        return job.pass_on(plugin(settings), given);
+    }
+    if (config.get<bool>(Key("OPENNPU_VERIFY_BLOB"))) {
+        as_unusable_blob([&] { seal->verify(job.blob); });
+    }
+    const ov::AnyMap verified =
+        with_verified_weights(without_callbacks(given), seal->identity.weights, job.model, config);
+
+    Compiled split;
+    if (seal->encrypted) {
+        std::istringstream plain(as_unusable_blob([&] {
+            std::string text = decrypted(job.blob.read(0, seal->body_size), config);
+            return is_npuw_blob(Source(as_bytes(text)))
+                       ? std::move(text)
+                       : throw Error("The blob was not decrypted.",
+                                     "what the decrypt callback returned is no NPUW blob.",
+                                     "use the key and the cipher that it was exported with.");
+        }));
+        split = plugin(settings).import_model(plain, verified);
+    } else {
+        split = job.pass_on(plugin(settings), verified);
+    }
+    return std::make_shared<SplitModel>(owner_.shared_from_this(), std::move(split), seal->identity, config);
+}
+
+}  // namespace opennpu

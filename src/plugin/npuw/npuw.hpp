@@ -1,0 +1,44 @@
+#pragma once
+
+#include "formats/source.hpp"
+#include "openvino/plugin_abi/openvino_plugin.hpp"
+#include "plugin/device/settings.hpp"
+
+namespace opennpu {
+
+/// Whether this compile is of a whole model that NPUW is to split.
+bool asks_for_npuw(const Config& config);
+
+/// The NPUW in Intel's plugin library. It splits a model into static parts, and compiles, imports and runs each through
+/// the core, and so through our plugin. The library is loaded when it is first needed. Thread-safe.
+///
+/// Each call takes the call's own properties beside the settings that they give. It throws `Error` if the library is
+/// missing, or cannot be given the device.
+class Npuw {
+public:
+    using Compiled = ov::IPlugin::Compiled;
+
+    /// A blob that `is_npuw_blob`.
+    struct Import {
+        Source blob;
+        /// Gives that same blob to NPUW, as the stream or the tensor that it came in.
+        std::function<Compiled(const ov::IPlugin& npuw, const ov::AnyMap& properties)> pass_on;
+        /// MODEL_PTR, or null.
+        std::shared_ptr<const ov::Model> model;
+    };
+
+    explicit Npuw(const ov::IPlugin& owner) : owner_(owner) {}
+
+    Compiled compile(const std::shared_ptr<const ov::Model>& model, const Settings& settings,
+                     const ov::AnyMap& properties) const;
+    /// Verifies the blob and its weights before NPUW reads either.
+    Compiled import(const Import& job, const Settings& settings, const ov::AnyMap& properties) const;
+
+private:
+    const ov::IPlugin& plugin(const Settings& settings) const;
+
+    const ov::IPlugin& owner_;
+    mutable Lazy<std::shared_ptr<ov::IPlugin>> plugin_;
+};
+
+}  // namespace opennpu

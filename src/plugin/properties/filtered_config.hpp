@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+
+#include "base/error.hpp"
+#include "plugin/properties/config.hpp"
+
+namespace opennpu {
+
+/// What one compiler takes. Thread-safe.
+class CompilerSupport {
+public:
+    virtual ~CompilerSupport() = default;
+
+    /// "PLUGIN" or "DRIVER".
+    virtual std::string_view type_name() const = 0;
+    /// Zero for a driver whose compiler is not installed.
+    virtual Version version() const = 0;
+    /// False on a legacy driver, where the version decides.
+    virtual bool lists_options() const = 0;
+    /// It may accept more.
+    virtual std::vector<std::string> listed_options() const = 0;
+    /// Only if it lists its options.
+    virtual bool accepts(std::string_view key) const = 0;
+};
+
+/// What one machine offers. Each call may load a driver or a compiler, so none is made without need. Thread-safe.
+class MachineSupport {
+public:
+    virtual ~MachineSupport() = default;
+
+    /// Null if there is no device; `why_no_device` then gives the cause and the fix.
+    virtual const DeviceTraits* traits() const = 0;
+    virtual Error why_no_device() const = 0;
+    /// The compiler that `config` selects. Throws `Error` if there is none.
+    virtual const CompilerSupport& compiler_for(const Config& config) const = 0;
+};
+
+/// A `Config` seen through what a machine supports. It refers to both, and is meant to live for one call.
+class FilteredConfig {
+public:
+    FilteredConfig(const Config& config, const MachineSupport& machine) : config_(config), machine_(machine) {}
+
+    const Config& config() const { return config_; }
+
+    bool has_compiler() const { return compiler() != nullptr; }
+    bool is_available(const Option& option) const;
+    /// Whether SUPPORTED_PROPERTIES names it.
+    bool is_listed(const Option& option) const;
+    /// Whether the selected compiler takes it. False if there is no compiler.
+    bool compiler_accepts(const Option& option) const;
+    bool compiler_accepts_anonymous(std::string_view key) const;
+
+    /// Names what is missing. For an option that is not available.
+    Error why_unavailable(const Option& option) const;
+    /// For a key that is neither an option nor accepted by the compiler. `other_keys` join the suggestions.
+    Error why_unknown(std::string_view key, std::vector<std::string> other_keys) const;
+
+    /// Throws `Error` if the option is unavailable or has no value.
+    ov::Any read(const Option& option) const;
+
+    /// Each option that was set and that the compiler takes, anonymous ones too.
+    std::map<std::string, std::string, std::less<>> compiler_options() const;
+
+private:
+    const CompilerSupport* compiler() const;
+    bool holds(const DeviceCondition& condition) const;
+    ov::Any value(const Option& option) const;
+
+    const Config& config_;
+    const MachineSupport& machine_;
+    mutable const CompilerSupport* compiler_ = nullptr;
+    mutable std::optional<Error> no_compiler_;
+};
+
+}  // namespace opennpu

@@ -1,0 +1,150 @@
+#include "tools/accuracy/reference.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <openvino/op/util/multi_subgraph_base.hpp>
+#include <openvino/op/util/topk_base.hpp>
+
+#include "base/error.hpp"
+#include "openvino/model/barrier.hpp"
+#include "openvino/model/constant_nodes.hpp"
+#include "openvino/model/exact_cpu.hpp"
+#include "tools/accuracy/tensor_values.hpp"
+
+namespace opennpu {
+namespace {
+
+ov::Tensor fitted_input(const ov::Output<const ov::Node>& port, std::size_t index, const ov::Tensor& given) {
+    if (!port.get_partial_shape().compatible(given.get_shape())) {
+        throw Error("The reference does not take the blob's inputs.",
+                    fmt::format("input {} is {} in the blob, and {} in the reference.", index,
+                                given.get_shape().to_string(), port.get_partial_shape().to_string()),
+                    "give the reference the blob's shapes with --shape, and its layouts.");
+    }
+    const bool has_same_type = port.get_element_type() == given.get_element_type();  // Not if compiled with -ip.
+    return has_same_type ? given : tensor_of(port.get_element_type(), given.get_shape(), values_of(given));
+}
+
+std::vector<bool> outputs_with_places(const ov::Model& model) {
+    NodeSet following;
+    for (const auto& node : model.get_ordered_ops()) {
+        for (const auto& input : node->input_values()) {
+            const bool is_places = ov::is_type<ov::op::util::TopKBase>(input.get_node()) && input.get_index() == 1;
+            if (input.get_element_type().is_integral() && (is_places || following.contains(input.get_node()))) {
+                following.insert(node.get());
+            }
+        }
+    }
+    std::vector<bool> places;
+    for (const auto& result : model.get_results()) {
+        places.push_back(following.contains(result.get()));
+    }
+    return places;
+}
+
+void put_barrier_after(const ov::Output<ov::Node>& output, const Barrier::Visitor& visitor) {
+    const ov::element::Type type = output.get_element_type();
+    const auto users = output.get_target_inputs();
+    // The CPU plugin hands an unknown operation no packed type and no text.
+    if (!users.empty() && (type.is_real() ? type.bitwidth() >= 16 : type.is_integral() && type.bitwidth() >= 8)) {
+        const auto barrier = std::make_shared<Barrier>(output, visitor);
+        for (const auto& user : users) {
+            user.replace_source_output(barrier);
+        }
+    }
+}
+
+void keep_bits_of_half(ov::Tensor& tensor) {
+    if (tensor.get_element_type() != ov::element::f32) {
+        return;
+    }
+    for (float& value : std::span(tensor.data<float>(), tensor.get_size())) {
+        const double split = double{value} * (0x1p42 + 1);  // Veltkamp's splitting: 53 bits less 42 leave 11.
+        value = std::abs(value) <= kLargestHalf ? static_cast<float>(split - (split - value)) : value;
+    }
+}
+
+}  // namespace
+
+Reference::Reference(ov::Core& core, const ov::Model& model, ov::TensorVector inputs, double tolerance)
+    : holds_places_(outputs_with_places(model)) {
+    const auto isolated = model.clone();
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+        inputs[index] = fitted_input(model.input(index), index, inputs[index]);
+    }
+    isolate_operations(*isolated, tolerance);
+    request_ = core.compile_model(isolated, "CPU", exact_cpu_properties()).create_infer_request();
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+        request_.set_input_tensor(index, inputs[index]);
+    }
+}
+
+void Reference::isolate_operations(ov::Model& model, double tolerance) {
+    // What follows from constants is folded in its written order. With fixed shapes, so is what follows from shapes.
+    const NodeSet folded = constant_nodes(model, /*with_shapes=*/!model.is_dynamic());
+    const NodeSet shapes = constant_nodes(model, /*with_shapes=*/true);
+    const Barrier::Visitor coarsen = [is_coarse = is_coarse_](ov::Tensor& values) {
+        if (*is_coarse) {
+            keep_bits_of_half(values);
+        }
+    };
+    for (const auto& node : model.get_ordered_ops()) {
+        if (folded.contains(node.get()) || ov::is_type<ov::op::v0::Parameter>(node)) {
+            continue;
+        }
+        if (const auto outer = ov::as_type_ptr<ov::op::util::MultiSubGraphOp>(node)) {
+            for (const auto& body : outer->get_functions()) {
+                isolate_operations(*body, tolerance);
+            }
+        }
+        const bool is_of_shapes = shapes.contains(node.get());
+        for (const auto& output : node->outputs()) {
+            if (output.get_element_type().is_real() || !is_of_shapes) {
+                put_barrier_after(output, is_of_shapes ? Barrier::Visitor() : coarsen);
+            }
+        }
+        if (auto choice = is_of_shapes ? nullptr : vary_choice(node, tolerance)) {
+            untried_.emplace_front(std::move(choice), 0);  // The last choice of a model is the likeliest to show.
+        }
+    }
+}
+
+ov::TensorVector Reference::infer() {
+    request_.reset_state();
+    request_.infer();
+    ov::TensorVector outputs;
+    for (std::size_t index = 0; index < holds_places_.size(); ++index) {
+        outputs.push_back(request_.get_output_tensor(index));
+    }
+    return outputs;
+}
+
+ov::TensorVector Reference::infer_coarsely() {
+    *is_coarse_ = true;
+    ov::TensorVector outputs = infer();
+    *is_coarse_ = false;
+    return outputs;
+}
+
+std::optional<ov::TensorVector> Reference::infer_with_other_ties() {
+    while (!untried_.empty()) {
+        const auto [choice, step] = untried_.front();
+        untried_.pop_front();
+        choice->step = step;
+        ov::TensorVector outputs = infer();
+        choice->step.reset();
+        if (std::exchange(choice->has_found_tie, false)) {
+            if (step >= 0) {
+                untried_.emplace_back(choice, step + 1);
+            }
+            if (step <= 0) {
+                untried_.emplace_back(choice, step - 1);
+            }
+            return outputs;
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace opennpu

@@ -1,0 +1,166 @@
+#include "tools/blobs/blob.hpp"
+
+#include "base/error.hpp"
+#include "compat/judgement.hpp"
+#include "formats/elf.hpp"
+#include "formats/virtual_payload.hpp"
+#include "level_zero/declarations/npu_extensions.hpp"
+#include "os/page_buffer.hpp"
+
+namespace opennpu {
+namespace {
+
+/// For one item of a dynamic batch. A port that no device could hold counts for nothing, as an import refuses it.
+std::uint64_t memory_for(Port port) {
+    for (Dimension& size : port.shape) {
+        size.most = size.most < 0 ? 1 : size.most;
+    }
+    try {
+        return largest_byte_size(port);
+    } catch (const Error&) {
+        return 0;
+    }
+}
+
+/// Sorts a graph's arguments into the model's ports and its states.
+void take_arguments(ModelSummary graph, Blob& blob) {
+    const std::int64_t batch = blob.container ? blob.container->metadata.batch : 0;
+    for (auto* ports : {&graph.inputs, &graph.outputs}) {
+        for (Port& port : *ports) {
+            if (port.name.starts_with(ze::kTransformedWeightsPrefix)) {
+                blob.is_weightless = true;
+                blob.made_weights_size += memory_for(port);
+            }
+            if (port.name.starts_with(ze::kStateInputPrefix)) {
+                blob.states.push_back({port.name.substr(ze::kStateInputPrefix.size()), {}, {}, port.type, port.shape});
+            } else if (batch != 0 && !port.shape.empty()) {
+                port.shape[0] = batch == kDynamicBatch ? Dimension{} : Dimension{batch, batch};
+            }
+        }
+        std::erase_if(*ports, [](const Port& port) { return port.name.starts_with("vpux_"); });
+    }
+    blob.model = std::move(graph);
+}
+
+/// Returns the first graph's own size, without padding.
+std::uint64_t read_from_payload(const Source& payload, Blob& blob) {
+    std::uint64_t size = payload.size();
+    std::string descriptor;
+    if (blob.payload == PayloadKind::Virtual) {
+        VirtualPayload head = VirtualPayload::read(payload);
+        std::tie(size, descriptor, blob.estimate_ms) = std::tuple(head.size(), head.descriptor, head.estimate_ms);
+        take_arguments(std::move(head.model), blob);
+    } else if (blob.payload == PayloadKind::Elf) {
+        ElfFacts facts = ElfFacts::read(payload);
+        std::tie(size, descriptor, blob.estimate_ms) = std::tie(facts.size, facts.descriptor, facts.estimate_ms);
+        take_arguments(std::move(facts.graph), blob);
+    } else if (const auto graph = blob.payload == PayloadKind::HostExecuted ? first_graph_in(payload) : std::nullopt) {
+        descriptor = descriptor_of_payload(*graph);
+    }
+    if (blob.descriptor.empty()) {
+        blob.descriptor = std::move(descriptor);
+    }
+    return size;
+}
+
+/// Only padding may follow a bare payload, but for the init graphs of a weightless one, each on a new page.
+void require_clean_end(const Source& file, std::uint64_t end, bool is_weightless) {
+    const auto refusal = [](const char* why) {
+        return Error("This is not a whole NPU blob.", why, "copy the file again.");
+    };
+    std::size_t inits = 0;
+    for (std::uint64_t next = round_up(end, kPageSize); is_weightless && next < file.size();
+         next = round_up(end, kPageSize)) {
+        Blob init{file.slice(next, file.size() - next)};
+        if (!starts_as_npu_payload(init.bytes) || ++inits > kMostInitGraphs) {
+            break;
+        }
+        init.payload = payload_kind(init.bytes);
+        end = next + read_from_payload(init.bytes, init);
+    }
+    if (file.read(end, std::min<std::uint64_t>(file.size() - end, 2 * kPageSize)).find_first_not_of('\0') !=
+        std::string::npos) {
+        throw refusal("it has metadata but does not end with it: it was cut short, or added to.");
+    }
+    if (is_weightless && inits == 0) {
+        throw refusal("it is weightless and has no init graph: it was cut short.");
+    }
+}
+
+}  // namespace
+
+Blob Blob::read(const Source& bytes, bool may_be_bare) {
+    Blob blob{bytes};
+    const bool is_bare = may_be_bare && !bytes.ends_with(kContainerMagic) && starts_as_npu_payload(bytes);
+    if (!is_bare) {
+        blob.container = Container::read(bytes);
+        blob.descriptor = blob.container->metadata.descriptor;
+    }
+    const Source payload = is_bare ? bytes : bytes.slice(0, blob.container->payload_size);
+    blob.payload_size = payload.size();
+    blob.payload = !is_bare && blob.container->metadata.encrypted ? PayloadKind::Unknown : payload_kind(payload);
+    try {
+        const std::uint64_t end = read_from_payload(payload, blob);
+        if (is_bare) {
+            require_clean_end(payload, end, blob.is_weightless);
+        }
+    } catch (const Error&) {
+        // Our ELF reader may be the one at fault, so it condemns no blob whose metadata is sound.
+        if (is_bare || blob.payload == PayloadKind::Virtual) {
+            throw;
+        }
+    }
+    blob.is_weightless = blob.is_weightless || (!is_bare && !blob.container->metadata.init_sizes.empty());
+    blob.is_host_executed =
+        blob.payload == PayloadKind::HostExecuted || (!is_bare && blob.container->metadata.host_executed);
+    if (!is_bare && blob.container->provenance) {
+        blob.model = blob.container->provenance->model;
+    }
+    return blob;
+}
+
+std::uint64_t Blob::least_memory() const {
+    std::uint64_t size = payload_size + made_weights_size;
+    for (const auto* ports : {&model.inputs, &model.outputs, &states}) {
+        for (const Port& port : *ports) {
+            size += memory_for(port);
+        }
+    }
+    return size;
+}
+
+std::vector<std::string> Blob::notes(Scrutiny scrutiny) const {
+    std::vector<std::string> found;
+    if (!container && !scrutiny.expects_raw) {
+        found.emplace_back(kRawNote);
+    }
+    if (is_weightless && !has_weights_beside_it) {
+        found.emplace_back(container ? kWeightsNote
+                                     : "it is weightless, and no plugin imports such a blob without metadata.");
+    }
+    if (is_host_executed) {
+        found.emplace_back("it is host-executed, so it needs Intel's plugin. OpenNPU's does not load it.");
+    }
+    return found;
+}
+
+void Blob::require_whole(Scrutiny scrutiny) const {
+    if (!container && scrutiny.verify && !scrutiny.expects_raw) {
+        throw Error("This is not a whole NPU blob.", "it has no metadata: it was cut short, or is raw.",
+                    "copy the file again. For a raw export, pass --raw.");
+    }
+}
+
+bool Blob::verify() const {
+    const Source stored = bytes.slice(0, payload_size);
+    if (container && container->provenance) {
+        require_checksum(container->provenance->payload_checksum, stored.checksum());
+        return true;
+    }
+    if (payload == PayloadKind::Virtual) {
+        VirtualPayload::read(stored).verify_body(stored);
+    }
+    return payload == PayloadKind::Virtual;
+}
+
+}  // namespace opennpu

@@ -1,0 +1,136 @@
+#include "tools/blobs/blob_file.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "formats/ep_context.hpp"
+#include "formats/foreign_bundle.hpp"
+#include "os/files.hpp"
+#include "os/page_buffer.hpp"
+
+namespace opennpu {
+namespace {
+
+/// OpenVINO's cache puts a line of XML in front of a blob, padded as the plugin asks. 0 if there is none.
+std::uint64_t cache_header_size(const Source& file) {
+    constexpr std::uint64_t kLongestHeader = 8192;
+    constexpr std::string_view kAlignment = "header_size_alignment=\"";
+    if (!file.starts_with("<")) {
+        return 0;
+    }
+    const std::string start = file.read(0, std::min(file.size(), kLongestHeader));
+    const std::size_t line_end = start.find('\n');
+    const std::string_view line = std::string_view(start).substr(0, line_end);
+    if (line_end == std::string::npos || line.find("<compiled_blob") == std::string_view::npos) {
+        return 0;
+    }
+    const std::size_t attribute = line.find(kAlignment);
+    const std::string_view rest = attribute == std::string_view::npos ? "" : line.substr(attribute + kAlignment.size());
+    const std::uint32_t alignment = parse_integer<std::uint32_t>(rest.substr(0, rest.find('"'))).value_or(0);
+    return std::min(file.size(), round_up(line_end + 1, std::max(alignment, 1U)));
+}
+
+}  // namespace
+
+BlobFile::BlobFile(const std::filesystem::path& path)
+    : path_(path), stream_(open_file(path, "The blob")), blob_(stream_), size_(blob_.size()) {
+    const std::uint64_t header = cache_header_size(blob_);
+    blob_ = blob_.slice(header, size_ - header);
+}
+
+std::optional<NpuwSeal> BlobFile::seal() const { return is_npuw_blob(blob_) ? NpuwSeal::read(blob_) : std::nullopt; }
+
+const char* BlobFile::bundle_kind() const {
+    if (is_bundle(blob_)) {
+        return "OpenNPU";
+    }
+    if (is_npuw_blob(blob_)) {
+        return "NPUW";
+    }
+    if (is_hetero_blob(blob_)) {
+        return "HETERO";
+    }
+    if (blob_.ends_with(kContainerMagic)) {  // An encrypted one may start as anything.
+        return is_context_binary(blob_) ? "EPContext" : nullptr;
+    }
+    return is_context_binary(blob_) || !read_ep_contexts(blob_).empty() ? "EPContext" : nullptr;
+}
+
+bool BlobFile::looks_like_npu() const {
+    if (blob_.ends_with(kContainerMagic) || starts_with_payload() || is_npuw_blob(blob_) || is_bundle(blob_)) {
+        return true;
+    }
+    try {
+        return bundle_kind() != nullptr && !sources().empty();
+    } catch (const Error&) {  // Any file may start as an ONNX model does.
+        return is_hetero_blob(blob_) || is_context_binary(blob_) || path_.extension() == ".onnx";
+    }
+}
+
+std::vector<Source> BlobFile::sources() const {
+    if (bundle_kind() == nullptr) {
+        return {blob_};
+    }
+    const std::vector<EpContext> contexts = read_ep_contexts(blob_);
+    if (contexts.empty()) {
+        return members_of(blob_);
+    }
+    std::vector<Source> members;
+    std::set<std::string> seen;
+    for (const EpContext& context : contexts) {
+        const auto* name = std::get_if<std::string>(&context);
+        if (name != nullptr && !seen.insert(*name).second) {
+            continue;
+        }
+        const Source bytes = name == nullptr
+                                 ? std::get<Source>(context)
+                                 : Source(others_.emplace_back(open_file(path_.parent_path() / *name, "The context")));
+        const std::vector<Source> found = members_of(bytes);
+        if (found.empty()) {
+            throw Error("A context of this model is not supported.", "it holds no NPU blob.",
+                        "copy its file again, or compile the model for NPU.");
+        }
+        members.insert(members.end(), found.begin(), found.end());
+    }
+    return members;
+}
+
+std::vector<Blob> BlobFile::read() const {
+    std::vector<Blob> blobs;
+    if (const auto bundle = own_bundle()) {
+        for (const BundleMember& member : bundle->members) {
+            blobs.push_back(Blob::read(member.in(blob_), /*may_be_bare=*/false));
+            blobs.back().has_weights_beside_it = member.takes_portable_weights;
+        }
+        return blobs;
+    }
+    if (const auto sealed = seal(); sealed && sealed->encrypted) {
+        throw Error("This NPUW file is not supported.", "it is encrypted.", "use the blob from before its encryption.");
+    }
+    const bool may_be_bare = !is_cache_entry() && bundle_kind() == nullptr;
+    for (const Source& source : sources()) {
+        blobs.push_back(Blob::read(source, may_be_bare));
+    }
+    if (blobs.empty()) {
+        throw Error(fmt::format("This {} file is not supported.", bundle_kind()),
+                    "it holds no NPU blob: it is for other devices, or encrypted.", "compile the model for NPU.");
+    }
+    return blobs;
+}
+
+std::uint64_t fingerprint_in(const BlobFile& file, const std::vector<Blob>& blobs) {
+    if (const auto seal = file.seal()) {
+        return seal->identity.fingerprint;
+    }
+    if (blobs.size() > 1 && !is_bundle(file.bytes())) {
+        return 0;
+    }
+    const auto known =
+        std::find_if(blobs.begin(), blobs.end(), [](const Blob& blob) { return blob.fingerprint() != 0; });
+    return known != blobs.end() ? known->fingerprint() : 0;
+}
+
+}  // namespace opennpu

@@ -1,0 +1,282 @@
+#include "tools/blobs/bundle_builder.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "os/output_files.hpp"
+
+namespace opennpu {
+namespace {
+
+/// What an application sees of its ports. A payload alone does not tell a dimension's least size.
+std::string ports_text(const ModelSummary& model) {
+    std::vector<std::string> sides;
+    for (const auto* ports : {&model.inputs, &model.outputs}) {
+        std::vector<std::string> texts;
+        for (Port port : *ports) {
+            for (Dimension& size : port.shape) {
+                size.least = size.is_static() ? size.least : 0;
+            }
+            const std::set<std::string> names(port.tensor_names.begin(), port.tensor_names.end());
+            texts.push_back(
+                fmt::format("{} {} {}", printable(join(names, "|")), printable(port.type), port.shape_text()));
+        }
+        sides.push_back(join(texts, ", "));
+    }
+    return join(sides, " to ");
+}
+
+/// Empty for metadata that is too old to have them.
+std::string layouts_text(const Blob& blob) {
+    const Metadata& metadata = blob.container.value().metadata;
+    return metadata.output_layouts.empty()
+               ? ""
+               : printable(join(metadata.input_layouts, ", ") + " to " + join(metadata.output_layouts, ", "));
+}
+
+/// Empty if nothing speaks against it.
+std::string why_no_member(const Blob& blob, const std::vector<Blob>& others) {
+    if (!blob.container) {
+        return kRawNote;
+    }
+    if (blob.is_host_executed) {
+        return "it is host-executed, and only OpenNPU's plugin imports a bundle.";
+    }
+    if (blob.descriptor.empty() || blob.model.outputs.empty()) {
+        return "its requirements or its ports cannot be read, as when another plugin has encrypted it.";
+    }
+    if (others.size() == kMostBundleMembers) {
+        return fmt::format("the limit is {} members.", kMostBundleMembers);
+    }
+    if (!others.empty() && ports_text(blob.model) != ports_text(others[0].model)) {
+        return fmt::format("its ports are {}, and the first member's are {}.", ports_text(blob.model),
+                           ports_text(others[0].model));
+    }
+    const std::string layouts = layouts_text(blob);
+    for (const Blob& other : others) {
+        if (const std::string theirs = layouts_text(other); !layouts.empty() && !theirs.empty() && layouts != theirs) {
+            return fmt::format("its layouts are {}, and another member's are {}.", layouts, theirs);
+        }
+    }
+    return {};
+}
+
+/// What the user has asked of every member, without what belongs to one machine or one method.
+OptionTexts common_options(const std::vector<Blob>& blobs) {
+    OptionTexts options = blobs.at(0).model.options;
+    std::erase_if(options, [&](const auto& option) {
+        return has_word(
+                   "CACHE_MODE COMPILATION_NUM_THREADS ENABLE_WEIGHTLESS LOG_LEVEL NPU_MAX_TILES "
+                   "NPU_MODEL_SERIALIZER_VERSION NPU_PLATFORM NPU_SEPARATE_WEIGHTS_VERSION NPU_STEPPING",
+                   option.first) ||
+               !std::all_of(blobs.begin(), blobs.end(),
+                            [&](const Blob& blob) { return blob.model.has_option(option.first, option.second); });
+    });
+    if (blobs[0].container->metadata.batch != 0) {  // The compiler was told only of what was left to it.
+        options["NPU_BATCH_MODE"] = "PLUGIN";
+    }
+    return options;
+}
+
+/// The user has not named that file, so it replaces none with other contents.
+std::filesystem::path place_for_weights(const std::filesystem::path& output, const PortableModel& model) {
+    std::filesystem::path path = std::filesystem::path(output).replace_extension(".bin");
+    std::error_code ignored;
+    if (model.encrypted) {
+        throw Error("That cannot be taken out.", "it needs the portable model's weights, which are encrypted.",
+                    "use the bundle from before its encryption.");
+    }
+    const bool is_taken =
+        std::filesystem::exists(path, ignored) && BlobFile(path).bytes().checksum() != model.weights.checksum;
+    if (is_taken || path == output || is_standard_output(output) || std::filesystem::is_other(output, ignored)) {
+        throw Error(fmt::format("The weights cannot be written to {}.", quote(path.string())),
+                    "they go beside the output, and that name is not free.", "choose another name.");
+    }
+    return path;
+}
+
+Bundle require_bundle(const BlobFile& file, const std::filesystem::path& path) {
+    auto bundle = file.own_bundle();
+    return bundle ? std::move(*bundle)
+                  : throw Error(fmt::format("{} is not a bundle.", quote(path.string())), {},
+                                "name a file that `opennpu bundle` has made.");
+}
+
+}  // namespace
+
+void BundleBuilder::add(Blob blob, const std::string& name, bool is_from_portable) {
+    if (const std::string why = why_no_member(blob, blobs_); !why.empty()) {
+        throw Error(fmt::format("{} cannot be a member of this bundle.", quote(name)), why,
+                    "compile every member from one model with the same shapes, and export it with metadata.");
+    }
+    blob.verify();
+    const Metadata& metadata = blob.container->metadata;
+    const bool can_verify_weights = blob.container->provenance && blob.container->provenance->weights_checksum != 0;
+    bundle_.members.push_back({.requirements = Requirements::of(metadata, blob.descriptor, metadata.openvino).text(),
+                               .takes_portable_weights = is_from_portable && can_verify_weights,
+                               .needs = Descriptor::parse(blob.descriptor)});
+    member_parts_.push_back(blob.bytes.slice(0, blob.payload_size));
+    member_parts_.push_back(blob.bytes.slice(blob.payload_size, blob.bytes.size() - blob.payload_size));
+    blobs_.push_back(std::move(blob));
+}
+
+void BundleBuilder::require_same_model(std::uint64_t fingerprint, const std::string& name) {
+    const std::string summary = fmt::format("{} cannot be a member of this bundle.", quote(name));
+    if (fingerprint != 0 && fingerprint_ != 0 && fingerprint != fingerprint_) {
+        throw Error(summary,
+                    fmt::format("it is of another model, or of other weights: its fingerprint is {}, and {} has {}.",
+                                fingerprint_text(fingerprint), quote(first_name_), fingerprint_text(fingerprint_)),
+                    "compile every member from one model, with one release of OpenVINO.");
+    }
+    if (!first_name_.empty() && (fingerprint == 0 || fingerprint_ == 0) && !assumes_same_model_) {
+        throw Error(summary,
+                    fmt::format("{} has no fingerprint, so nothing shows that the members are of one model.",
+                                quote(fingerprint == 0 ? name : first_name_)),
+                    "compile it again with OpenNPU. If you know that the model is the same, pass --assume-same-model, "
+                    "or assume_same_model=True in Python.");
+    }
+    if (first_name_.empty() || (fingerprint_ == 0 && fingerprint != 0)) {
+        std::tie(fingerprint_, first_name_) = std::tie(fingerprint, name);
+    }
+}
+
+void BundleBuilder::add_blob(std::string bytes, std::uint64_t fingerprint, const std::string& name) {
+    Container container = Container::read(Source(as_bytes(bytes)));
+    container.provenance.value().identity.fingerprint = fingerprint;
+    bytes.resize(container.payload_size);
+    bytes += container.trailer();
+    require_same_model(fingerprint, name);
+    add(Blob::read(keep(std::move(bytes)), /*may_be_bare=*/false), name, /*is_from_portable=*/true);
+}
+
+void BundleBuilder::add_file(const std::filesystem::path& path) {
+    const BlobFile& file = files_.emplace_back(path);
+    if (file.bundle_kind() != nullptr) {
+        const Bundle other = require_bundle(file, path);
+        other.verify(file.bytes());
+        if (other.portable && bundle_.portable) {
+            throw Error(fmt::format("{} was refused.", quote(path.string())),
+                        "a bundle has one portable model at most.", "take its members out with --extract.");
+        }
+        if (other.portable) {
+            bundle_.portable = other.portable;
+            model_parts_ = {other.portable->xml.in(file.bytes()), other.portable->weights.in(file.bytes())};
+        }
+    }
+    const std::vector<Blob> blobs = file.read();
+    for (const Blob& blob : blobs) {
+        add(blob, path.string(), blob.has_weights_beside_it);
+    }
+    require_same_model(fingerprint_in(file, blobs), path.string());
+}
+
+void BundleBuilder::set_portable(std::string xml, std::string weights) {
+    bundle_.portable = PortableModel{common_options(blobs_)};
+    model_parts_ = {keep(std::move(xml)), keep(std::move(weights))};
+}
+
+void BundleBuilder::encrypt(const Cipher& cipher) {
+    const auto encrypted = [&](const Source& plain) {
+        const Source result = plain.size() == 0 ? plain : keep(cipher(plain.read(0, plain.size())));
+        return result.size() != 0 || plain.size() == 0
+                   ? result
+                   : throw Error("The bundle was not written.", "the cipher returned nothing.",
+                                 "have it return the ciphertext.");
+    };
+    const auto is_encrypted = [](const Blob& blob) { return blob.container->metadata.encrypted; };
+    if (!blobs_.empty() && std::all_of(blobs_.begin(), blobs_.end(), is_encrypted) &&
+        (!bundle_.portable || bundle_.portable->encrypted)) {
+        throw Error("The bundle was not written.", "all of it is encrypted already, so it would keep its old key.",
+                    "encrypt the bundle from before its encryption, or pass no cipher.");
+    }
+    for (std::size_t index = 0; index < blobs_.size(); ++index) {
+        Container& container = blobs_[index].container.value();
+        if (std::exchange(container.metadata.encrypted, true)) {
+            continue;
+        }
+        const Source& payload = member_parts_[2 * index] = encrypted(member_parts_[2 * index]);
+        container.payload_size = payload.size();
+        container.metadata.version = std::max(container.metadata.version, kWrittenMetadata);
+        // Nothing can be read from the payload any more, so the trailer must have it all. A descriptor that we have
+        // rebuilt would pass for the compiler's own there, so the bundle's index alone keeps that.
+        if (!blobs_[index].descriptor.ends_with(Descriptor::kRebuiltMark)) {
+            container.metadata.descriptor = blobs_[index].descriptor;
+        }
+        container.provenance =
+            container.provenance.value_or(Provenance{.writer = "another plugin", .model = blobs_[index].model});
+        container.provenance->payload_checksum = payload.checksum();
+        member_parts_[2 * index + 1] = keep(container.trailer());
+    }
+    if (bundle_.portable && !std::exchange(bundle_.portable->encrypted, true)) {
+        std::transform(model_parts_.begin(), model_parts_.end(), model_parts_.begin(), encrypted);
+    }
+}
+
+void BundleBuilder::write(const std::filesystem::path& path) {
+    if (blobs_.empty()) {
+        throw Error("There is nothing to bundle.", {}, "name at least one blob.");
+    }
+    const bool is_encrypted = bundle_.portable ? bundle_.portable->encrypted : blobs_[0].container->metadata.encrypted;
+    if (std::any_of(blobs_.begin(), blobs_.end(),
+                    [&](const Blob& blob) { return blob.container->metadata.encrypted != is_encrypted; })) {
+        throw Error("The bundle was not written.",
+                    "only some of its parts are encrypted, and the others would give the model away.",
+                    "pass the same cipher to `opennpu.bundle` in Python, which encrypts the rest.");
+    }
+    for (std::size_t index = 0; index < blobs_.size(); ++index) {
+        BundleMember& member = bundle_.members[index];
+        member.takes_portable_weights = member.takes_portable_weights && bundle_.portable;
+        if (bundle_.portable && blobs_[index].is_weightless && !member.takes_portable_weights) {
+            throw Error("The bundle was not written.",
+                        fmt::format("member {} is weightless, and its weights are not the portable model's.", index),
+                        "compile that blob with its weights, or all of them in one `compile --portable`.");
+        }
+    }
+    std::vector<Source> parts = member_parts_;
+    parts.insert(parts.end(), model_parts_.begin(), model_parts_.end());
+    write_file(path, [&](std::ostream& out) { bundle_.write(out, parts); });
+}
+
+std::optional<std::filesystem::path> extract_member(const std::filesystem::path& bundle, const std::string& member,
+                                                    const std::filesystem::path& output) {
+    const BlobFile file(bundle);
+    const Bundle index = require_bundle(file, bundle);
+    OutputFiles files;
+    const auto add = [&](const std::filesystem::path& path, std::initializer_list<Extent> extents) {
+        if (std::error_code ignored; std::filesystem::equivalent(path, bundle, ignored)) {
+            throw Error(fmt::format("{} would be overwritten.", quote(path.string())), "it is the bundle.",
+                        "choose another name.");
+        }
+        files.add(path, [&](std::ostream& out) {
+            for (const Extent& extent : extents) {
+                extent.require(extent.in(file.bytes()).checksum());
+                extent.in(file.bytes()).write_to(out);
+            }
+        });
+    };
+    const auto number = parse_integer<std::size_t>(member);
+    const BundleMember* blob = number && *number < index.members.size() ? &index.members[*number] : nullptr;
+    if (blob == nullptr && (member != kPortableMember || !index.portable)) {
+        throw Error(fmt::format("The bundle has no member {}.", quote(member)),
+                    fmt::format("it has 0 to {}{}.", index.members.size() - 1, index.portable ? ", and portable" : ""),
+                    "`opennpu inspect` lists them.");
+    }
+    if (blob == nullptr && output.extension() != ".xml") {
+        throw Error(fmt::format("{} was refused.", quote(output.string())), "the portable model is an IR.",
+                    "end its name with .xml.");
+    }
+    // The offsets in such a member are those of the bundle's weights. Intel's plugin would take any others too.
+    std::optional<std::filesystem::path> weights;
+    if (blob == nullptr || blob->takes_portable_weights) {
+        add(weights.emplace(place_for_weights(output, index.portable.value())), {index.portable->weights});
+    }
+    blob != nullptr ? add(output, {blob->payload, blob->trailer}) : add(output, {index.portable->xml});
+    files.publish();
+    return weights;
+}
+
+}  // namespace opennpu

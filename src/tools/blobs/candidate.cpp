@@ -1,0 +1,232 @@
+#include "tools/blobs/candidate.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "compat/member_choice.hpp"
+#include "formats/foreign_bundle.hpp"
+#include "os/files.hpp"
+#include "tools/blobs/blob_file.hpp"
+#include "tools/blobs/portable_trial.hpp"
+
+namespace opennpu {
+namespace {
+
+/// Adds the lack of memory to a judgement. A profile with no figure for its memory is taken to have enough.
+Judgement with_memory(Judgement judgement, std::uint64_t needed, const Profile& machine) {
+    const std::uint64_t memory = machine.faults.memory_limit != 0 ? machine.faults.memory_limit : machine.memory;
+    if (memory == 0 || needed <= memory) {
+        return judgement;
+    }
+    if (judgement.verdict != Verdict::Unsupported) {
+        judgement = {Verdict::Unsupported};
+    }
+    judgement.reasons.push_back({"memory", fmt::format("at least {} of memory", human_size(needed)), human_size(memory),
+                                 "use smaller weights or shapes on this machine."});
+    return judgement;
+}
+
+/// An application asks for a model with certain types and shapes, so another form of that model cannot stand in.
+std::string key_of_model(std::span<const Blob> parts) {
+    std::string key;
+    for (const Blob& part : parts) {
+        key += fingerprint_text(part.fingerprint());
+        for (const auto* ports : {&part.model.inputs, &part.model.outputs}) {
+            for (const Port& port : *ports) {
+                key += fmt::format(" {} {} {}", port.label(), port.type, port.shape_text());
+            }
+            key += ";";
+        }
+    }
+    return key;
+}
+
+}  // namespace
+
+void Candidate::take_descriptor(const std::string& descriptor) {
+    if (descriptor.empty()) {
+        fixed = Judgement::without_descriptor();
+    } else {
+        needs.push_back(Descriptor::parse(descriptor));
+    }
+}
+
+void Candidate::identify_model(const BlobFile& file, const std::vector<Blob>& blobs) {
+    fingerprint = fingerprint_in(file, blobs);
+    if (alternatives) {
+        const auto speaks_for_all = [&](const Blob& blob) { return blob.fingerprint() == fingerprint; };
+        model_key = key_of_model({std::find_if(blobs.begin(), blobs.end(), speaks_for_all), 1});
+    } else if (const auto seal = file.seal()) {  // NPUW splits a model in another way for each platform.
+        model_key = fmt::format("NPUW {} {}", fingerprint, seal->identity.inputs_checksum);
+        for (const WeightsRecord::Range& weight : seal->identity.weights.ranges) {
+            shared_memory_ += weight.size;
+        }
+    } else if (!blobs[0].model.outputs.empty()) {
+        model_key = key_of_model(blobs);
+    }
+}
+
+void Candidate::read(const std::filesystem::path& path, Scrutiny scrutiny) {
+    const BlobFile file(path);
+    is_understood = file.starts_with_payload();
+    const std::optional<NpuwSeal> seal = file.seal();
+    if (seal && scrutiny.verify) {
+        seal->verify(file.bytes());
+    }
+    const std::vector<Blob> blobs = file.read();
+    is_understood = file.bundle_kind() == nullptr;
+    model_name = blobs[0].model.name;
+    raw = !blobs[0].container;
+    for (const Blob& blob : scrutiny.verify ? std::span(blobs) : std::span<const Blob>()) {
+        blob.require_whole(scrutiny);
+        blob.verify();
+    }
+    alternatives = file.own_bundle();
+    if (alternatives && scrutiny.verify) {
+        alternatives->verify(file.bytes());
+    }
+    damaged = false;
+
+    identify_model(file, blobs);
+    has_parts_for_other_devices_ = has_parts_for_other_devices(file.bytes());
+    if (has_parts_for_other_devices_) {
+        notes.emplace_back(
+            "its part for the CPU or another device is not judged. The CPU plugin imports its part only with the "
+            "OpenVINO release and the kind of processor that wrote it.");
+    }
+    estimate_ms =
+        blobs.size() == 1 && !alternatives && !has_parts_for_other_devices_ ? blobs[0].estimate_ms : std::nullopt;
+    for (const Blob& blob : blobs) {
+        for (std::string& note : blob.notes(scrutiny)) {
+            if (std::count(notes.begin(), notes.end(), note) == 0) {
+                notes.push_back(std::move(note));
+            }
+        }
+        host_executed = host_executed || blob.is_host_executed;
+        member_estimates_.push_back(blob.estimate_ms);
+        // NPUW gives weights to its parts as inputs, so those would count twice.
+        member_memory_.push_back(seal ? blob.payload_size : blob.least_memory());
+        take_descriptor(alternatives ? alternatives->members[needs.size()].needs.text() : blob.descriptor);
+    }
+}
+
+Candidate Candidate::from_file(const std::filesystem::path& path, Scrutiny scrutiny) {
+    open_file(path, "The blob");
+    Candidate candidate;
+    candidate.name = path.string();
+    candidate.model_key = "file " + candidate.name;  // Until its ports are read, nothing can stand in for it.
+    candidate.damaged = true;
+    try {
+        candidate.read(path, scrutiny);
+    } catch (const Error& error) {
+        candidate.fixed = Judgement::unreadable(error);
+        candidate.damaged = candidate.damaged && !error.summary().ends_with("is not supported.");
+    }
+    return candidate;
+}
+
+Candidate Candidate::from_requirements(const std::string& text) {
+    Candidate candidate;
+    candidate.name = trim(text);
+    try {
+        const Requirements needs = candidate.name.empty() ? Requirements() : Requirements::parse(text);
+        candidate.take_descriptor(needs.descriptor);
+        if (needs.needs_weights) {
+            candidate.notes.emplace_back(kWeightsNote);
+        }
+    } catch (const Error& error) {
+        candidate.fixed = Judgement::unreadable(error);
+    }
+    return candidate;
+}
+
+Outcome Candidate::all_members_on(const Profile& machine) const {
+    Judgement judgement;
+    for (auto member = needs.begin(); member != needs.end() && judgement.verdict == Verdict::Supported; ++member) {
+        judgement = judge(*member, machine.facts());
+    }
+    // Weights that NPUW has compiled into its parts are among those that its seal lists.
+    const std::uint64_t of_members = std::reduce(member_memory_.begin(), member_memory_.end(), std::uint64_t{0});
+    judgement = with_memory(std::move(judgement), std::max(of_members, shared_memory_), machine);
+    if (judgement.verdict == Verdict::Supported && has_parts_for_other_devices_) {
+        judgement = {Verdict::NotApplicable,
+                     {{"other_devices", "its CPU part to be judged", "only that its NPU parts fit",
+                       "import it on that machine, or ship the model and compile it there."}}};
+    }
+    const bool is_supported = judgement.verdict == Verdict::Supported;
+    return {std::move(judgement), is_supported ? std::optional<std::size_t>(0) : std::nullopt};
+}
+
+Judgement Candidate::portable_model_on(const Profile& machine) const {
+    const PortableModel& model = alternatives.value().portable.value();
+    if (Judgement memory = with_memory({}, model.weights.size, machine); memory.verdict != Verdict::Supported) {
+        return memory;
+    }
+    if (model.encrypted) {
+        return {Verdict::NotApplicable,
+                {{"compiler", "its portable model to be judged", "that it is encrypted",
+                  "check the bundle from before its encryption."}}};
+    }
+    const auto [trial, is_new] = trials_.try_emplace(profile_text(machine));
+    if (is_new) {
+        trial->second = try_portable_model(name, machine);
+    }
+    return trial->second;
+}
+
+Outcome Candidate::best_member_on(const Profile& machine) const {
+    std::vector<RankedMember> ranked = rank_members(alternatives.value(), machine.facts());
+    for (RankedMember& member : ranked) {
+        member.judgement = with_memory(std::move(member.judgement), member_memory_[member.index], machine);
+        if (const Verdict verdict = member.judgement.verdict; verdict != Verdict::Unsupported) {
+            return {member.judgement, verdict == Verdict::Supported ? std::optional(member.index) : std::nullopt};
+        }
+    }
+    if (alternatives->portable && (machine.compiler || machine.has_plugin_compiler())) {
+        Judgement judgement = portable_model_on(machine);
+        judgement.notes.emplace_back("no member fits this machine, so it compiles the portable model.");
+        return {std::move(judgement)};
+    }
+    Judgement judgement = ranked[0].judgement;
+    for (const RankedMember& other : std::span(ranked).subspan(1)) {
+        judgement.reasons.push_back(other.judgement.reasons.at(0));
+    }
+    return {std::move(judgement)};
+}
+
+Outcome Candidate::on(const Profile& machine) const {
+    if (!machine.driver) {
+        return {Judgement::unsupported({"device", "an NPU with a driver", "none", "install the NPU driver."})};
+    }
+    Outcome outcome;
+    if (fixed) {
+        outcome.judgement = *fixed;
+    } else {
+        outcome = alternatives ? best_member_on(machine) : all_members_on(machine);
+    }
+    outcome.judgement.notes.insert(outcome.judgement.notes.end(), notes.begin(), notes.end());
+    return outcome;
+}
+
+std::string Candidate::member_name(const Outcome& outcome) const {
+    if (!alternatives || !outcome.is_supported()) {
+        return {};
+    }
+    return outcome.member ? alternatives->members[*outcome.member].requirements : kPortableMember;
+}
+
+std::optional<double> Candidate::estimate_for(const Outcome& outcome) const {
+    if (!outcome.member) {
+        return std::nullopt;
+    }
+    return alternatives ? member_estimates_[*outcome.member] : estimate_ms;
+}
+
+bool Candidate::is_virtual() const {
+    return std::any_of(needs.begin(), needs.end(), [](const Descriptor& each) { return each.is_virtual; });
+}
+
+}  // namespace opennpu

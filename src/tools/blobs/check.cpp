@@ -1,0 +1,187 @@
+#include "tools/blobs/check.hpp"
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "compat/judgement_json.hpp"
+#include "compat/member_choice.hpp"
+
+namespace opennpu {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Among files that run: a whole one before one that may be cut short, one that needs no compile, a real one before a
+/// virtual one, one that both plugins load, and then by `merit`.
+auto merit_of(const Selection::Choice& choice) {
+    const Candidate& candidate = *choice.best;
+    const auto& member = choice.outcome.member;
+    const Descriptor needs = member ? candidate.needs[*member] : Descriptor();
+    return std::tuple(!candidate.raw, member.has_value(), !needs.is_virtual, !candidate.host_executed, merit(needs));
+}
+
+Selection::Choice choose_among(const std::vector<const Candidate*>& candidates, const Profile& machine) {
+    Selection::Choice chosen;
+    for (const Candidate* candidate : candidates) {
+        Selection::Choice choice{candidate, candidate->on(machine)};
+        if (choice.outcome.is_supported() && (chosen.best == nullptr || merit_of(choice) > merit_of(chosen))) {
+            chosen = std::move(choice);
+        }
+    }
+    return chosen;
+}
+
+/// None unless that machine has a candidate of every model.
+Selection::Choice best_of_all(const Selection& selection, std::size_t machine) {
+    Selection::Choice best;
+    for (const Selection::Model& model : selection.models) {
+        const Selection::Choice& choice = model.choices[machine];
+        if (choice.best == nullptr) {
+            return {};
+        }
+        if (best.best == nullptr || merit_of(choice) > merit_of(best)) {
+            best = choice;
+        }
+    }
+    return best;
+}
+
+Json choice_json(const Selection::Choice& choice, const Profile& machine) {
+    return {{"name", machine.name},
+            {"best", choice.best != nullptr ? Json(choice.best->name) : Json()},
+            {"member", text_or_null(choice.best != nullptr ? choice.best->member_name(choice.outcome) : "")}};
+}
+
+Json models_json(const Selection& selection, const std::vector<Profile>& machines) {
+    Json models = Json::array();
+    for (const Selection::Model& model : selection.models) {
+        Json& entry =
+            models.emplace_back(Json{{"fingerprint", text_or_null(fingerprint_text(model.candidates[0]->fingerprint))},
+                                     {"blobs", Json::array()},
+                                     {"machines", Json::array()}});
+        for (const Candidate* candidate : model.candidates) {
+            entry["blobs"].push_back(candidate->name);
+        }
+        for (std::size_t index = 0; index < machines.size(); ++index) {
+            entry["machines"].push_back(choice_json(model.choices[index], machines[index]));
+        }
+    }
+    return models;
+}
+
+template <class Iterator>
+std::vector<fs::path> files_under(const fs::path& folder) {
+    std::vector<fs::path> files;
+    std::error_code failure;
+    for (Iterator entry(folder, failure); !failure && entry != Iterator(); entry.increment(failure)) {
+        std::error_code ignored;
+        if (entry->is_regular_file(ignored)) {
+            files.push_back(entry->path());
+        }
+    }
+    if (failure) {
+        throw Error(fmt::format("The folder {} cannot be read.", quote(folder.string())), failure.message() + ".",
+                    "check the path and its permissions.");
+    }
+    std::sort(files.begin(), files.end());
+    return files;
+}
+
+}  // namespace
+
+std::vector<fs::path> find_blobs(const std::vector<fs::path>& paths) {
+    std::vector<fs::path> blobs;
+    for (const fs::path& path : paths) {
+        std::error_code ignored;
+        if (!fs::is_directory(path, ignored)) {
+            blobs.push_back(path);
+            continue;
+        }
+        const std::size_t before = blobs.size();
+        for (const fs::path& found : files_under<fs::recursive_directory_iterator>(path)) {
+            // A damaged blob should show up; another device's cache entry should not.
+            if (const BlobFile file(found);
+                file.looks_like_npu() || (found.extension() == ".blob" && !file.is_cache_entry())) {
+                blobs.push_back(found);
+            }
+        }
+        if (blobs.size() == before) {
+            throw Error(fmt::format("The folder {} holds no NPU blob.", quote(path.string())), {}, "check the path.");
+        }
+    }
+    return blobs;
+}
+
+Selection::Selection(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines) {
+    std::map<std::string_view, std::size_t> positions;
+    for (const Candidate& candidate : candidates) {
+        const auto [position, is_new] = positions.try_emplace(candidate.model_key, models.size());
+        (is_new ? models.emplace_back() : models[position->second]).candidates.push_back(&candidate);
+        ok = ok && !candidate.damaged;
+    }
+    for (Model& model : models) {
+        for (const Profile& machine : machines) {
+            ok = model.choices.emplace_back(choose_among(model.candidates, machine)).best != nullptr && ok;
+        }
+    }
+}
+
+void write_check_json(std::ostream& out, const std::vector<Candidate>& candidates, const std::vector<Profile>& machines,
+                      const Selection& selection) {
+    Json choices = Json::array();
+    for (std::size_t index = 0; index < machines.size(); ++index) {
+        choices.push_back(choice_json(best_of_all(selection, index), machines[index]));
+    }
+    out << fmt::format(R"({{"ok": {}, "machines": {}, "models": {}, "blobs": [)", selection.ok, json_text(choices),
+                       json_text(models_json(selection, machines)));
+    for (const Candidate& candidate : candidates) {
+        Json blob{{"name", candidate.name},
+                  {"raw", candidate.raw},
+                  {"virtual", candidate.is_virtual()},
+                  {"estimate_ms", or_null(candidate.estimate_ms)},
+                  {"results", Json::array()}};
+        for (const Profile& machine : machines) {
+            const Outcome outcome = candidate.on(machine);
+            Json& result = blob["results"].emplace_back(judgement_json(outcome.judgement));
+            result["machine"] = machine.name;
+            result["member"] = text_or_null(candidate.member_name(outcome));
+        }
+        out << (&candidate == candidates.data() ? "" : ", ") << json_text(blob);
+    }
+    out << "]}\n";
+}
+
+Json examine_cache(const fs::path& folder, const std::optional<Profile>& machine, bool prune) {
+    Json entries = Json::array();
+    for (const fs::path& path : files_under<fs::directory_iterator>(folder)) {
+        if (path.extension() != ".blob") {
+            continue;
+        }
+        const BlobFile file(path);
+        if (!file.is_cache_entry() || !file.looks_like_npu()) {
+            continue;
+        }
+        const Candidate candidate = Candidate::from_file(path, {.verify = true});
+        const Judgement unjudged{Verdict::NotApplicable,
+                                 {{"device", "a machine to be judged on", "no NPU", "pass --profile."}}};
+        const Judgement judgement = machine ? candidate.on(*machine).judgement : candidate.fixed.value_or(unjudged);
+        // What OpenNPU merely does not support may be just what Intel's plugin wants to find.
+        const bool stale = candidate.is_understood &&
+                           (candidate.damaged || (!candidate.fixed && judgement.verdict == Verdict::Unsupported));
+        std::error_code failure;
+        const bool pruned = prune && stale && fs::remove(path, failure);
+        if (failure) {
+            throw Error(fmt::format("{} was not deleted.", quote(path.string())), failure.message() + ".",
+                        "check the folder's permissions.");
+        }
+        Json entry{{"file", path.string()}, {"model_name", text_or_null(candidate.model_name)},
+                   {"size", file.size()},   {"virtual", candidate.is_virtual()},
+                   {"stale", stale},        {"pruned", pruned}};
+        entry.update(judgement_json(judgement));
+        entries.push_back(std::move(entry));
+    }
+    return {{"machine", machine ? Json(machine->name) : Json()}, {"entries", std::move(entries)}};
+}
+
+}  // namespace opennpu

@@ -1,0 +1,162 @@
+#include "tools/blobs/inspect.hpp"
+
+#include "base/error.hpp"
+#include "formats/requirements.hpp"
+#include "openvino/releases/families.hpp"
+#include "openvino/releases/installation.hpp"
+#include "tools/blobs/blob_file.hpp"
+
+namespace opennpu {
+namespace {
+
+Json ports_json(const std::vector<Port>& ports) {
+    Json list = Json::array();
+    for (const Port& port : ports) {
+        list.push_back(
+            {{"name", port.label()}, {"names", port.tensor_names}, {"type", port.type}, {"shape", port.shape_text()}});
+    }
+    return list;
+}
+
+Json metadata_json(const Metadata& metadata) {
+    return {{"version", metadata.version.short_text()},
+            {"openvino", metadata.openvino.text()},
+            {"compiler_version", metadata.compiler ? Json(metadata.compiler.short_text()) : Json()},
+            {"batch", metadata.batch},
+            {"input_layouts", metadata.input_layouts},
+            {"output_layouts", metadata.output_layouts},
+            {"encrypted", metadata.encrypted},
+            {"weightless", !metadata.init_sizes.empty()},
+            {"host_executed", metadata.host_executed}};
+}
+
+std::optional<Descriptor> parsed_descriptor(const std::string& text) {
+    try {
+        return Descriptor::parse(text);
+    } catch (const Error&) {
+        return std::nullopt;  // The text itself is still shown.
+    }
+}
+
+Json needs_json(const Descriptor& needs) {
+    const auto text = [](const std::optional<Version>& version) { return version ? Json(version->text()) : Json(); };
+    return {{"platform", needs.platform},
+            {"tiles", or_null(needs.tiles)},
+            {"elf", text(needs.elf)},
+            {"mapped_inference", text(needs.mapped_inference)},
+            {"unknown_keys", needs.unknown_keys}};
+}
+
+Json requirements_json(const Blob& blob) {
+    if (blob.descriptor.empty()) {
+        return {};
+    }
+    // A bare payload does not say who wrote it. No verdict depends on that, but the text must name a release.
+    const Metadata metadata =
+        blob.container ? blob.container->metadata
+                       : Metadata{.openvino = release_in_name(find_openvino()).value_or(families().back().release)};
+    return Requirements::of(metadata, blob.descriptor, metadata.openvino).text();
+}
+
+const char* checksum_state(const Blob& blob, bool verify) {
+    if (!verify) {
+        const bool has_one = (blob.container && blob.container->provenance) || blob.payload == PayloadKind::Virtual;
+        return has_one ? "not checked" : "absent";
+    }
+    try {
+        return blob.verify() ? "ok" : "absent";
+    } catch (const Error&) {
+        return "mismatch";
+    }
+}
+
+Json blob_json(const Blob& blob, Scrutiny scrutiny) {
+    const auto& container = blob.container;
+    const auto needs = parsed_descriptor(blob.descriptor);
+    const Provenance* origin = container && container->provenance ? &*container->provenance : nullptr;
+    return {{"size", blob.bytes.size()},
+            {"kind", container ? "blob" : "raw payload"},
+            {"payload_format",
+             std::array{"unknown", "elf", "virtual", "host-executed"}.at(static_cast<std::size_t>(blob.payload))},
+            {"payload_size", blob.payload_size},
+            {"virtual", blob.payload == PayloadKind::Virtual || (needs && needs->is_virtual)},
+            {"descriptor", text_or_null(blob.descriptor)},
+            {"requirements", requirements_json(blob)},
+            {"needs", needs ? needs_json(*needs) : Json()},
+            {"metadata", container ? metadata_json(container->metadata) : Json()},
+            {"writer", origin != nullptr ? Json(origin->writer) : Json()},
+            {"compiler_type", origin != nullptr ? text_or_null(origin->compiler_type) : Json()},
+            {"checksum", checksum_state(blob, scrutiny.verify)},
+            {"model_name", text_or_null(blob.model.name)},
+            {"fingerprint", text_or_null(fingerprint_text(blob.fingerprint()))},
+            {"options", blob.model.options},
+            {"inputs", ports_json(blob.model.inputs)},
+            {"outputs", ports_json(blob.model.outputs)},
+            {"states", ports_json(blob.states)},
+            {"estimate_ms", or_null(blob.estimate_ms)},
+            {"weightless", blob.is_weightless},
+            {"notes", blob.notes(scrutiny)}};
+}
+
+Json bundle_json(const std::vector<Blob>& blobs, Scrutiny scrutiny) {
+    Json members = Json::array();
+    for (const Blob& blob : blobs) {
+        members.push_back(blob_json(blob, scrutiny));
+    }
+    const auto any_has = [&](const char* key, const Json& value) {
+        return std::any_of(members.begin(), members.end(), [&](const Json& member) { return member[key] == value; });
+    };
+    const char* worst = "ok";
+    for (const char* state : {"not checked", "absent", "mismatch"}) {
+        worst = any_has("checksum", state) ? state : worst;
+    }
+    return {{"kind", "bundle"},
+            {"virtual", any_has("virtual", true)},
+            {"checksum", worst},
+            {"members", members},
+            {"portable", nullptr}};
+}
+
+Json index_json(const Bundle& bundle, const Source& file, bool verify) {
+    Json report{{"portable", nullptr}, {"checksum", verify ? "ok" : "not checked"}};
+    if (const auto& model = bundle.portable) {
+        report["portable"] = {{"size", model->xml.size + model->weights.size},
+                              {"encrypted", model->encrypted},
+                              {"options", model->options}};
+    }
+    try {
+        if (verify) {
+            bundle.verify(file);
+        }
+    } catch (const Error&) {
+        report["checksum"] = "mismatch";
+    }
+    return report;
+}
+
+}  // namespace
+
+Json inspect_blob(const std::filesystem::path& path, Scrutiny scrutiny) {
+    const BlobFile file(path);
+    const std::vector<Blob> blobs = file.read();
+    blobs[0].require_whole(scrutiny);
+    const char* bundle = file.bundle_kind();
+    Json report{{"file", path.string()}};
+    report.update(bundle != nullptr ? bundle_json(blobs, scrutiny) : blob_json(blobs[0], scrutiny));
+    if (const auto own = file.own_bundle()) {
+        report.update(index_json(*own, file.bytes(), scrutiny.verify));
+    }
+    if (const auto seal = file.seal(); seal && scrutiny.verify) {
+        const bool is_sound = seal->body_in(file.bytes()).checksum() == seal->body_checksum;
+        report["checksum"] = is_sound ? "ok" : "mismatch";
+    }
+    report["fingerprint"] = text_or_null(fingerprint_text(fingerprint_in(file, blobs)));
+    report["size"] = file.size();
+    report["bundle"] = bundle != nullptr ? Json(bundle) : Json();
+    if (file.is_cache_entry()) {
+        report["kind"] = "cache entry";
+    }
+    return report;
+}
+
+}  // namespace opennpu

@@ -1,0 +1,66 @@
+#include "tools/blobs/portable_trial.hpp"
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "formats/tally.hpp"
+#include "level_zero/declarations/virtual_npu.hpp"
+#include "openvino/releases/installation.hpp"
+#include "os/command.hpp"
+#include "os/file_descriptor.hpp"
+#include "os/files.hpp"
+#include "os/shared_library.hpp"
+
+namespace opennpu {
+namespace {
+
+/// On one line, and without its full stop, to stand inside a `Reason`.
+std::string as_clause(std::string_view text) {
+    std::string clause = join(words(text), " ");
+    if (clause.ends_with('.')) {
+        clause.pop_back();
+    }
+    return clause;
+}
+
+/// Throws `Error` with what the child printed, if it gave no answer.
+Json answer_of_trial(const std::filesystem::path& bundle, const Profile& machine) {
+    constexpr std::size_t kLongestOutput = std::size_t{16} << 20U;
+    const Command trial{library_folder() / "../bin/opennpu",
+                        {kPortableTrialCommand, std::filesystem::absolute(bundle), profile_text(machine)},
+                        {{"OPENNPU_OPENVINO", require_openvino().parent_path()},
+                         {virtual_abi::kProfileVariable, std::nullopt},
+                         {kTallyVariable, std::nullopt},
+                         {virtual_abi::kFindingsVariable, std::nullopt}}};
+    const FileDescriptor output = FileDescriptor::memory_file("opennpu-trial");
+    const std::string path = fmt::format("/proc/self/fd/{}", output.number());
+    const bool has_ended_well = trial.run(path);
+    const std::string printed = read_text_file(path, "The trial's output", kLongestOutput);
+    Json answer = Json::parse(split(trim(printed), '\n').back(), nullptr, /*allow_exceptions=*/false);
+    if (!has_ended_well || !answer.is_object()) {
+        throw Error("Its trial failed.", printed);
+    }
+    return answer;
+}
+
+}  // namespace
+
+Judgement try_portable_model(const std::filesystem::path& bundle, const Profile& machine) {
+    try {
+        const Json answer = answer_of_trial(bundle, machine);
+        if (!answer.contains("refusal")) {
+            return {};
+        }
+        return Judgement::unsupported({"compiler", "a compiler that takes the portable model",
+                                       "this refusal of " + as_clause(answer["refusal"].get<std::string>()),
+                                       answer["hint"]});
+    } catch (const Error& error) {
+        return {Verdict::NotApplicable,
+                {{"compiler", "its portable model to be judged", "that it cannot be. " + as_clause(error.reason()),
+                  "install OpenVINO beside OpenNPU, or add a member for this machine."}}};
+    }
+}
+
+}  // namespace opennpu

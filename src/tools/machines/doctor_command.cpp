@@ -1,0 +1,75 @@
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "intel_compiler/client/intel_compiler.hpp"
+#include "level_zero/discovery/diagnosis.hpp"
+#include "level_zero/discovery/system_sources.hpp"
+#include "level_zero/wrappers/device.hpp"
+#include "openvino/releases/installation.hpp"
+#include "tools/terminal/commands.hpp"
+#include "tools/terminal/terminal.hpp"
+
+namespace opennpu::cli {
+namespace {
+
+/// The files can all be in place and still not work together.
+Layer live_device() {
+    try {
+        const Device device(std::make_shared<SystemDriver>(std::filesystem::path()));
+        return {"Level Zero", true,
+                fmt::format("{}, platform {}.", from_field(device.properties().name), device.facts().platform)};
+    } catch (const Error& error) {
+        return {"Level Zero", false, error.reason(),
+                error.hint().empty() ? "install the driver, its compiler and the loader from one release, then reboot."
+                                     : error.hint()};
+    }
+}
+
+void count_windows_compiler(std::vector<Layer>& layers) {
+    Layer& layer =
+        *std::find_if(layers.begin(), layers.end(), [](const Layer& each) { return each.name == "compiler"; });
+    if (layer.healthy || find_intel_compilers().empty()) {
+        return;
+    }
+    try {
+        const auto compiler = IntelCompiler::here();
+        compiler->require_running();
+        layer = {layer.name, true, compiler->location().path.string()};
+    } catch (const Error& error) {
+        layer = {layer.name, false, error.reason(), error.hint()};
+    }
+}
+
+}  // namespace
+
+Status doctor(const DoctorFlags& flags) {
+    const bool is_here = flags.root.empty();
+    std::vector<Layer> layers =
+        diagnose(is_here ? SystemTree::of_this_process(find_openvino().parent_path()) : SystemTree{flags.root});
+    if (is_here) {
+        layers.push_back(live_device());
+        count_windows_compiler(layers);
+    }
+    const auto broken = std::find_if(layers.begin(), layers.end(), [](const Layer& layer) { return !layer.healthy; });
+    const bool healthy = broken == layers.end();
+    Json list = Json::array();
+    std::vector<Row> rows;
+    for (const Layer& layer : layers) {
+        list.push_back({{"name", layer.name},
+                        {"healthy", layer.healthy},
+                        {"finding", layer.finding},
+                        {"fix", layer.healthy ? Json() : Json(layer.fix)}});
+        const Tone bad = !healthy && &layer == &*broken ? Tone::Bad : Tone::Faint;
+        rows.push_back({layer.healthy ? Cell("ok", Tone::Good) : Cell("no", bad), layer.name, layer.finding});
+    }
+    if (flags.json) {
+        print_json({{"healthy", healthy}, {"first_broken", healthy ? Json() : Json(broken->name)}, {"layers", list}});
+    } else {
+        print_table(rows);
+        print_line(healthy ? "\nEvery layer is in place."
+                           : fmt::format("\nThe first broken layer: {}.\nFix: {}", broken->name, broken->fix));
+    }
+    return healthy ? Yes : No;
+}
+
+}  // namespace opennpu::cli

@@ -1,0 +1,102 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "compat/profile.hpp"
+#include "formats/tally.hpp"
+#include "level_zero/declarations/virtual_npu.hpp"
+#include "openvino/releases/family_library.hpp"
+#include "os/files.hpp"
+#include "os/foreground_child.hpp"
+#include "os/shared_library.hpp"
+#include "tools/machines/local_machine.hpp"
+#include "tools/terminal/commands.hpp"
+#include "tools/terminal/terminal.hpp"
+
+namespace opennpu::cli {
+namespace {
+
+void set_variable(const char* name, const std::string& value) {
+    setenv(name, value.c_str(), /*replace=*/1);  // NOLINT(concurrency-mt-unsafe): this command starts no thread.
+}
+
+void add_audit_library() {
+    const std::string library = library_folder() / "libopennpu_redirect.so";
+    open_file(library, "OpenNPU's library");
+    if (library.find(':') != std::string::npos) {
+        throw Error("`opennpu exec` cannot work from this folder.",
+                    fmt::format("LD_AUDIT cannot hold the colon in {}.", quote(library)), "install OpenNPU elsewhere.");
+    }
+    const std::string others = environment("LD_AUDIT").value_or("");
+    if (others.find(library) == std::string::npos) {
+        set_variable("LD_AUDIT", others.empty() ? library : library + ":" + others);
+    }
+}
+
+/// The program takes this process over, so signals and the exit status are simply its own.
+int become(std::vector<std::string> words) {
+    constexpr int kCannotRun = 126;
+    constexpr int kNotFound = 127;
+    std::vector<char*> arguments(words.size() + 1);
+    std::transform(words.begin(), words.end(), arguments.begin(), [](std::string& word) { return word.data(); });
+    execvp(arguments[0], arguments.data());
+    const int cause = errno;
+    print_note(fmt::format("{} cannot be run.\nDetail: {}.", quote(words[0]), system_message(cause)));
+    return cause == ENOENT ? kNotFound : kCannotRun;
+}
+
+/// A clean exit proves nothing, since ONNX Runtime and PyTorch fall back to the CPU in silence.
+int run_and_require_npu(const std::vector<std::string>& words) {
+    constexpr std::size_t kLongestTally = std::size_t{1} << 32U;
+    const std::filesystem::path tally = file_in_memory("opennpu-tally", {});
+    const auto others = environment(kTallyVariable);
+    set_variable(kTallyVariable, tally.string() + (others ? "\n" + *others : ""));
+    const int status = run_in_child([&] { return become(words); });
+    if (status != 0) {
+        return status;
+    }
+    const TallySum sum = TallySum::of(read_text_file(tally, "The tally", kLongestTally));
+    if (!sum.refusals.empty()) {
+        print_note(
+            fmt::format("{} carried on without a model that the NPU refused.\nDetail: {}\nHint: it may have run "
+                        "that model on the CPU.",
+                        quote(words[0]), printable_lines(join(sum.refusals, "\n  "))));
+        return No;
+    }
+    if (sum.inferences != 0) {
+        return status;
+    }
+    print_note(
+        fmt::format("{} ran no inference on the NPU.\nHint: it may have fallen back to the CPU. "
+                    "OV_NPU_LOG_LEVEL=LOG_INFO shows whether it reached the plugin.",
+                    quote(words[0])));
+    return No;
+}
+
+}  // namespace
+
+int exec(const ExecFlags& flags) {
+    if (flags.command.empty()) {
+        throw Error("There is no program to run.", {}, "try `opennpu exec --virtual lunar-lake -- python app.py`.");
+    }
+    std::string profile = flags.profile.value_or(profile_from_environment());
+    if (flags.require_npu && profile.empty()) {
+        throw Error("--require-npu needs a virtual NPU.", "only that counts its inferences.", "pass --virtual.");
+    }
+    std::string redirections = flags.plugin == PluginChoice::OpenNpu ? "plugin" : "";
+    if (!profile.empty()) {
+        const bool has_compiler = load_profile(profile).has_plugin_compiler();
+        if (flags.plugin == PluginChoice::Intel) {
+            redirections = has_compiler ? "loader,compiler" : "loader";
+        }
+        profile = absolute_profile(profile);  // The program may change folder.
+    }
+    set_variable(virtual_abi::kProfileVariable, profile);
+    set_variable("OPENNPU_REDIRECT", redirections);
+    add_audit_library();
+
+    return flags.require_npu ? run_and_require_npu(flags.command) : become(flags.command);
+}
+
+}  // namespace opennpu::cli

@@ -1,0 +1,95 @@
+#include "tools/machines/plugin_lists.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "compat/profile.hpp"
+#include "level_zero/discovery/virtual_source.hpp"
+#include "openvino/releases/installation.hpp"
+#include "os/file_descriptor.hpp"
+#include "os/files.hpp"
+#include "os/output_files.hpp"
+#include "os/shared_library.hpp"
+
+namespace opennpu {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kFolderPrefix = "opennpu-intel-";
+constexpr const char* kPluginList = "plugins.xml";
+
+/// Empty if another process holds the lock, as each does on its own folder for as long as it lives.
+FileDescriptor lock_folder(const fs::path& folder) {
+    const int number = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    FileDescriptor opened = number >= 0 ? FileDescriptor::adopt(number) : FileDescriptor();
+    return opened && flock(opened.number(), LOCK_EX | LOCK_NB) == 0 ? std::move(opened) : FileDescriptor();
+}
+
+/// A process that is killed, or that ends with `_exit` as a worker of multiprocessing does, cannot remove its folder.
+void remove_abandoned_folders() {
+    for (const fs::path& folder : entries_of(fs::temp_directory_path(), kFolderPrefix)) {
+        // A new folder gets its list only after its lock.
+        if (std::error_code ignored; fs::exists(folder / kPluginList, ignored) && lock_folder(folder)) {
+            fs::remove_all(folder, ignored);
+        }
+    }
+}
+
+/// Intel's plugin takes its compiler from the folder of its own file, links resolved, so a copy of it gets a folder.
+class IntelPluginFolder {
+public:
+    explicit IntelPluginFolder(bool with_compiler) {
+        const fs::path plugin = require_openvino().parent_path() / kIntelPlugin;
+        open_file(plugin, "Intel's NPU plugin");
+        remove_abandoned_folders();
+        std::string name = fs::temp_directory_path() / (kFolderPrefix + std::string("XXXXXX"));
+        if (mkdtemp(name.data()) == nullptr) {
+            throw Error("A temporary folder cannot be made.", system_message(errno) + ".", "set TMPDIR.");
+        }
+        folder_ = name;
+        lock_ = lock_folder(folder_);
+        if (with_compiler) {
+            fs::create_symlink(library_folder() / virtual_abi::kLibraryName, folder_ / vcl::kLibraryName);
+            fs::create_symlink(vcl::kLibraryName, folder_ / vcl::kOldLibraryName);
+        }
+        write_file(xml(), [](std::ostream& out) {
+            out << fmt::format(R"(<ie><plugins><plugin name="NPU" location="{}"/></plugins></ie>)", kIntelPlugin);
+        });
+        // Once the copy is loaded, the dynamic loader finds it by its path alone, and OpenVINO asks only that a file is
+        // there. So an empty one takes its place, and the copy goes with the process, however that ends.
+        const fs::path copy = folder_ / kIntelPlugin;
+        fs::copy_file(plugin, copy);
+        static_cast<void>(SharedLibrary(copy));
+        write_file(copy, [](std::ostream& /*empty*/) {});
+    }
+    ~IntelPluginFolder() {
+        std::error_code ignored;
+        if (owner_ == getpid()) {  // A forked child leaves it to its parent.
+            fs::remove_all(folder_, ignored);
+        }
+    }
+    IntelPluginFolder(const IntelPluginFolder&) = delete;
+    IntelPluginFolder& operator=(const IntelPluginFolder&) = delete;
+
+    fs::path xml() const { return folder_ / kPluginList; }
+
+private:
+    fs::path folder_;
+    FileDescriptor lock_;
+    pid_t owner_ = getpid();
+};
+
+}  // namespace
+
+fs::path our_plugins_xml() { return library_folder() / "opennpu_plugins.xml"; }
+
+fs::path intel_plugins_xml(const std::string& profile) {
+    VirtualSource(profile).show_to_intels_plugin();
+    static const IntelPluginFolder folder(load_profile(profile).has_plugin_compiler());
+    return folder.xml();
+}
+
+}  // namespace opennpu

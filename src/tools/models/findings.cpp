@@ -1,0 +1,31 @@
+#include "tools/models/findings.hpp"
+
+#include <fstream>
+
+#include "base/text.hpp"
+#include "level_zero/declarations/virtual_npu.hpp"
+#include "openvino/releases/family_library.hpp"
+
+namespace opennpu {
+
+Findings::Findings() {
+    const auto named = environment(virtual_abi::kFindingsVariable);
+    file_ = named ? std::filesystem::path(*named) : file_in_memory("opennpu-findings", {});
+    std::error_code ignored;
+    start_ = std::filesystem::is_regular_file(file_, ignored) ? std::filesystem::file_size(file_) : 0;
+    setenv(virtual_abi::kFindingsVariable, file_.c_str(), /*replace=*/1);  // NOLINT(concurrency-mt-unsafe)
+}
+
+Json Findings::so_far() const {
+    Json all = Json::array();
+    if (std::error_code ignored; std::filesystem::is_regular_file(file_, ignored)) {
+        std::ifstream stream(file_);
+        stream.seekg(static_cast<std::streamoff>(start_));
+        for (std::string line; std::getline(stream, line);) {
+            all.push_back(Json::parse(line));
+        }
+    }
+    return all;
+}
+
+}  // namespace opennpu

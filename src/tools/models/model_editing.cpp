@@ -1,0 +1,233 @@
+#include "tools/models/model_editing.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <openvino/core/preprocess/pre_post_process.hpp>
+#include <openvino/op/constant.hpp>
+#include <openvino/op/matmul.hpp>
+#include <openvino/op/transpose.hpp>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "openvino/model/ports.hpp"
+#include "os/files.hpp"
+
+namespace opennpu {
+namespace {
+
+/// While it lives, what libraries print by themselves goes nowhere.
+class Silence {
+public:
+    Silence() {
+        static_cast<void>(std::fflush(nullptr));
+        const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+        dup2(nowhere, STDOUT_FILENO);
+        dup2(nowhere, STDERR_FILENO);
+        close(nowhere);
+    }
+    ~Silence() {
+        static_cast<void>(std::fflush(nullptr));
+        for (const auto& [kept, number] : {std::pair(output_, STDOUT_FILENO), std::pair(errors_, STDERR_FILENO)}) {
+            dup2(kept, number);
+            close(kept);
+        }
+    }
+    Silence(const Silence&) = delete;
+    Silence& operator=(const Silence&) = delete;
+
+private:
+    int output_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+    int errors_ = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
+};
+
+ov::PartialShape parse_shape(std::string_view text) {
+    std::string sizes(trim(text));
+    std::replace(sizes.begin(), sizes.end(), 'x', ',');
+    try {
+        return ov::PartialShape("[" + sizes + "]");
+    } catch (const std::exception&) {
+        throw Error(fmt::format("The shape {} was refused.", quote(text)), "it is not a list of sizes.",
+                    "write it like [1,3,224,224] or 1x128.");
+    }
+}
+
+void reshape_inputs(ov::Model& model, const std::map<std::size_t, ov::PartialShape>& shapes) {
+    try {
+        model.reshape(shapes);
+    } catch (const std::exception& error) {
+        throw Error("The model cannot take those shapes.", message_of(error), "check each input's rank and sizes.");
+    }
+}
+
+ov::element::Type parse_type(const std::string& name) {
+    const ElementType* row = find_element_type(name);
+    if (row == nullptr) {
+        throw Error(fmt::format("The type {} is not known.", quote(name)), {},
+                    "use one such as FP32, FP16, BF16, I8, U8, I32, I64 or BOOL.");
+    }
+    return ov::element::Type(std::string(row->name));
+}
+
+ov::Layout parse_layout(const std::string& text) {
+    try {
+        return ov::Layout(text);
+    } catch (const std::exception&) {
+        throw Error(fmt::format("The layout {} was refused.", quote(text)), "it does not name axes.",
+                    "write it like NCHW.");
+    }
+}
+
+/// Calls `apply` with the pre-processing or post-processing of each port that `values` names.
+template <class Apply>
+void for_each_value(const ov::Model& model, ov::preprocess::PrePostProcessor& steps, const PortValues& values,
+                    Apply apply) {
+    auto ports = model.inputs();
+    const std::size_t inputs = ports.size();
+    std::vector<std::string> chosen(inputs, values.inputs);
+    for (const auto& output : model.outputs()) {
+        ports.push_back(output);
+        chosen.push_back(values.outputs);
+    }
+    for (const std::string_view item : split(values.by_name, ',')) {
+        const std::size_t colon = item.rfind(':');  // A name may hold colons.
+        if (colon != std::string_view::npos) {
+            chosen[find_port(ports, std::string(trim(item.substr(0, colon))))] = trim(item.substr(colon + 1));
+        } else if (!trim(item).empty()) {
+            throw Error(fmt::format("{} was refused.", quote(item)), "it is not a name and a value.",
+                        "write name:value.");
+        }
+    }
+    for (std::size_t index = 0; index < chosen.size(); ++index) {
+        if (!chosen[index].empty()) {
+            index < inputs ? apply(steps.input(index), chosen[index])
+                           : apply(steps.output(index - inputs), chosen[index]);
+        }
+    }
+}
+
+}  // namespace
+
+std::shared_ptr<ov::Model> read_model_file(ov::Core& core, const std::filesystem::path& path) {
+    std::error_code ignored;
+    if (!std::filesystem::exists(path / "saved_model.pb", ignored)) {
+        open_file(path, "The model");
+    }
+    try {
+        const Silence silence;  // Each reader that is tried complains of a file that is not its kind.
+        return core.read_model(path);
+    } catch (const std::exception& error) {
+        const std::string message = message_of(error);
+        const bool unrecognized = message.find("Unable to read the model") != std::string::npos;
+        throw Error(fmt::format("{} is not a model that OpenVINO can read.", quote(path.string())),
+                    unrecognized ? "none of its readers recognizes the file." : message,
+                    "name an .onnx file, or an IR's .xml with its .bin beside it.");
+    }
+}
+
+std::size_t find_port(const std::vector<ov::Output<const ov::Node>>& ports, const std::string& name) {
+    const std::vector<Port> described = describe_ports(ports);
+    std::vector<std::string> labels;
+    for (std::size_t index = 0; index < ports.size(); ++index) {
+        if (ports[index].get_names().contains(name)) {
+            return index;
+        }
+        labels.push_back(printable(described[index].label()));
+    }
+    const auto by_node = std::find_if(described.begin(), described.end(),
+                                      [&](const Port& port) { return port.name == name || port.node_name == name; });
+    if (by_node == described.end()) {
+        throw Error(fmt::format("The model has no port {}.", quote(name)),
+                    fmt::format("it has {}.", join(labels, ", ")), "use one of those names.");
+    }
+    return by_node - described.begin();
+}
+
+void reshape_model(ov::Model& model, std::string_view shapes) {
+    const auto inputs = std::as_const(model).inputs();
+    const std::string bracketed =
+        shapes.find('[') == std::string_view::npos ? fmt::format("[{}]", shapes) : std::string(shapes);
+    std::map<std::size_t, ov::PartialShape> wanted;
+    for (std::string_view item : split(bracketed, ']')) {
+        item = trim(item);
+        item.remove_prefix(item.starts_with(',') ? 1 : 0);
+        const std::size_t open = item.rfind('[');
+        if (item.empty()) {
+            continue;
+        }
+        if (open == std::string_view::npos || !trim(bracketed).ends_with(']')) {
+            throw Error(fmt::format("The shapes {} were refused.", quote(shapes)), "a bracket is missing.",
+                        "write a[1,3],b[1,4].");
+        }
+        const ov::PartialShape shape = parse_shape(item.substr(open + 1));
+        if (const std::string name(trim(item.substr(0, open))); !name.empty()) {
+            wanted[find_port(inputs, name)] = shape;
+            continue;
+        }
+        for (std::size_t index = 0; index < inputs.size(); ++index) {
+            wanted.emplace(index, shape);
+        }
+    }
+    reshape_inputs(model, wanted);
+}
+
+void set_model_batch(ov::Model& model, std::int64_t batch, const Log& log) {
+    std::map<std::size_t, ov::PartialShape> wanted;
+    for (std::size_t index = 0; index < model.inputs().size(); ++index) {
+        const auto input = std::as_const(model).input(index);
+        const ov::Layout layout = ov::layout::get_layout(input);
+        ov::PartialShape shape = input.get_partial_shape();
+        if (shape.rank().is_dynamic() || shape.size() == 0) {
+            continue;
+        }
+        ov::Dimension& size = shape[ov::layout::has_batch(layout) ? ov::layout::batch_idx(layout) : 0];
+        if (batch == 1 && size.is_dynamic()) {
+            log.notice(fmt::format("the dynamic batch of {} is set to 1. Use -shape for another.",
+                                   quote(describe_port(input).label())));
+        }
+        if (batch != 1 || size.is_dynamic()) {
+            size = batch;
+            wanted[index] = shape;
+        }
+    }
+    reshape_inputs(model, wanted);
+}
+
+std::shared_ptr<ov::Model> with_conversions(const std::shared_ptr<ov::Model>& model, const Conversions& conversions) {
+    ov::preprocess::PrePostProcessor steps(model);
+    for_each_value(*model, steps, conversions.tensor_types,
+                   [](auto& port, const std::string& type) { port.tensor().set_element_type(parse_type(type)); });
+    for_each_value(*model, steps, conversions.tensor_layouts,
+                   [](auto& port, const std::string& layout) { port.tensor().set_layout(parse_layout(layout)); });
+    for_each_value(*model, steps, conversions.model_layouts,
+                   [](auto& port, const std::string& layout) { port.model().set_layout(parse_layout(layout)); });
+    try {
+        return steps.build();
+    } catch (const std::exception& error) {
+        throw Error("The types and layouts do not fit the model.", message_of(error),
+                    "give each layout as many axes as its port has.");
+    }
+}
+
+void transpose_weights(ov::Model& model) {
+    using ov::op::v0::Constant;
+    for (const auto& node : model.get_ordered_ops()) {
+        const auto product = ov::as_type_ptr<ov::op::v0::MatMul>(node);
+        const auto weights = product && !product->get_transpose_b()
+                                 ? ov::as_type_ptr<Constant>(node->get_input_node_shared_ptr(1))
+                                 : nullptr;
+        if (!weights || weights->get_shape().size() != 2 || weights->get_output_target_inputs(0).size() != 1) {
+            continue;
+        }
+        const auto transposing =
+            std::make_shared<ov::op::v1::Transpose>(weights, Constant::create(ov::element::i64, {2}, {1, 0}));
+        if (ov::OutputVector folded(1); transposing->constant_fold(folded, transposing->input_values())) {
+            product->input(1).replace_source_output(folded[0]);
+            product->set_transpose_b(true);
+        }
+    }
+}
+
+}  // namespace opennpu

@@ -1,0 +1,328 @@
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "compat/platforms.hpp"
+#include "formats/requirements.hpp"
+#include "openvino/model/ports.hpp"
+#include "os/files.hpp"
+#include "tools/accuracy/comparison.hpp"
+#include "tools/accuracy/tensor_values.hpp"
+#include "tools/blobs/blob_file.hpp"
+#include "tools/machines/local_machine.hpp"
+#include "tools/models/dispatch.hpp"
+#include "tools/models/findings.hpp"
+#include "tools/models/model_editing.hpp"
+#include "tools/terminal/terminal.hpp"
+#include "tools/user_files/config_file.hpp"
+#include "tools/user_files/input_files.hpp"
+#include "tools/user_files/npy.hpp"
+#include "tools/user_files/saved_outputs.hpp"
+
+namespace opennpu::cli {
+namespace {
+
+using PortList = std::vector<ov::Output<const ov::Node>>;
+using Clock = std::chrono::steady_clock;
+
+double milliseconds_since(Clock::time_point start) {
+    return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+bool has_real_npu() {
+    try {
+        return capture_machine("").driver.has_value();
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+struct BlobFacts {
+    std::string descriptor;
+    bool is_raw;
+    bool is_bundle;
+};
+
+/// The profile to run on; empty for real hardware.
+std::string choose_machine(const RunFlags& flags, const ConfigFile& config, const std::optional<BlobFacts>& blob) {
+    const ov::AnyMap properties = config.properties();
+    const auto configured = properties.find("OPENNPU_VIRTUAL");
+    if (flags.profile || configured != properties.end()) {
+        return flags.profile ? *flags.profile : configured->second.as<std::string>();
+    }
+    if (std::string named = profile_from_environment(); !named.empty() || has_real_npu()) {
+        return named;
+    }
+    std::string profile = "lunar-lake";
+    for (const Platform& platform : kPlatforms) {
+        if (blob && !platform.profile.empty() &&
+            blob->descriptor.find(fmt::format("npu={}", platform.architecture)) != std::string::npos) {
+            profile = platform.profile;
+            break;
+        }
+    }
+    print_note(
+        fmt::format("there is no NPU here, so this runs on the virtual NPU {}. `opennpu doctor` says why.", profile));
+    return profile;
+}
+
+/// Where the "=" of "NAME=FILE" is. `npos` for a plain "FILE", whose own name may have one.
+std::size_t end_of_name(const std::string& item) {
+    std::error_code ignored;
+    return std::filesystem::exists(item, ignored) ? std::string::npos : item.find('=');
+}
+
+/// By the position of their input. "FILE" takes the next position, and "NAME=FILE" that of the name.
+std::map<std::size_t, ov::Tensor> read_inputs(const std::vector<std::string>& given, const PortList& ports) {
+    std::map<std::size_t, ov::Tensor> tensors;
+    std::size_t next = 0;
+    for (const std::string& item : given) {
+        const std::size_t equals = end_of_name(item);
+        const std::size_t index = equals == std::string::npos ? next++ : find_port(ports, item.substr(0, equals));
+        if (index >= ports.size() || tensors.contains(index)) {
+            throw Error(fmt::format("The input {} was refused.", quote(item)),
+                        "its port already has one, or no port is left.", "write NAME=FILE for each.");
+        }
+        ov::Tensor tensor = read_npy(item.substr(equals + 1));
+        const ov::element::Type type = ports[index].get_element_type();
+        // NumPy's default type, which hardly any model has.
+        const bool narrow = tensor.get_element_type() == ov::element::f64 && type.is_real();
+        tensors[index] = narrow ? tensor_of(type, tensor.get_shape(), values_of(tensor)) : tensor;
+    }
+    return tensors;
+}
+
+std::shared_ptr<ov::Model> prepare_model(ov::Core& core, const std::filesystem::path& file, const RunFlags& flags) {
+    auto model = read_model_file(core, file);
+    if (!flags.shapes.empty()) {
+        reshape_model(*model, flags.shapes);
+    }
+    std::map<std::size_t, ov::PartialShape> from_files;
+    for (const auto& [index, tensor] : read_inputs(flags.inputs, std::as_const(*model).inputs())) {
+        const ov::PartialShape& shape = model->input(index).get_partial_shape();
+        if (flags.shapes.empty() && shape.is_dynamic() && shape.compatible(tensor.get_shape())) {
+            from_files[index] = tensor.get_shape();
+        }
+    }
+    model->reshape(from_files);
+    return model;
+}
+
+std::vector<ov::Tensor> make_inputs(const RunFlags& flags, const PortList& ports) {
+    auto given = read_inputs(flags.inputs, ports);
+    std::mt19937_64 random(flags.seed);
+    std::vector<ov::Tensor> tensors;
+    for (const auto& port : ports) {
+        ov::Shape shape;
+        for (const ov::Dimension& size : port.get_partial_shape()) {
+            shape.push_back(size.get_max_length() >= 0 ? size.get_max_length()
+                                                       : std::max<std::int64_t>(1, size.get_min_length()));
+        }
+        const auto found = given.find(tensors.size());
+        tensors.push_back(found != given.end() ? found->second : random_tensor(port.get_element_type(), shape, random));
+    }
+    return tensors;
+}
+
+ov::InferRequest infer_with(ov::CompiledModel& compiled, const std::vector<ov::Tensor>& inputs) {
+    ov::InferRequest request = compiled.create_infer_request();
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+        request.set_input_tensor(index, inputs[index]);
+    }
+    request.infer();
+    return request;
+}
+
+Json tensor_json(const ov::Output<const ov::Node>& port, const ov::Tensor& tensor) {
+    return {{"name", describe_port(port).label()},
+            {"type", tensor.get_element_type().get_type_name()},
+            {"shape", std::vector<std::size_t>(tensor.get_shape())}};
+}
+
+/// Those of --save. Throws `Error` if one of them is a file that this run reads.
+std::vector<std::filesystem::path> files_to_save(const RunFlags& flags, const ConfigFile& config,
+                                                 const std::string& profile, const PortList& outputs) {
+    if (flags.save_folder.empty()) {
+        return {};
+    }
+    std::vector<std::string> names;
+    for (const auto& port : outputs) {
+        names.push_back(describe_port(port).label());
+    }
+    std::vector<std::filesystem::path> models{flags.file, flags.reference, flags.weights};
+    if (const ov::AnyMap properties = config.properties(); properties.contains("WEIGHTS_PATH")) {
+        models.emplace_back(properties.at("WEIGHTS_PATH").as<std::string>());
+    }
+    std::vector<std::filesystem::path> others{flags.config, profile, profile.substr(0, profile.find('+'))};
+    for (const std::string& item : flags.inputs) {
+        others.emplace_back(item.substr(end_of_name(item) + 1));
+    }
+    auto files = files_for_outputs(flags.save_folder, names);
+    require_no_input(files, models, others);
+    return files;
+}
+
+Tolerance tolerance_for(const RunFlags& flags, const std::string& profile) {
+    if (flags.tolerance >= 0) {
+        return {flags.tolerance, flags.tolerance};
+    }
+    const bool computes_in_f16 = profile.empty() || load_profile(profile).half_precision;  // Hardware does.
+    return computes_in_f16 ? Tolerance{kHalfTolerance, kLargestHalfTolerance}
+                           : Tolerance{kFullTolerance, kFullTolerance};
+}
+
+/// Notes the verdict in each of the report's outputs, and returns whether all match.
+bool note_comparisons(const std::vector<Comparison>& comparisons, Json& report) {
+    for (std::size_t index = 0; index < comparisons.size(); ++index) {
+        report["outputs"][index].update({{"cpu_difference", comparisons[index].difference},
+                                         {"tolerance", comparisons[index].tolerance},
+                                         {"matches_cpu", comparisons[index].matches()}});
+    }
+    // A NaN that the model makes on the CPU too equals the CPU's, and shows nothing.
+    const auto is_overflow = [](const Json& finding) { return finding["kind"] == "overflow"; };
+    return std::ranges::all_of(comparisons, &Comparison::matches) &&
+           std::none_of(report["findings"].begin(), report["findings"].end(), is_overflow);
+}
+
+void print_run(const Json& report) {
+    std::vector<Row> rows{
+        {"Device", plain(report["device"])},
+        {"Requirements", plain(report["requirements"])},
+        {report["imported"] == true ? "Import" : "Compile", fmt::format("{:.1f} ms", report["load_ms"].get<double>())},
+        {"First inference",
+         fmt::format("{:.1f} ms{}", report["inference_ms"].get<double>(),
+                     report["virtual"] == true ? " on the CPU, which says nothing of an NPU's speed" : "")}};
+    if (!report["bundle_member"].is_null()) {
+        rows.insert(rows.begin() + 1, {"Member", plain(report["bundle_member"])});
+    }
+    for (const auto& [label, key] : {std::pair("Input", "inputs"), std::pair("Output", "outputs")}) {
+        for (const Json& port : report[key]) {
+            rows.push_back(
+                {label, fmt::format("{} {} {}{}", plain(port["name"]), plain(port["type"]), plain(port["shape"]),
+                                    port.contains("file") ? ", saved as " + plain(port["file"]) : "")});
+            if (port.contains("matches_cpu")) {
+                const bool matches = port["matches_cpu"] == true;
+                rows.push_back({"",
+                                {fmt::format("{} the CPU: the relative difference is {:.3g}, and may be {:.3g}",
+                                             matches ? "matches" : "DIFFERS from", port["cpu_difference"].get<double>(),
+                                             port["tolerance"].get<double>()),
+                                 matches ? Tone::Good : Tone::Bad}});
+            }
+        }
+    }
+    for (const Json& finding : report["findings"]) {
+        rows.push_back({"Finding", {plain(finding["message"]), Tone::Bad}});
+    }
+    print_table(rows);
+}
+
+ov::CompiledModel load(ov::Core& core, const RunFlags& flags, const std::shared_ptr<ov::Model>& model,
+                       const ConfigFile& config, bool is_raw) {
+    ov::AnyMap properties = config.properties();
+    properties.erase("OPENNPU_VIRTUAL");
+    if (!flags.weights.empty()) {
+        properties["WEIGHTS_PATH"] = flags.weights.string();
+    }
+    if (is_raw) {
+        properties["NPU_IMPORT_RAW_BLOB"] = true;
+    }
+    const Progress progress(model ? "compiling" : "importing");
+    try {
+        if (model) {
+            return core.compile_model(model, "NPU", properties);
+        }
+        BlobFile file(flags.file);
+        return core.import_model(file.stream_at_blob(), "NPU", properties);
+    } catch (const std::exception& error) {
+        throw config.locate(error);
+    }
+}
+
+std::optional<BlobFacts> blob_in(const RunFlags& flags, const ConfigFile& config) {
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(flags.file, ignored)) {
+        return std::nullopt;
+    }
+    const BlobFile file(flags.file);
+    if (!file.looks_like_npu() && flags.file.extension() != ".blob") {
+        return std::nullopt;
+    }
+    if (flags.reference.empty() && flags.compare) {
+        throw Error("--compare-cpu needs a model.", "this is a blob.", "add --reference MODEL.");
+    }
+    if (flags.reference.empty() && !flags.shapes.empty()) {
+        throw Error("--shape needs a model.", "this is a blob, whose shapes are fixed.",
+                    "compile it again with -shape.");
+    }
+    const Blob first = file.read().front();
+    if (!first.container) {
+        print_note("this file has no metadata, so it runs without its batch and layouts: " + std::string(kRawNote));
+    }
+    if (first.is_weightless && file.bundle_kind() == nullptr && flags.weights.empty() &&
+        !config.properties().contains("WEIGHTS_PATH")) {
+        throw Error("The blob needs its weights.", "it is weightless.",
+                    "name their .bin or .onnx file with --weights.");
+    }
+    return BlobFacts{first.descriptor, !first.container, is_bundle(file.bytes())};
+}
+
+}  // namespace
+
+Status run(const RunFlags& flags) {
+    const ConfigFile config = ConfigFile::read(flags.config);
+    const Findings findings;
+    const auto blob = blob_in(flags, config);
+    ov::Core cpu;
+    const auto model = blob ? nullptr : prepare_model(cpu, flags.file, flags);
+    const std::string profile = choose_machine(flags, config, blob);
+    ov::Core core = make_core(flags.plugin, profile);
+
+    const auto load_start = Clock::now();
+    ov::CompiledModel compiled = load(core, flags, model, config, blob && blob->is_raw);
+    Json report{
+        {"file", flags.file.string()},
+        {"imported", blob.has_value()},
+        {"load_ms", milliseconds_since(load_start)},
+        {"virtual", !profile.empty()},
+        {"requirements", text_or_null(requirements_of(compiled))},
+        {"bundle_member",
+         blob && blob->is_bundle ? Json(compiled.get_property("OPENNPU_BUNDLE_MEMBER").as<std::string>()) : Json()},
+        {"inputs", Json::array()},
+        {"outputs", Json::array()}};
+
+    const auto saved_files = files_to_save(flags, config, profile, compiled.outputs());
+    const std::vector<ov::Tensor> inputs = make_inputs(flags, compiled.inputs());
+    const auto inference_start = Clock::now();
+    ov::InferRequest request = infer_with(compiled, inputs);
+    report["inference_ms"] = milliseconds_since(inference_start);
+    report["device"] = core.get_property("NPU", ov::device::full_name);
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+        report["inputs"].push_back(tensor_json(compiled.input(index), inputs[index]));
+    }
+    ov::TensorVector outputs;
+    for (const auto& port : compiled.outputs()) {
+        outputs.push_back(request.get_output_tensor(outputs.size()));
+        report["outputs"].push_back(tensor_json(port, outputs.back()));
+    }
+    save_outputs(saved_files, outputs);
+    for (std::size_t index = 0; index < saved_files.size(); ++index) {
+        report["outputs"][index]["file"] = saved_files[index].string();
+    }
+    report["findings"] = findings.so_far();
+    bool passes = std::none_of(report["findings"].begin(), report["findings"].end(),
+                               [](const Json& finding) { return finding.value("fails", false); });
+    if (flags.compare || !flags.reference.empty()) {
+        const auto reference = flags.reference.empty() ? model : prepare_model(cpu, flags.reference, flags);
+        const auto comparisons =
+            compare_with_reference(cpu, *reference, inputs, outputs, tolerance_for(flags, profile));
+        passes = note_comparisons(comparisons, report) && passes;
+        report["matches_cpu"] = passes;
+    }
+    if (flags.json) {
+        print_json(report);
+    } else {
+        print_run(report);
+    }
+    return passes ? Yes : No;
+}
+
+}  // namespace opennpu::cli

@@ -1,0 +1,102 @@
+#include "tools/terminal/terminal.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <iostream>
+
+#include "base/text.hpp"
+
+namespace opennpu::cli {
+namespace {
+
+std::string painted(const std::string& text, Tone tone) {
+    static const bool has_colour =
+        isatty(STDOUT_FILENO) != 0 && !environment("NO_COLOR") && environment("TERM") != "dumb";
+    if (!has_colour || tone == Tone::Plain) {
+        return text;
+    }
+    return fmt::format("\x1b[{}m{}\x1b[0m", std::array{0, 32, 31, 2, 1}.at(static_cast<std::size_t>(tone)), text);
+}
+
+/// In characters, not bytes.
+std::size_t width_of(std::string_view text) {
+    return std::count_if(text.begin(), text.end(), [](unsigned char byte) { return (byte & 0xc0U) != 0x80; });
+}
+
+}  // namespace
+
+void print_table(const std::vector<Row>& rows) {
+    std::vector<std::size_t> widths;
+    for (const Row& row : rows) {
+        widths.resize(std::max(widths.size(), row.size()));
+        for (std::size_t column = 0; column + 1 < row.size(); ++column) {
+            widths[column] = std::max(widths[column], width_of(printable(row[column].text)));
+        }
+    }
+    for (const Row& row : rows) {
+        std::string line;
+        for (std::size_t column = 0; column < row.size(); ++column) {
+            const std::string text = printable(row[column].text);
+            line += painted(text, row[column].tone);
+            line.append(column + 1 < row.size() ? widths[column] + 2 - width_of(text) : 0, ' ');
+        }
+        std::cout << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
+    }
+}
+
+Row heading(const std::vector<std::string>& titles) {
+    Row row;
+    for (const std::string& title : titles) {
+        row.emplace_back(title, Tone::Heading);
+    }
+    return row;
+}
+
+void print_line(std::string_view text) { std::cout << printable_lines(text) << '\n'; }
+
+void print_json(const Json& value) { std::cout << json_text(value) << '\n'; }
+
+void print_note(std::string_view text) { std::cerr << "opennpu: " + printable_lines(text) + "\n"; }
+
+std::string plain(const Json& value) {
+    if (value.is_null()) {
+        return "-";
+    }
+    return value.is_string() ? value.get<std::string>() : value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string estimate_text(const Json& milliseconds) {
+    return milliseconds.is_null() ? "" : fmt::format("{:.3g} ms (the compiler's estimate)", milliseconds.get<double>());
+}
+
+Cell verdict_cell(const Json& verdict) {
+    const Tone otherwise = verdict == "UNSUPPORTED" ? Tone::Bad : Tone::Faint;
+    return {plain(verdict), verdict == "SUPPORTED" ? Tone::Good : otherwise};
+}
+
+Progress::Progress(std::string step)
+    : reporter_([this, step = std::move(step)] {
+          const bool in_place = isatty(STDERR_FILENO) != 0;
+          const auto start = std::chrono::steady_clock::now();
+          int seconds = 2;
+          std::unique_lock lock(mutex_);
+          // A log gets ever fewer lines; a terminal has one line that counts.
+          for (; !finished_.wait_until(lock, start + std::chrono::seconds(seconds), [&] { return is_finished_; });
+               seconds += in_place ? 1 : std::min(seconds, 60)) {
+              std::cerr << fmt::format("{}opennpu: {}... {} s{}", in_place ? "\r" : "", printable(step), seconds,
+                                       in_place ? "" : "\n");
+          }
+          std::cerr << (in_place && seconds > 2 ? "\n" : "");
+      }) {}
+
+Progress::~Progress() {
+    {
+        const std::scoped_lock lock(mutex_);
+        is_finished_ = true;
+    }
+    finished_.notify_all();
+    reporter_.join();
+}
+
+}  // namespace opennpu::cli

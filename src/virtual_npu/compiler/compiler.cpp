@@ -1,0 +1,229 @@
+#include "virtual_npu/compiler/compiler.hpp"
+
+#include <fmt/format.h>
+
+#include "base/json.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "compat/built_in_profiles.hpp"
+#include "compat/platforms.hpp"
+#include "virtual_npu/compiler/real_verdict.hpp"
+#include "virtual_npu/compiler/review.hpp"
+#include "virtual_npu/compiler/weightless.hpp"
+#include "virtual_npu/engine_client/shared_model.hpp"
+
+namespace opennpu::virtual_npu {
+namespace {
+
+const CompilerProfile& compiler_at(const Profile& profile, Compiler::Home home) {
+    const bool in_driver = home == Compiler::Home::InDriver;
+    const auto& compiler = in_driver ? profile.compiler : profile.plugin_compiler;
+    if (!compiler) {
+        throw Refusal(ze::Result::UnsupportedFeature, fmt::format("The profile {} has no \"{}\".", quote(profile.name),
+                                                                  in_driver ? "compiler" : "plugin_compiler"));
+    }
+    return *compiler;
+}
+
+std::optional<std::uint32_t> positive_option(const OptionTexts& options, std::string_view key) {
+    const auto found = options.find(key);
+    if (found == options.end() || found->second == "-1") {
+        return std::nullopt;
+    }
+    const auto value = parse_integer<std::uint8_t>(found->second);
+    if (!value || *value == 0) {
+        throw Error(fmt::format("{}={} is not a number of tiles.", key, quote(found->second)));
+    }
+    return *value;
+}
+
+/// A real compiler converts to the precisions in the flags. We do not, so they must be the model's own.
+void require_precisions(const ParsedFlags& flags, const char* flag, std::span<const Port> ports) {
+    const auto found = flags.ports.find(flag);
+    std::string_view rest = found == flags.ports.end() ? std::string_view() : found->second;
+    for (const Port& port : ports) {
+        const std::size_t at = rest.find(fmt::format(":{}", port.element().flag));
+        if (at == std::string_view::npos) {
+            throw Error(fmt::format("The flag {} does not match the model.", flag));
+        }
+        rest.remove_prefix(at + 1);
+    }
+}
+
+/// Intel's plugin would take the payload for bytecode, and fail on it with no word of why.
+void require_device_code(const OptionTexts& options) {
+    if (const auto mode = options.find("NPU_COMPILATION_MODE");
+        mode != options.end() && mode->second.starts_with("HostCompile")) {
+        throw Error(fmt::format("NPU_COMPILATION_MODE={} was refused.", quote(mode->second)),
+                    "the virtual compiler writes no host-executed blobs. Intel's plugin asks for one by itself when a "
+                    "dimension other than the batch is dynamic.",
+                    "pass NPU_COMPILATION_MODE=DefaultHW or NPU_COMPILER_TYPE=DRIVER, or use fixed shapes.");
+    }
+}
+
+protocol::Analysis checked_analysis(const ModelParts& parts, const ParsedFlags& flags, const Faults& faults,
+                                    std::vector<Port> bounded) {
+    const SharedModel model(parts);
+    if (!faults.refused_operations.empty()) {
+        require_operations(faults, model.engine().call(protocol::ListOperations{model.ranges()}));
+    }
+    protocol::Analysis analysis = model.engine().call(
+        protocol::Analyse{model.ranges(), {.options = flags.options, .outputs = std::move(bounded)}});
+    require_precisions(flags, "--inputs_precisions", std::span(analysis.arguments.inputs).first(analysis.own_inputs));
+    require_precisions(flags, "--outputs_precisions",
+                       std::span(analysis.arguments.outputs).first(analysis.own_outputs));
+    return analysis;
+}
+
+}  // namespace
+
+Compiler::Compiler(std::shared_ptr<Machine> machine, Home home) : machine_(std::move(machine)), home_(home) {
+    const Profile& profile = machine_->profile;
+    // A machine with no compiler in the plugin has an old driver, whose own compiler we do not have.
+    if (profile.real_compiler && (home == Home::InPlugin || (profile.compiler && profile.plugin_compiler))) {
+        intel_ = IntelCompiler::here();
+    } else {
+        profile_ = &compiler_at(profile, home);
+    }
+}
+
+std::string Compiler::option_list() const {
+    if (intel_) {
+        return intel_->option_list();
+    }
+    std::vector<std::string> listed = profile_->options;
+    std::erase_if(listed, [&](const std::string& key) { return !is_listed_by_compiler(key, version()); });
+    return join(listed, " ");
+}
+
+bool Compiler::accepts(std::string_view key, const char* value) const {
+    return intel_ ? intel_->accepts(key, value)
+                  : std::count(profile_->options.begin(), profile_->options.end(), key) != 0;
+}
+
+ParsedFlags Compiler::checked_flags(std::string_view text) const {
+    ParsedFlags flags = ParsedFlags::parse(text, version());
+    for (const auto& [key, value] : flags.options) {
+        if (!intel_ && !accepts(key, value.c_str())) {
+            throw Error(fmt::format("The compiler does not accept {}={}.", printable(key), quote(value)));
+        }
+    }
+    return flags;
+}
+
+Descriptor Compiler::descriptor_for(const OptionTexts& options) const {
+    const Profile& local = machine_->profile;
+    const std::string_view own = local.driver ? architecture_of(local.pci_id) : kAutoDetect;
+    const auto named = options.find("NPU_PLATFORM");
+    const std::string_view wanted = named == options.end() || named->second == kAutoDetect ? own : named->second;
+    const Architecture* target = find_architecture(platform_named(wanted));
+    if (target == nullptr) {
+        throw Error(fmt::format("The platform {} is not known.", quote(wanted)), {},
+                    fmt::format("set NPU_PLATFORM to one of {}.", architecture_list()));
+    }
+    const auto has = [&](const char* key, const char* value) {
+        return options.contains(key) && options.at(key) == value;
+    };
+    const std::uint32_t most_tiles =
+        positive_option(options, "NPU_MAX_TILES").value_or(target->name == own ? local.tiles : target->most_tiles);
+    const std::uint32_t chosen_tiles =
+        positive_option(options, "NPU_TILES")
+            .value_or(has("PERFORMANCE_HINT", "THROUGHPUT") ? target->throughput_tiles : target->usual_tiles);
+    Descriptor descriptor{
+        .compiler = version(),
+        .platform = std::string(target->name),
+        .tiles = std::min({chosen_tiles, most_tiles, target->most_tiles}),
+        .elf = target->elf,
+        .mapped_inference = has("NPU_TURBO", "YES") ? target->turbo_mapped_inference : target->mapped_inference,
+        .is_virtual = true};
+    if (home_ == Home::InDriver && target->name == own) {  // It writes what its own driver loads.
+        const auto limit = [](std::optional<Version>& written, Version loaded) {
+            written = written->packed() > loaded.packed() ? loaded : *written;
+        };
+        limit(descriptor.elf, local.driver->elf);
+        limit(descriptor.mapped_inference, local.driver->mapped_inference);
+    }
+    return descriptor;
+}
+
+std::string Compiler::tallied_build(Bytes serialized, std::string_view flags, bool is_one_shot,
+                                    const vcl::Allocate& allocate) const {
+    const Tally& tally = machine_->tally;
+    GivenModel given(serialized);
+    const std::string model = tally.is_kept() ? tally_name_in(given.parts().xml) : "";
+    try {
+        std::string descriptor = build(given, serialized, checked_flags(flags), is_one_shot, allocate);
+        tally.note_acceptance(model);
+        return descriptor;
+    } catch (const Error& error) {
+        tally.note_refusal(model, error.reason());
+        throw;
+    }
+}
+
+std::string Compiler::build(GivenModel& given, Bytes serialized, ParsedFlags parsed, bool is_one_shot,
+                            const vcl::Allocate& allocate) const {
+    const Faults& faults = machine_->profile.faults;
+    require_device_code(parsed.options);
+    VirtualPayload payload{.descriptor = intel_ ? "" : descriptor_for(parsed.options).text()};
+    if (machine_->traces()) {
+        machine_->trace("compile", {{"compiler", home_ == Home::InDriver ? "DRIVER" : "PLUGIN"},
+                                    {"ports", parsed.ports},
+                                    {"options", parsed.options}});
+    }
+    if (!faults.compile_error.empty()) {
+        throw Refusal(ze::Result::BuildFailure, faults.compile_error);
+    }
+    const auto call = parsed.options.extract("WS_COMPILE_CALL_NUMBER");
+    const std::size_t call_number = call ? parse_integer<std::uint16_t>(call.mapped()).value_or(0) : 0;
+    const bool is_weightless = is_one_shot || call;
+    const ModelParts& parts = given.parts();
+    RealVerdict real;
+    if (intel_) {
+        real = real_verdict(*intel_, machine_->profile, serialized, parsed, is_weightless);
+        payload.descriptor = real.descriptor + ";virtual=1";
+        payload.estimate_ms = real.estimate_ms;
+    } else if (machine_->profile.real_compiler) {
+        Log(LogLevel::Error)
+            .notice(fmt::format("Intel's compiler did not judge this model: it went to the driver's own compiler {}. "
+                                "Set NPU_COMPILER_TYPE=PLUGIN.",
+                                version().short_text()));
+    }
+    protocol::Analysis analysis = checked_analysis(parts, parsed, faults, std::move(real.outputs));
+    payload.model = std::move(analysis.arguments);
+    payload.model.options = std::move(parsed.options);
+    payload.review = intel_ ? review_by_intel(analysis.operations) : review_by_limits(analysis.operations, payload);
+    if (call_number == 0) {
+        enforce_compiled(*machine_, payload, parts.xml);
+    }
+    if (is_weightless) {
+        const std::vector<std::string> graphs = weightless_payloads(payload, parts, analysis.original_weights);
+        for (const std::string& graph :
+             is_one_shot ? std::span(graphs) : std::span(graphs).subspan(std::min(call_number, graphs.size() - 1), 1)) {
+            std::copy(graph.begin(), graph.end(), allocate(graph.size()));
+        }
+        return payload.descriptor;
+    }
+    const std::string head = payload.head(parts.xml, parts.weights);
+    std::uint8_t* const start = allocate(payload.size());
+    std::uint8_t* const xml_end =
+        std::copy(parts.xml.begin(), parts.xml.end(), std::copy(head.begin(), head.end(), start));
+    std::fill(xml_end, start + payload.weights_offset(), 0);
+    given.move_weights_to(start + payload.weights_offset());
+    return payload.descriptor;
+}
+
+std::string Compiler::supported_layers(Bytes serialized, std::string_view flags) const {
+    checked_flags(flags);
+    const GivenModel given(serialized);
+    const SharedModel model(given.parts());
+    std::string layers;
+    for (const Operation& operation : model.engine().call(protocol::ListOperations{model.ranges()})) {
+        if (!is_refused_by(machine_->profile.faults, operation)) {
+            layers += fmt::format("<{}>", operation.name);
+        }
+    }
+    return layers;
+}
+
+}  // namespace opennpu::virtual_npu

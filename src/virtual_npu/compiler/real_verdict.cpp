@@ -1,0 +1,100 @@
+#include "virtual_npu/compiler/real_verdict.hpp"
+
+#include <fmt/core.h>
+
+#include "base/checksum.hpp"
+#include "base/error.hpp"
+#include "formats/elf.hpp"
+#include "formats/model_parts.hpp"
+#include "intel_compiler/client/answers.hpp"
+
+namespace opennpu::virtual_npu {
+namespace {
+
+/// OpenVINO numbers the names that it makes up, by how many nodes the process has made so far.
+std::uint64_t checksum_without_name_numbers(std::string_view xml) {
+    constexpr std::string_view kName = " name=\"";
+    RunningChecksum sum;
+    for (std::size_t start = xml.find(kName); start != std::string_view::npos; start = xml.find(kName)) {
+        const std::size_t end = std::min(xml.find('"', start + kName.size()), xml.size());
+        sum.add(as_bytes(xml.substr(0, xml.find_last_not_of("0123456789", end - 1) + 1)));
+        xml.remove_prefix(end);
+    }
+    sum.add(as_bytes(xml));
+    return sum.value();
+}
+
+Json compile_for_verdict(IntelCompiler& compiler, const vcl::DeviceDesc& device, Bytes serialized,
+                         const std::string& flags, bool is_weightless) {
+    std::vector<std::uint8_t> payload;
+    const auto allocate = [&](std::size_t size) { return payload.resize(size), payload.data(); };
+    CompilerAnswer answer = compiler.ask(
+        {{.ask = is_weightless ? protocol::Ask::CompileWeightless : protocol::Ask::Compile, .device = device},
+         flags,
+         serialized},
+        allocate);
+    // That says nothing of the model. Intel's library mostly reports it in the words of std::bad_alloc alone.
+    if (answer.head.result == vcl::Result::OutOfMemory || answer.refusal.find("bad_alloc") != std::string::npos ||
+        answer.refusal.find("bad allocation") != std::string::npos) {
+        answer.require_success();
+    }
+    if (!answer.refusal.empty()) {
+        return {{"refusal", answer.refusal}};
+    }
+    const ElfFacts facts = ElfFacts::read(Source(payload));
+    Json shapes = Json::array();
+    for (const Port& output : facts.graph.outputs) {
+        Json& shape = shapes.emplace_back(Json::array());
+        for (const Dimension& size : output.shape) {
+            shape.push_back(size.most);
+        }
+    }
+    return {{"descriptor", answer.text.empty() ? facts.descriptor : answer.text},
+            {"estimate_ms", or_null(facts.estimate_ms)},
+            {"outputs", shapes}};
+}
+
+}  // namespace
+
+RealVerdict real_verdict(IntelCompiler& compiler, const Profile& machine, Bytes serialized, ParsedFlags flags,
+                         bool is_weightless) {
+    if (is_weightless) {  // One call says as much as many, and its last graph is the main one.
+        flags.options["NPU_SEPARATE_WEIGHTS_VERSION"] = "ONE_SHOT";
+    }
+    vcl::DeviceDesc device;
+    if (machine.driver) {
+        device = {
+            .pci_id = machine.pci_id, .revision = static_cast<std::uint16_t>(machine.stepping), .tiles = machine.tiles};
+    }
+    ParsedFlags telling = flags;
+    telling.options.erase("LOG_LEVEL");
+    telling.options.erase("COMPILATION_NUM_THREADS");
+    const ModelParts parts = ModelParts::of(serialized);
+    const std::string question = fmt::format("{} {} {} {} {} {:x} {:x}", compiler.location().identity, device.pci_id,
+                                             device.revision, device.tiles, telling.text(), checksum(parts.weights),
+                                             checksum_without_name_numbers(as_text(parts.xml)));
+    // A refusal names nodes, so it holds only for the very same names.
+    const std::string exact_question = fmt::format("{} {:x}", question, checksum(parts.xml));
+    std::optional<Json> answer = recall_answer(question);
+    answer = answer ? answer : recall_answer(exact_question);
+    if (!answer) {
+        answer = compile_for_verdict(compiler, device, serialized, flags.text(), is_weightless);
+        remember_answer(answer->contains("refusal") ? exact_question : question, *answer);
+    }
+    if (answer->contains("refusal")) {
+        throw Error::from_text(answer->at("refusal").get<std::string>());
+    }
+    RealVerdict verdict{answer->at("descriptor")};
+    if (const Json& estimate = answer->at("estimate_ms"); !estimate.is_null()) {
+        verdict.estimate_ms = estimate;
+    }
+    for (const Json& shape : answer->at("outputs")) {
+        Port& output = verdict.outputs.emplace_back();
+        for (const Json& bound : shape) {
+            output.shape.push_back({0, bound});
+        }
+    }
+    return verdict;
+}
+
+}  // namespace opennpu::virtual_npu

@@ -1,0 +1,147 @@
+#include "virtual_npu/compiler/review.hpp"
+
+#include <fmt/core.h>
+
+#include "base/checksum.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "compat/limits/compiler_limits.hpp"
+#include "formats/requirements.hpp"
+#include "virtual_npu/engine_client/shared_model.hpp"
+
+namespace opennpu::virtual_npu {
+namespace {
+
+constexpr std::string_view kIntelsCompiler = "Intel";
+
+/// A plugin loads what it has compiled on the same thread, and the findings are not to be told twice.
+thread_local std::pair<const Machine*, std::uint64_t> just_reported;
+
+void add_types(const Operation& operation, Review::Types& types) {
+    types.try_emplace(operation.type, operation.name);
+    for (const Operation& inner : operation.inner) {
+        add_types(inner, types);
+    }
+}
+
+Review::Types types_in(std::span<const Operation> operations) {
+    Review::Types types;
+    for (const Operation& operation : operations) {
+        add_types(operation, types);
+    }
+    return types;
+}
+
+Review::Types::const_iterator refused_among(const Review::Types& types, const Faults& faults) {
+    return std::find_if(types.begin(), types.end(), [&](const auto& used) {
+        return std::any_of(faults.refused_operations.begin(), faults.refused_operations.end(),
+                           [&](const std::string& refused) { return equal_ignoring_case(refused, used.first); });
+    });
+}
+
+void require_types(const Faults& faults, const Review::Types& types) {
+    if (const auto refused = refused_among(types, faults); refused != types.end()) {
+        throw Error(
+            fmt::format("The operation {} of type {} is not supported.", quote(refused->second), refused->first), {},
+            "run that part on the CPU, with HETERO:NPU,CPU.");
+    }
+}
+
+void report_findings(const Machine& machine, const std::vector<Finding>& findings, bool is_quiet) {
+    for (const Finding& finding : findings) {
+        machine.record_finding("compiler", finding);
+    }
+    const std::string text =
+        findings[0].message + (findings.size() > 1 ? fmt::format(" It refuses {} more.", findings.size() - 1) : "");
+    if (machine.profile.strict) {
+        throw Error("The model would not compile on that machine.", text,
+                    findings[0].hint + " A profile with +real-compiler asks the compiler itself.");
+    }
+    if (!is_quiet) {
+        Log(LogLevel::Error)
+            .notice(text + " The virtual NPU runs the model all the same, since its profile is lenient.");
+    }
+}
+
+/// Under +real-compiler, only the compiler of a driver that is older than Intel's library stays virtual.
+void require_real_verdict(const Profile& profile, const VirtualPayload& payload) {
+    const bool is_own = profile.compiler && !profile.plugin_compiler &&
+                        Descriptor::parse(payload.descriptor).compiler == profile.compiler->version;
+    if (!is_own) {
+        throw Error("Intel's compiler has not judged this payload.", "it was compiled without +real-compiler.",
+                    "compile the model again, or leave that modifier out.");
+    }
+}
+
+/// Another release knew other limits. The IR of a weightless payload cannot be read without its weights.
+bool needs_new_review(const Profile& profile, const VirtualPayload& payload) {
+    const auto is_weight = [](const Port& port) { return port.name.starts_with(ze::kTransformedWeightsPrefix); };
+    return payload.review.judge != opennpu_version() && profile.execute &&
+           std::none_of(payload.model.inputs.begin(), payload.model.inputs.end(), is_weight);
+}
+
+}  // namespace
+
+Review review_by_limits(const std::vector<Operation>& operations, const VirtualPayload& payload) {
+    const Descriptor target = Descriptor::parse(payload.descriptor);
+    OptionTexts options = payload.model.options;
+    options["NPU_TILES"] = target.tiles ? std::to_string(*target.tiles) : "-1";
+    std::vector<Finding> findings =
+        find_limits(operations, target.compiler.value_or(kLastMeasuredCompiler), target.platform, options);
+    findings.resize(std::min(findings.size(), Review::kMostFindings));
+    return {opennpu_version(), std::move(findings), types_in(operations)};
+}
+
+Review review_by_intel(const std::vector<Operation>& operations) {
+    return {.judge = std::string(kIntelsCompiler), .types = types_in(operations)};
+}
+
+bool is_refused_by(const Faults& faults, const Operation& operation) {
+    const Review::Types types = types_in({&operation, 1});
+    return refused_among(types, faults) != types.end();
+}
+
+void require_operations(const Faults& faults, const std::vector<Operation>& operations) {
+    require_types(faults, types_in(operations));
+}
+
+void enforce_compiled(const Machine& machine, const VirtualPayload& payload, Bytes xml) {
+    if (!payload.review.findings.empty()) {
+        report_findings(machine, payload.review.findings, payload.model.has_option("LOG_LEVEL", "LOG_NONE"));
+        just_reported = {&machine, checksum(xml)};
+    }
+}
+
+void enforce_loaded(const Machine& machine, const VirtualPayload& payload, const ModelParts& parts) {
+    const Profile& profile = machine.profile;
+    std::optional<Review> renewed;
+    // Before payloads had a review, only those that Intel's compiler had accepted had an estimate.
+    if (payload.review.judge != kIntelsCompiler && !payload.estimate_ms) {
+        if (profile.real_compiler) {
+            require_real_verdict(profile, payload);
+        }
+        if (needs_new_review(profile, payload)) {
+            const SharedModel model(parts);
+            renewed = review_by_limits(model.engine().call(protocol::ListOperations{model.ranges()}), payload);
+        }
+    }
+    const Review& review = renewed ? *renewed : payload.review;
+    require_types(profile.faults, review.types);
+    if (!review.findings.empty() && std::exchange(just_reported, {}) != std::pair(&machine, payload.xml_checksum)) {
+        report_findings(machine, review.findings, /*is_quiet=*/false);
+    }
+}
+
+std::string tally_name_in(Bytes xml) {
+    constexpr std::string_view kName = "<net name=\"";
+    const std::string_view text = as_text(xml);
+    const std::size_t found = text.find(kName);
+    const std::string_view name = found == std::string_view::npos ? "" : text.substr(found + kName.size());
+    std::size_t layers = 0;
+    for (std::size_t at = text.find("<layer "); at != std::string_view::npos; at = text.find("<layer ", at + 1)) {
+        ++layers;
+    }
+    return tally_name(name.substr(0, name.find('"')), layers);
+}
+
+}  // namespace opennpu::virtual_npu

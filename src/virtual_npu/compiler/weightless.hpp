@@ -1,0 +1,14 @@
+#pragma once
+
+#include "formats/model_parts.hpp"
+#include "formats/virtual_payload.hpp"
+#include "virtual_npu/engine_process/engine_protocol.hpp"
+
+namespace opennpu::virtual_npu {
+
+/// The payloads of a weightless compile: the init graphs, and last the main one. `head` is that of the full payload.
+/// docs/formats.md has their form.
+std::vector<std::string> weightless_payloads(VirtualPayload head, const ModelParts& parts,
+                                             const std::vector<protocol::OriginalWeight>& marked);
+
+}  // namespace opennpu::virtual_npu

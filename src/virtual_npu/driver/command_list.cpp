@@ -1,0 +1,132 @@
+#include "virtual_npu/driver/command_list.hpp"
+
+namespace opennpu::virtual_npu {
+
+void command::Execute::bind(std::size_t argument, const void* memory) {
+    graph->argument(argument);
+    const auto allocation = graph->context->find(memory);
+    buffers[argument] = static_cast<std::uint8_t*>(const_cast<void*>(memory));
+    allocations.resize(buffers.size());
+    allocations[argument] = allocation ? allocation->id : 0;
+}
+
+void CommandList::append(std::optional<Command> command, Ordering ordering) {
+    using command::EventStep;
+    if (closed) {
+        throw Refusal(ze::Result::InvalidArgument, "The command list is closed.");
+    }
+    for (std::uint32_t index = 0; index < ordering.wait_count; ++index) {
+        commands.emplace_back(EventStep{share(as<Event>((&deref(ordering.waits))[index])), EventStep::Wait});
+    }
+    if (command) {
+        commands.push_back(std::move(*command));
+    }
+    if (ordering.signal != nullptr) {
+        commands.emplace_back(EventStep{share(as<Event>(ordering.signal)), EventStep::Signal});
+    }
+}
+
+namespace {
+
+void change_argument(CommandList& list, const ze::MutableGraphArgumentDesc& change) {
+    for (Command& command : list.commands) {
+        auto* execute = std::get_if<command::Execute>(&command);
+        if (execute != nullptr && execute->id == change.command && execute->id != 0) {
+            execute->bind(change.argument, change.value);
+            return;
+        }
+    }
+    throw Refusal(ze::Result::InvalidArgument, "The list has no mutable command with that id.");
+}
+
+}  // namespace
+}  // namespace opennpu::virtual_npu
+
+namespace opennpu::ze {
+
+Result zeCommandListCreate(Context* context, Device* /*device*/, const CommandListDesc* /*desc*/, CommandList** list) {
+    return guarded([&] { deref(list) = npu::create<npu::CommandList>(as<npu::Context>(context)); });
+}
+
+Result zeCommandListDestroy(CommandList* list) { return npu::destroy<npu::CommandList>(list); }
+
+Result zeCommandListClose(CommandList* list) {
+    return guarded([&] { as<npu::CommandList>(list).closed = true; });
+}
+
+Result zeCommandListReset(CommandList* list) {
+    return guarded([&] {
+        auto& own = as<npu::CommandList>(list);
+        own.context->machine->trace("reset_list", {});
+        own.commands.clear();
+        own.recording = std::make_shared<int>();
+        own.predecessors.clear();
+        own.closed = false;
+        own.promised_id = 0;
+    });
+}
+
+// The commands of a list run one after another, so a barrier is only its events.
+Result zeCommandListAppendBarrier(CommandList* list, Event* signal, std::uint32_t wait_count, Event** waits) {
+    return guarded([&] { as<npu::CommandList>(list).append(std::nullopt, {signal, wait_count, waits}); });
+}
+
+Result zeCommandListAppendSignalEvent(CommandList* list, Event* event) {
+    return zeCommandListAppendBarrier(list, event, 0, nullptr);
+}
+
+Result zeCommandListAppendWaitOnEvents(CommandList* list, std::uint32_t count, Event** events) {
+    return zeCommandListAppendBarrier(list, nullptr, count, events);
+}
+
+Result zeCommandListAppendEventReset(CommandList* list, Event* event) {
+    using npu::command::EventStep;
+    return guarded([&] {
+        as<npu::CommandList>(list).append(EventStep{share(as<npu::Event>(event)), EventStep::Reset}, {});
+    });
+}
+
+Result zeCommandListAppendMemoryCopy(CommandList* list, void* to, const void* from, std::size_t size, Event* signal,
+                                     std::uint32_t wait_count, Event** waits) {
+    return guarded([&] {
+        as<npu::CommandList>(list).append(npu::command::Copy{to, from, size}, {signal, wait_count, waits});
+    });
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the command writes there.
+Result zeCommandListAppendWriteGlobalTimestamp(CommandList* list, std::uint64_t* to, Event* signal,
+                                               std::uint32_t wait_count, Event** waits) {
+    return guarded([&] {
+        as<npu::CommandList>(list).append(npu::command::Timestamp{to}, {signal, wait_count, waits});
+    });
+}
+
+Result zeCommandListGetNextCommandIdExp(CommandList* list, const MutableCommandIdDesc* desc, std::uint64_t* command) {
+    return guarded([&] {
+        auto& own = as<npu::CommandList>(list);
+        own.context->machine->require(kMutableListExtension, {1, 0}, "zeCommandListGetNextCommandIdExp");
+        if (deref(desc).flags != MutableCommandIdDesc::kOriginalGraphArguments) {
+            own.context->machine->require(kMutableListExtension, {1, 1},
+                                          "That flag of zeCommandListGetNextCommandIdExp");
+        }
+        deref(command) = own.promised_id = own.commands.size() + 1;
+    });
+}
+
+Result zeCommandListUpdateMutableCommandsExp(CommandList* list, const MutableCommandsDesc* desc) {
+    using Change = MutableGraphArgumentDesc;
+    return guarded([&] {
+        auto& own = as<npu::CommandList>(list);
+        const auto apply = [&](Version since, std::uint32_t type) {
+            const auto change = [&](const Change& one) {
+                own.context->machine->require(kMutableListExtension, since, "zeCommandListUpdateMutableCommandsExp");
+                npu::change_argument(own, one);
+            };
+            for_each_chained<Change>(deref(desc).next, change, type);
+        };
+        apply({1, 0}, Change::kOriginalType);
+        apply({1, 1}, Change::kType);
+    });
+}
+
+}  // namespace opennpu::ze

@@ -1,0 +1,220 @@
+#include "virtual_npu/driver/context.hpp"
+
+#include <fmt/format.h>
+#include <linux/futex.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/json.hpp"
+#include "level_zero/declarations/npu_extensions.hpp"
+#include "os/page_buffer.hpp"
+
+namespace opennpu::virtual_npu {
+namespace {
+
+/// Asks the kernel to add 0 to the word, which fails where a write would crash, and disturbs no other thread.
+bool can_write_to(std::uint8_t* word) {
+    return syscall(SYS_futex, word, FUTEX_WAKE_OP_PRIVATE, 0, nullptr, word,
+                   FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0)) >= 0 ||
+           errno != EFAULT;
+}
+
+}  // namespace
+
+void* Context::allocate(std::size_t size) {
+    if (size == 0) {
+        throw Refusal(ze::Result::UnsupportedSize, "An allocation cannot be empty.");
+    }
+    auto allocation = std::make_shared<Allocation>();
+    allocation->claim.emplace(machine, size);
+    allocation->bytes = allocation->buffer.emplace(size).pages();
+    return add(allocation);
+}
+
+void* Context::import(MutableBytes memory, bool read_only) {
+    machine->require(ze::kSystemMemoryExtension, {1, 0}, "Importing memory");
+    if (memory.empty() || !is_page_aligned(memory)) {
+        throw Refusal(ze::Result::UnsupportedAlignment, "Imported memory must be whole pages.");
+    }
+    // The real driver pins the pages, which fails for the same two reasons.
+    if (msync(memory.data(), memory.size(), MS_ASYNC) != 0) {
+        throw Refusal(ze::Result::InvalidArgument, "That memory is not mapped.");
+    }
+    if (!read_only && !(can_write_to(memory.data()) && can_write_to(memory.last(kPageSize).data()))) {
+        throw Refusal(ze::Result::InvalidArgument, "That memory is read-only, and was not imported as such.");
+    }
+    auto allocation = std::make_shared<Allocation>();
+    allocation->bytes = memory;
+    allocation->is_read_only = read_only;
+    if (machine->traces()) {
+        machine->trace("import_memory", {{"size", memory.size()}});
+    }
+    return add(allocation);
+}
+
+void* Context::import_dma_buf(int descriptor) {
+    struct stat status {};
+    const auto size = fstat(descriptor, &status) == 0 ? static_cast<std::size_t>(status.st_size) : 0;
+    void* const start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (start == MAP_FAILED) {
+        throw Refusal(ze::Result::InvalidArgument, "That descriptor is no buffer that can be read and written.");
+    }
+    std::shared_ptr<void> mapping(start, [size](void* pages) { munmap(pages, size); });
+    auto allocation = std::make_shared<Allocation>();
+    allocation->mapping = std::move(mapping);
+    allocation->bytes = {static_cast<std::uint8_t*>(start), size};
+    if (machine->traces()) {
+        machine->trace("import_dma_buf", {{"size", size}});
+    }
+    return add(allocation);
+}
+
+void* Context::add(const std::shared_ptr<Allocation>& allocation) {
+    const MutableBytes bytes = allocation->bytes;
+    std::vector<std::shared_ptr<const Allocation>> stale;
+    const std::scoped_lock lock(fork_mutex());
+    allocation->id = ++last_id_;
+    auto overlap = allocations_.lower_bound(bytes.data());
+    if (overlap != allocations_.begin() && std::to_address(std::prev(overlap)->second->bytes.end()) > bytes.data()) {
+        --overlap;
+    }
+    while (overlap != allocations_.end() && overlap->first < std::to_address(bytes.end())) {
+        if (!allocation->buffer && !allocation->mapping) {
+            throw Refusal(ze::Result::InvalidArgument, "That memory is already the driver's.");
+        }
+        // The system gave us these addresses, so whoever imported them has freed them since.
+        if (overlap->first == bytes.data()) {
+            throw Refusal(ze::Result::OutOfDeviceMemory,
+                          "New memory has the address of an import that was never freed.");
+        }
+        stale.push_back(overlap->second);
+        overlap = allocations_.erase(overlap);
+    }
+    allocations_.emplace(bytes.data(), allocation);
+    return bytes.data();
+}
+
+void Context::free(void* memory) {
+    std::unique_lock lock(fork_mutex());
+    const auto freed = allocations_.extract(static_cast<const std::uint8_t*>(memory));
+    lock.unlock();
+    machine->note_call("zeMemFree");
+    if (freed && !freed.mapped()->buffer) {
+        machine->trace("end_import", {});
+    }
+    if (!freed) {
+        throw Refusal(ze::Result::InvalidArgument, "That address starts no allocation.");
+    }
+}
+
+std::shared_ptr<const Allocation> Context::find(const void* address) const {
+    const auto* byte = static_cast<const std::uint8_t*>(address);
+    const std::scoped_lock lock(fork_mutex());
+    const auto next = allocations_.upper_bound(byte);
+    if (next == allocations_.begin()) {
+        return nullptr;
+    }
+    const auto& [start, allocation] = *std::prev(next);
+    return byte < start + allocation->bytes.size() ? allocation : nullptr;
+}
+
+std::shared_ptr<const Allocation> Context::require_reachable(const void* address, std::size_t size) const {
+    auto allocation = find(address);
+    if (!allocation ||
+        size > allocation->bytes.size() - (static_cast<const std::uint8_t*>(address) - allocation->bytes.data())) {
+        throw Refusal(ze::Result::InvalidArgument, fmt::format("{} bytes at {} are not driver memory.", size, address));
+    }
+    return allocation;
+}
+
+bool Context::admit_inference() {
+    if (!doomed_ && machine->loses_device_now()) {
+        doomed_ = true;
+    }
+    return !doomed_;
+}
+
+void Context::lose() {
+    lost_ = true;
+    throw Refusal(ze::Result::DeviceLost, "The device was lost.");
+}
+
+void Context::require_alive() {
+    if (lost_) {
+        lose();
+    }
+}
+
+}  // namespace opennpu::virtual_npu
+
+namespace opennpu::ze {
+
+Result zeContextCreate(Driver* driver, const ContextDesc* /*desc*/, Context** context) {
+    return guarded([&] { deref(context) = npu::create<npu::Context>(as<npu::Driver>(driver).machine); });
+}
+
+Result zeContextDestroy(Context* context) {
+    guarded([&] { as<npu::Context>(context).machine->note_call("zeContextDestroy"); });
+    return npu::destroy<npu::Context>(context);
+}
+
+Result zeMemAllocHost(Context* context, const HostMemoryDesc* desc, std::size_t size, std::size_t alignment,
+                      void** memory) {
+    return guarded([&] {
+        auto& owner = as<npu::Context>(context);
+        deref(memory) = nullptr;
+        const auto* const link = static_cast<const Link*>(deref(desc).next);
+        if (link == nullptr) {
+            if (alignment > kPageSize) {
+                throw Refusal(Result::UnsupportedAlignment, "Memory is aligned to pages, and no further.");
+            }
+            *memory = owner.allocate(size);
+        } else if (link->next == nullptr && link->type == SystemMemoryDesc::kType) {
+            const auto& system = *static_cast<const SystemMemoryDesc*>(desc->next);
+            *memory = owner.import({static_cast<std::uint8_t*>(system.memory), system.size},
+                                   (desc->flags & (HostMemoryDesc::kWriteCombined | HostMemoryDesc::kReadOnly)) != 0);
+        } else if (const auto* import = static_cast<const DescriptorImportDesc*>(desc->next);
+                   link->next == nullptr && link->type == DescriptorImportDesc::kType &&
+                   import->kind == ExternalMemoryProperties::kDmaBuf) {
+            *memory = owner.import_dma_buf(import->descriptor);
+        } else {  // Fresh memory in its place would give wrong results and no error.
+            throw Refusal(Result::UnsupportedFeature,
+                          fmt::format("The virtual NPU knows no memory by the descriptor {:#x}.", link->type));
+        }
+    });
+}
+
+Result zeMemFree(Context* context, void* memory) {
+    return guarded([&] { as<npu::Context>(context).free(memory); });
+}
+
+Result zeMemGetAllocProperties(Context* context, const void* memory, AllocationProperties* properties,
+                               Device** /*device*/) {
+    return guarded([&] {
+        const auto allocation = as<npu::Context>(context).find(memory);
+        if (!allocation) {
+            return Result::NotAvailable;
+        }
+        deref(properties).id = allocation->id;
+        // For an import too, as in Intel's driver. Its plugin until 2026.3 fails on the kind that 1.18 has for that.
+        properties->kind = AllocationProperties::Host;
+        properties->page_size = kPageSize;
+        return Result::Success;
+    });
+}
+
+Result zeMemGetAddressRange(Context* context, const void* memory, void** base, std::size_t* size) {
+    return guarded([&] {
+        const MutableBytes bytes = as<npu::Context>(context).require_reachable(memory, 1)->bytes;
+        if (base != nullptr) {
+            *base = bytes.data();
+        }
+        if (size != nullptr) {
+            *size = bytes.size();
+        }
+    });
+}
+
+}  // namespace opennpu::ze

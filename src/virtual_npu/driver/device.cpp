@@ -1,0 +1,103 @@
+// What the device says of itself, and of runtime requirements.
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "virtual_npu/driver/graph.hpp"
+
+namespace opennpu::ze {
+
+namespace {
+
+const npu::Machine& with_runtime_requirements(Device* device) {
+    const npu::Machine& machine = as<npu::Device>(device).machine;
+    if (machine.profile.driver->api < Version{1, 16}) {
+        throw Refusal(Result::UnsupportedFeature, "Runtime requirements need Level Zero 1.16.");
+    }
+    return machine;
+}
+
+}  // namespace
+
+Result zeDeviceGet(Driver* driver, std::uint32_t* count, Device** devices) {
+    return guarded([&] {
+        Device* const device = &as<npu::Driver>(driver).machine.device;
+        answer(std::span(&device, 1), count, devices);
+    });
+}
+
+Result zeDeviceGetSubDevices(Device* /*device*/, std::uint32_t* count, Device** /*devices*/) {
+    return guarded([&] { deref(count) = 0; });
+}
+
+Result zeDeviceGetProperties(Device* device, DeviceProperties* properties) {
+    constexpr std::uint32_t kIntel = 0x8086;
+    constexpr Uuid kUuid{0x80, 0xd1, 0xd1, 0x1e, 0xb7, 0x38, 0x11, 0xea,
+                         0xb3, 0xde, 0x02, 0x42, 0xac, 0x13, 0x00, 0x04};
+    return guarded([&] {
+        const npu::Machine& machine = as<npu::Device>(device).machine;
+        const Profile& profile = machine.profile;
+        DeviceProperties& out = deref(properties);
+        out.kind = DeviceProperties::kKindNpu;
+        out.vendor_id = kIntel;
+        out.pci_id = profile.pci_id;
+        out.flags = DeviceProperties::kFlagIntegrated;
+        out.revision = profile.stepping;
+        out.clock_hz = profile.clock_mhz * 1'000'000;
+        out.largest_allocation = machine.memory_total();
+        out.hardware_contexts = 64;
+        out.highest_queue_priority = 2;
+        out.threads_per_unit = out.subslices_per_tile = 1;
+        out.operations_per_cycle = out.units_per_subslice = profile.operations_per_cycle;
+        out.tiles = profile.tiles;
+        const std::uint64_t hertz = machine.timer_hertz();
+        out.timer_resolution =
+            out.structure_type == DeviceProperties::kTypeWithTimerInHertz ? hertz : 1'000'000'000 / hertz;
+        out.timestamp_bits = 64;
+        out.uuid = kUuid;
+        to_field(out.name, fmt::format("OpenNPU virtual NPU ({})", printable(profile.name)));
+    });
+}
+
+Result zeDevicePciGetPropertiesExt(Device* /*device*/, PciProperties* properties) {
+    constexpr std::uint32_t kUsualSlot = 0xb;
+    return guarded([&] {
+        deref(properties).domain = properties->bus = properties->function = 0;
+        properties->device = kUsualSlot;
+    });
+}
+
+Result zeDeviceGetCommandQueueGroupProperties(Device* /*device*/, std::uint32_t* count, QueueGroupProperties* groups) {
+    return guarded([&] {
+        if (groups != nullptr && deref(count) > 0) {
+            groups->flags = QueueGroupProperties::kCompute | QueueGroupProperties::kCopy;
+            groups->queues = 1;
+        }
+        deref(count) = 1;
+    });
+}
+
+Result zeDeviceGetExternalMemoryProperties(Device* device, ExternalMemoryProperties* properties) {
+    return guarded([&] {
+        const bool imports{as<npu::Device>(device).machine.profile.extension(kSystemMemoryExtension)};
+        deref(properties).memory_imports =
+            ExternalMemoryProperties::kDmaBuf | (imports ? ExternalMemoryProperties::kHostAllocation : 0);
+    });
+}
+
+Result zeDeviceGetRuntimeRequirements(Device* device, const void* source, std::size_t* size, char* text) {
+    return guarded([&] {
+        with_runtime_requirements(device);
+        Graph* graph = nullptr;
+        for_each_chained<GraphRequirementsDesc>(source, [&](const auto& desc) { graph = desc.graph; });
+        answer_text(as<npu::Graph>(graph).payload().descriptor, size, text);
+    });
+}
+
+Result zeDeviceValidateRuntimeRequirements(Device* device, const char* text, RequirementsVerdict* verdict) {
+    return guarded([&] {
+        const Verdict judged = judge(std::string_view(&deref(text)), with_runtime_requirements(device).facts()).verdict;
+        deref(verdict).value = judged == Verdict::Unsupported ? RequirementsVerdict::NotMet : RequirementsVerdict::Met;
+    });
+}
+
+}  // namespace opennpu::ze

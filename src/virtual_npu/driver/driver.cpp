@@ -1,0 +1,134 @@
+// Finding the driver, and what it says of itself.
+#include <fmt/format.h>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "virtual_npu/driver/extensions.hpp"
+#include "virtual_npu/driver/queue.hpp"
+
+namespace opennpu::virtual_npu {
+namespace {
+
+using ze::Result;
+
+std::vector<ze::Extension> extensions_of(const Profile& profile) {
+    std::vector<ze::Extension> list;
+    const auto add = [&](std::string_view name, Version version) {
+        list.push_back({{}, version.packed()});
+        to_field(list.back().name, name);
+    };
+    // As on real drivers: the graph extension has aliases up to 1.8, and at first only they told its version.
+    const Version graph = profile.extension(ze::kGraphExtension);
+    for (const auto& [name, version] : profile.extensions) {
+        add(name, name == ze::kGraphExtension && graph <= Version{1, 6} ? Version{1, 0} : version);
+    }
+    for (std::uint16_t minor = 2; Version{1, minor} <= std::min(graph, Version{1, 8}); ++minor) {
+        add(fmt::format("{}_1_{}", ze::kGraphExtension, minor), {1, minor});
+    }
+    add(ze::kDdiHandlesExtension, {1, 0});
+    add(virtual_abi::kExtension, {1, 0});
+    return list;
+}
+
+Result set_workload(ze::Queue* queue, ze::Workload workload) {
+    return guarded([&] {
+        const Machine& machine = *as<Queue>(queue).context->machine;
+        machine.trace("set_workload", {{"background", workload == ze::Workload::Background}});
+    });
+}
+
+Result set_context_properties(ze::Context* context, const ze::ContextProperties* properties) {
+    return guarded([&] {
+        const bool prune = (deref(properties).options & ze::ContextProperties::kPruneWhenIdle) != 0;
+        as<Context>(context).machine->trace("set_idle_pruning", {{"enabled", prune}});
+    });
+}
+
+Result release_context_memory(ze::Context* context) {
+    return guarded([&] { as<Context>(context).machine->trace("release_context_memory", {}); });
+}
+
+Result get_extension(ze::Driver* driver, const ze::ExtensionRequest* request) {
+    return request == nullptr ? Result::NullPointer
+                              : ze::zeDriverGetExtensionFunctionAddress(driver, request->name, request->table);
+}
+
+const void* table_of(const Profile& profile, std::string_view name) {
+    static constexpr ze::QueueTable kQueueTable{set_workload};
+    static constexpr ze::ContextTable kContextTable{set_context_properties, release_context_memory};
+    static constexpr ze::DriverTable kDriverTable{get_extension};
+    const std::array<std::pair<std::string_view, const void*>, 5> tables{{{ze::kGraphExtension, &graph_table()},
+                                                                          {ze::kProfilingExtension, &profiling_table()},
+                                                                          {ze::kQueueExtension, &kQueueTable},
+                                                                          {ze::kContextExtension, &kContextTable},
+                                                                          {ze::kDriverExtension, &kDriverTable}}};
+    for (const auto& [extension, table] : tables) {
+        if (name.starts_with(extension) && profile.extension(extension)) {
+            return table;
+        }
+    }
+    throw Refusal(Result::UnsupportedFeature, fmt::format("The driver has no extension {}.", quote(name)));
+}
+
+ze::Driver* driver_of(Machine& machine) {
+    if (!machine.profile.driver) {
+        throw Refusal(Result::Uninitialized, fmt::format("The profile {} has no driver.", quote(machine.profile.name)));
+    }
+    return &machine.driver;
+}
+
+}  // namespace
+}  // namespace opennpu::virtual_npu
+
+namespace opennpu::ze {
+
+Result zeInit(std::uint32_t kinds) {
+    std::uint32_t count = 0;
+    return kinds == 0 || (kinds & kNpuDrivers) != 0 ? zeDriverGet(&count, nullptr) : Result::Uninitialized;
+}
+
+Result zeInitDrivers(std::uint32_t* count, Driver** drivers, const InitDriversDesc* desc) {
+    return guarded([&] {
+        npu::Machine* named = nullptr;
+        for_each_chained<virtual_abi::MachineDesc>(
+            deref(desc).next, [&](const auto& given) { named = &as<npu::Machine>(given.machine); });
+        Driver* const driver = npu::driver_of(named != nullptr ? *named : npu::Machine::process_default());
+        answer(std::span(&driver, (desc->kinds & kNpuDrivers) != 0 ? 1 : 0), count, drivers);
+    });
+}
+
+Result zeDriverGet(std::uint32_t* count, Driver** drivers) {
+    const InitDriversDesc desc;
+    return zeInitDrivers(count, drivers, &desc);
+}
+
+Result zeDriverGetApiVersion(Driver* driver, std::uint32_t* version) {
+    return guarded([&] { deref(version) = as<npu::Driver>(driver).machine.profile.driver->api.packed(); });
+}
+
+Result zeDriverGetProperties(Driver* driver, DriverProperties* properties) {
+    return guarded([&] {
+        deref(properties).uuid = kNpuDriverUuid;
+        properties->version = as<npu::Driver>(driver).machine.profile.driver->version;
+        for_each_chained<DdiHandlesProperties>(properties->next, [](auto& handles) { handles.supported = 1; });
+    });
+}
+
+Result zeDriverGetExtensionProperties(Driver* driver, std::uint32_t* count, Extension* extensions) {
+    return guarded([&] { answer(npu::extensions_of(as<npu::Driver>(driver).machine.profile), count, extensions); });
+}
+
+Result zeDriverGetExtensionFunctionAddress(Driver* driver, const char* name, void** table) {
+    return guarded([&] {
+        deref(table) = const_cast<void*>(npu::table_of(as<npu::Driver>(driver).machine.profile, &deref(name)));
+    });
+}
+
+Result zeDriverGetLastErrorDescription(Driver* driver, const char** text) {
+    return guarded([&] {
+        as<npu::Driver>(driver);
+        deref(text) = last_error().c_str();
+    });
+}
+
+}  // namespace opennpu::ze

@@ -1,0 +1,251 @@
+#include "virtual_npu/driver/graph.hpp"
+
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "base/json.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "formats/payload.hpp"
+#include "os/page_buffer.hpp"
+#include "virtual_npu/compiler/compiler.hpp"
+#include "virtual_npu/compiler/review.hpp"
+#include "virtual_npu/engine_client/mishap_words.hpp"
+
+namespace opennpu::virtual_npu {
+
+namespace {
+
+void report_mishap(const Machine& machine, const protocol::Mishap& mishap) {
+    const Finding finding{mishap.node, mishap.type, words_for(mishap)};
+    machine.record_finding(finding_kind_of(mishap), finding, mishap.fails);
+    if (!mishap.is_repeated) {
+        Log(LogLevel::Error).notice(finding.message);
+    }
+}
+
+SharedBytes copy_of(Bytes bytes) {
+    const auto copy = std::make_shared<SharedBuffer>(bytes.size());
+    return {copy->write(0, bytes), copy};
+}
+
+}  // namespace
+
+template <class Step>
+void Graph::tallied(Step step) {
+    try {
+        step();
+    } catch (const Error& error) {
+        context->machine->tally.note_refusal(tally_name_, error.reason());
+        throw;
+    }
+}
+
+Graph::Graph(Context& owner, const ze::GraphDesc& desc)
+    : context(share(owner)), was_compiled_(desc.format == ze::GraphFormat::Model) {
+    const Machine& machine = *context->machine;
+    const auto has = [&](std::uint32_t flag) { return (desc.flags & flag) != 0; };
+    context->require_alive();
+    if (has(ze::GraphDesc::kPersistentInput)) {
+        machine.require(ze::kGraphExtension, {1, 13}, "A persistent payload");
+    }
+    if (has(ze::GraphDesc::kSecureCompile)) {
+        machine.require(ze::kGraphExtension, {1, 17}, "A secure compile");
+    }
+    if (machine.traces()) {
+        Json key;
+        for_each_chained<ze::GraphInputHash>(desc.next, [&](const ze::GraphInputHash& given) { key = given.hash; });
+        machine.trace("create_graph", {{"compile", was_compiled_},
+                                       {"cache_key", key},
+                                       {"bypass_cache", has(ze::GraphDesc::kBypassCache)},
+                                       {"secure", has(ze::GraphDesc::kSecureCompile)},
+                                       {"persistent", has(ze::GraphDesc::kPersistentInput)},
+                                       {"address", reinterpret_cast<std::uintptr_t>(desc.data)}});
+    }
+    deref(desc.data);
+    if (was_compiled_) {
+        compile(desc);
+    } else {
+        tallied([&] { take_payload(desc); });
+    }
+    const ModelParts parts{bytes_.bytes.subspan(payload_.xml_offset, payload_.xml_size),
+                           bytes_.bytes.subspan(payload_.weights_offset(), payload_.weights_size)};
+    tally_name_ = machine.tally.is_kept() && !is_init(payload_) ? tally_name_in(parts.xml) : "";
+    tallied([&] { require_fit(parts); });
+    machine.tally.note_acceptance(tally_name_);
+    for (const auto* ports : {&payload_.model.inputs, &payload_.model.outputs}) {
+        for (const Port& port : *ports) {
+            sizes_.push_back(largest_byte_size(port));
+        }
+    }
+    values_.resize(sizes_.size());
+}
+
+void Graph::require_fit(const ModelParts& parts) const {
+    const Machine& machine = *context->machine;
+    if (const Judgement judgement = judge(payload_.descriptor, machine.facts());
+        judgement.verdict == Verdict::Unsupported) {
+        throw Refusal(ze::Result::InvalidNativeBinary,
+                      Error("The payload does not fit this device.", judgement.detail()));
+    }
+    try {
+        if (!was_compiled_ && !is_init(payload_)) {
+            enforce_loaded(machine, payload_, parts);
+        }
+    } catch (const Refusal&) {  // A lost engine is no fault of the payload.
+        throw;
+    } catch (const Error& error) {
+        throw Refusal(ze::Result::InvalidNativeBinary, error);
+    }
+}
+
+void Graph::compile(const ze::GraphDesc& desc) {
+    const auto allocate = [&](std::size_t size) {
+        const auto buffer = std::make_shared<SharedBuffer>(size);
+        bytes_ = {buffer->pages().first(size), buffer};
+        return buffer->pages().data();
+    };
+    Compiler(context->machine, Compiler::Home::InDriver)
+        .compile({desc.data, desc.size}, desc.build_flags != nullptr ? desc.build_flags : "", allocate);
+    payload_ = VirtualPayload::read(Source(bytes_.bytes));
+}
+
+void Graph::take_payload(const ze::GraphDesc& desc) {
+    constexpr Version kKeepsPointer{1, 9};
+    constexpr Version kReadsInPlace{1, 14};
+    const Bytes given(desc.data, desc.size);
+    const Source source(given);
+    try {
+        if (payload_kind(source) == PayloadKind::Elf) {
+            throw Error("This is a real NPU blob, which a virtual NPU cannot run.");
+        }
+        payload_ = VirtualPayload::read(source);
+        if (context->machine->profile.execute) {
+            payload_.verify_body(source);
+        }
+    } catch (const Error& error) {
+        throw Refusal(ze::Result::InvalidNativeBinary, error);
+    }
+    const bool persistent = (desc.flags & ze::GraphDesc::kPersistentInput) != 0;
+    if (persistent && !is_page_aligned(given)) {
+        throw Refusal(ze::Result::UnsupportedAlignment, "A persistent payload must be whole pages.");
+    }
+    const Profile& profile = context->machine->profile;
+    const Version graphs = profile.extension(ze::kGraphExtension);
+    const auto holder = context->find(given.data());
+    is_in_driver_memory_ = persistent && holder && holder->buffer;
+    is_in_place_ = persistent && graphs >= kReadsInPlace && (holder || profile.extension(ze::kSystemMemoryExtension));
+    bytes_ = graphs < kKeepsPointer ? copy_of(given) : SharedBytes{given};
+}
+
+void Graph::change_profiling_pools() {
+    const bool was_busy = is_changing_pools_.exchange(true);
+    std::this_thread::sleep_for(std::chrono::microseconds(100));  // So that a race is seen, and not merely possible.
+    is_changing_pools_ = false;
+    if (was_busy) {
+        context->machine->trace("race", {{"on", "profiling pools"}});
+        throw Refusal(ze::Result::Unknown,
+                      "Two threads changed a graph's profiling pools at once. A driver has no lock there.");
+    }
+}
+
+bool Graph::profiles() const { return payload_.model.has_option("PERF_COUNT", "YES"); }
+
+const Port& Graph::argument(std::size_t index) const {
+    const ModelSummary& model = payload_.model;
+    if (index >= argument_count()) {
+        throw Refusal(ze::Result::InvalidArgument, "The graph has no such argument.");
+    }
+    return is_input(index) ? model.inputs[index] : model.outputs[index - model.inputs.size()];
+}
+
+void Graph::set_argument(std::size_t index, const void* memory) {
+    argument(index);
+    const std::scoped_lock lock(mutex_);
+    values_[index] = static_cast<std::uint8_t*>(const_cast<void*>(memory));
+}
+
+std::vector<std::uint8_t*> Graph::argument_values() const {
+    const std::scoped_lock lock(mutex_);
+    return values_;
+}
+
+std::shared_ptr<Runnable> Graph::loaded_program() {
+    const std::scoped_lock lock(mutex_);
+    if (!weights_) {
+        weights_.emplace(context->machine, is_in_place_ && is_in_driver_memory_ ? 0 : payload_.size());
+        context->machine->trace("load_weights", {});
+    }
+    if (loaded_.bytes.empty()) {
+        loaded_ = is_in_place_ || bytes_.owner ? bytes_ : copy_of(bytes_.bytes);
+    }
+    if (!program_ && context->machine->profile.execute) {
+        program_ = load_payload(payload_, loaded_.bytes, context->machine->profile.half_precision);
+    }
+    return program_;
+}
+
+void Graph::keep_failure(std::exception_ptr failure) {
+    const std::scoped_lock lock(mutex_);
+    failure_ = std::move(failure);
+    runnable_ = false;
+}
+
+void Graph::initialize() {
+    context->require_alive();
+    try {
+        tallied([&] { loaded_program(); });
+    } catch (const std::exception&) {  // Intel's plugin takes no notice, and learns of it when it submits.
+        keep_failure(std::current_exception());
+        throw;
+    }
+    runnable_ = true;
+}
+
+void Graph::require_runnable() const {
+    if (!runnable_) {
+        const std::scoped_lock lock(mutex_);
+        if (failure_) {
+            std::rethrow_exception(failure_);
+        }
+        throw Refusal(ze::Result::Uninitialized, "The graph has not been initialized.");
+    }
+}
+
+void Graph::evict() {
+    context->machine->trace("evict", {});
+    const std::scoped_lock lock(mutex_);
+    program_.reset();
+    weights_.reset();
+}
+
+std::vector<ze::LayerProfile> Graph::run(std::span<std::uint8_t* const> buffers, bool profile) {
+    std::vector<MutableBytes> arguments;
+    arguments.reserve(buffers.size());
+    for (std::uint8_t* const buffer : buffers) {
+        arguments.emplace_back(buffer, sizes_[arguments.size()]);
+    }
+    protocol::Outcome outcome;
+    try {
+        outcome = loaded_program()->run(arguments, profile);
+    } catch (const Refusal& refusal) {
+        if (refusal.code() == ze::Result::DeviceLost) {
+            keep_failure(std::current_exception());
+        }
+        throw;
+    }
+    if (outcome.mishap) {
+        report_mishap(*context->machine, *outcome.mishap);
+    }
+    if (const std::size_t first_output = payload_.model.inputs.size();
+        context->machine->profile.faults.corrupt_output && !is_init(payload_) && first_output < arguments.size()) {
+        constexpr std::uint8_t kNoise = 0x15;
+        for (std::uint8_t& byte : arguments[first_output]) {
+            byte ^= kNoise;
+        }
+    }
+    return std::move(outcome.layers);
+}
+
+}  // namespace opennpu::virtual_npu

@@ -1,0 +1,154 @@
+#include "virtual_npu/driver/queue.hpp"
+
+#include <fmt/core.h>
+
+#include "base/json.hpp"
+#include "base/log.hpp"
+#include "virtual_npu/driver/submission.hpp"
+
+namespace opennpu::virtual_npu {
+namespace {
+
+constexpr std::size_t kInferencesAtOnce = 8;
+constexpr std::size_t kMostQueues = 255;
+
+std::uint64_t next_queue_id() {
+    static std::atomic<std::uint64_t> last = 0;
+    return ++last;
+}
+
+}  // namespace
+
+Queue::Queue(Context& owner, bool in_order)
+    : context(share(owner)), id_(next_queue_id()), is_in_order_(in_order), workers_(in_order ? 1 : kInferencesAtOnce) {
+    idle_.signal();
+    if (++context->queues == kMostQueues + 1) {
+        const Finding finding{
+            .message =
+                fmt::format("A context has more than {} queues, which is all that Intel's driver gives.", kMostQueues)};
+        context->machine->record_finding("driver", finding);
+        if (context->machine->profile.strict) {
+            --context->queues;
+            throw Refusal(ze::Result::Uninitialized,
+                          Error(finding.message, {}, "release some models, or set NPU_SHARED_COMMON_QUEUE."));
+        }
+        Log(LogLevel::Error).notice(finding.message);
+    }
+}
+
+Queue::~Queue() { --context->queues; }
+
+void Queue::follow_last(CommandList& list) {
+    const std::scoped_lock lock(mutex_);
+    if (last_recording_) {
+        list.predecessors.insert(last_recording_);
+    }
+    const auto kept = std::exchange(last_recording_, list.recording);
+    if (std::any_of(list.predecessors.begin(), list.predecessors.end(),
+                    [](const auto& each) { return each.expired(); })) {
+        throw Refusal(ze::Result::Unknown,
+                      "This list once followed one that has been destroyed, on an in-order queue.");
+    }
+}
+
+bool Queue::complete_without_work(std::span<ze::CommandList* const> lists, Fence* fence) {
+    const Machine& machine = *context->machine;
+    if (machine.profile.execute || machine.profile.faults.latency_ms != 0 || machine.traces() || lists.size() != 1 ||
+        fence == nullptr) {
+        return false;
+    }
+    const std::vector<Command>& commands = as<CommandList>(lists[0]).commands;
+    const auto* execute = commands.size() == 1 ? std::get_if<command::Execute>(commands.data()) : nullptr;
+    if (execute == nullptr) {
+        return false;
+    }
+    execute->graph->require_runnable();
+    if (!context->admit_inference()) {
+        context->lose();
+    }
+    fence->reset();
+    fence->self_while_pending = share(*fence);
+    WorkerPool& pool = is_in_order_ ? workers_ : signaller_;  // In order, it must not overtake a job with work.
+    pool.run([fence] { std::exchange(fence->self_while_pending, nullptr)->signal(); });
+    return true;
+}
+
+void Queue::submit(std::span<ze::CommandList* const> lists, Fence* fence) {
+    context->require_alive();
+    if (!std::all_of(lists.begin(), lists.end(), [](ze::CommandList* list) { return as<CommandList>(list).closed; })) {
+        throw Refusal(ze::Result::InvalidArgument, "A command list is still open.");
+    }
+    for (ze::CommandList* list : is_in_order_ ? lists : lists.first(0)) {
+        follow_last(as<CommandList>(list));
+    }
+    if (complete_without_work(lists, fence)) {
+        return;
+    }
+    const auto submission = std::make_shared<Submission>(*context, id_, lists);
+    if (fence != nullptr) {
+        fence->reset();
+    }
+    count_pending(+1);
+    try {
+        workers_.run([queue = share(*this), submission, done = fence != nullptr ? share(*fence) : nullptr] {
+            Submission::Outcome outcome = submission->run();
+            queue->count_pending(-1, outcome.code);
+            if (done) {
+                outcome.code == ze::Result::Success ? done->signal()
+                                                    : done->fail(outcome.code, std::move(outcome.reason));
+            }
+        });
+    } catch (const std::exception&) {
+        count_pending(-1);
+        throw;
+    }
+}
+
+void Queue::count_pending(int change, ze::Result outcome) {
+    const std::scoped_lock lock(mutex_);
+    pending_ += change;
+    failure_ = failure_ == ze::Result::Success ? outcome : failure_;
+    pending_ == 0 ? idle_.signal(std::exchange(failure_, ze::Result::Success)) : idle_.reset();
+}
+
+}  // namespace opennpu::virtual_npu
+
+namespace opennpu::ze {
+
+Result zeCommandQueueCreate(Context* context, Device* /*device*/, const QueueDesc* desc, Queue** queue) {
+    return guarded([&] {
+        auto& owner = as<npu::Context>(context);
+        const npu::Machine& machine = *owner.machine;
+        std::uint32_t options = 0;
+        for_each_chained<QueueTurboDesc>(deref(desc).next, [&](const QueueTurboDesc& given) {
+            machine.require(kQueueExtension, {1, 0}, "Turbo");
+            options |= given.turbo ? QueueOptionsDesc::kTurbo : 0;
+        });
+        for_each_chained<QueueOptionsDesc>(desc->next, [&](const QueueOptionsDesc& given) {
+            machine.require(kQueueExtension, {1, 1}, "Queue options");
+            options |= given.options;
+        });
+        const bool in_order = (options & QueueOptionsDesc::kInOrder) != 0;
+        const char* priority = std::array{"normal", "low", "high"}.at(static_cast<std::size_t>(desc->priority));
+        if (machine.traces()) {
+            machine.trace(
+                "create_queue",
+                {{"priority", priority}, {"turbo", (options & QueueOptionsDesc::kTurbo) != 0}, {"in_order", in_order}});
+        }
+        deref(queue) = npu::create<npu::Queue>(owner, in_order);
+    });
+}
+
+Result zeCommandQueueDestroy(Queue* queue) { return npu::destroy<npu::Queue>(queue); }
+
+Result zeCommandQueueExecuteCommandLists(Queue* queue, std::uint32_t count, CommandList** lists, Fence* fence) {
+    return guarded([&] {
+        as<npu::Queue>(queue).submit({&deref(lists), count}, fence != nullptr ? &as<npu::Fence>(fence) : nullptr);
+    });
+}
+
+Result zeCommandQueueSynchronize(Queue* queue, std::uint64_t timeout_ns) {
+    return guarded([&] { return as<npu::Queue>(queue).wait_until_idle(timeout_ns); });
+}
+
+}  // namespace opennpu::ze

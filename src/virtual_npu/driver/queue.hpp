@@ -1,0 +1,40 @@
+#pragma once
+
+#include "os/worker_pool.hpp"
+#include "virtual_npu/driver/command_list.hpp"
+
+namespace opennpu::virtual_npu {
+
+/// Runs submissions on threads of its own, several at once unless it is asked for order. Thread-safe.
+class Queue : public Object<ze::Queue> {
+public:
+    Queue(Context& owner, bool in_order);
+    ~Queue();
+
+    /// Refuses at once what a driver can tell at once. Other failures come through the fence, which may be null.
+    void submit(std::span<ze::CommandList* const> lists, Fence* fence);
+    ze::Result wait_until_idle(std::uint64_t timeout_ns) { return idle_.wait(timeout_ns); }
+
+    const std::shared_ptr<Context> context;
+
+private:
+    void follow_last(CommandList& list);
+    /// For measuring a plugin: the job ends on another thread, as a device's does, and costs nothing else.
+    bool complete_without_work(std::span<ze::CommandList* const> lists, Fence* fence);
+    void count_pending(int change, ze::Result outcome = ze::Result::Success);
+
+    const std::uint64_t id_;
+    const bool is_in_order_;
+    WorkerPool workers_;
+    /// Ends the jobs that have no work. A larger pool would start threads at random moments of a measurement, whenever
+    /// the caller submits again before the thread that woke it has gone idle.
+    WorkerPool signaller_{1};
+    std::mutex mutex_;
+    std::shared_ptr<void> last_recording_;
+    int pending_ = 0;
+    /// The first since the queue was last idle.
+    ze::Result failure_ = ze::Result::Success;
+    Completion idle_;
+};
+
+}  // namespace opennpu::virtual_npu

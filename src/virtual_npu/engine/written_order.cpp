@@ -1,0 +1,67 @@
+#include "virtual_npu/engine/written_order.hpp"
+
+#include <openvino/op/constant.hpp>
+#include <openvino/op/util/multi_subgraph_base.hpp>
+
+#include "base/text.hpp"
+#include "openvino/model/barrier.hpp"
+#include "openvino/model/difference.hpp"
+#include "virtual_npu/engine/single_steps.hpp"
+
+namespace opennpu::engine {
+namespace {
+
+bool scales(const ov::Node& node) { return has_word("Divide Multiply", node.get_type_name()); }
+
+/// The input of a real sum or product that is known beforehand, if exactly one is.
+std::optional<std::size_t> known_operand(const ov::Node& node, const NodeSet& known) {
+    if (!has_word("Add Divide Multiply Subtract", node.get_type_name()) || !node.get_output_element_type(0).is_real()) {
+        return std::nullopt;
+    }
+    const bool is_second = known.contains(node.get_input_node_ptr(1));
+    if (is_second == known.contains(node.get_input_node_ptr(0))) {
+        return std::nullopt;
+    }
+    return is_second ? 1 : 0;
+}
+
+/// The CPU plugin moves arithmetic across these, or drops them.
+const ov::Node& before_moves(const ov::Node* node) {
+    while (has_word(kMovingOperations, node->get_type_name()) || has_word("Convert Negative", node->get_type_name())) {
+        node = node->get_input_node_ptr(0);
+    }
+    return *node;
+}
+
+/// A factor is also merged into the weights of a neighbouring product, where a huge one overflows.
+bool is_huge(const ov::Node& operand) {
+    const auto* constant = ov::as_type<const ov::op::v0::Constant>(&before_moves(&operand));
+    return constant != nullptr && std::ranges::any_of(constant->cast_vector<float>(),
+                                                      [](float value) { return std::abs(value) > kLargestHalf; });
+}
+
+}  // namespace
+
+void keep_written_order(ov::Model& model) {
+    const NodeSet known = constant_nodes(model, /*with_shapes=*/true);
+    std::vector<ov::Input<ov::Node>> hidden;
+    for (const auto& node : model.get_ordered_ops()) {
+        if (const auto outer = ov::as_type_ptr<ov::op::util::MultiSubGraphOp>(node)) {
+            for (const auto& body : outer->get_functions()) {
+                keep_written_order(*body);
+            }
+        } else if (const auto operand = known_operand(*node, known)) {
+            const ov::Node& before = before_moves(node->get_input_node_ptr(1 - *operand));
+            // A scale and then a shift is the form that the plugin aims at, so it leaves that alone.
+            const bool would_merge = known_operand(before, known) && (scales(*node) || !scales(before));
+            if (would_merge || (scales(*node) && is_huge(*node->get_input_node_ptr(*operand)))) {
+                hidden.push_back(node->input(*operand));
+            }
+        }
+    }
+    for (const auto& input : hidden) {
+        input.replace_source_output(std::make_shared<Barrier>(input.get_source_output()));
+    }
+}
+
+}  // namespace opennpu::engine

@@ -1,0 +1,135 @@
+#include "virtual_npu/engine_client/engine.hpp"
+
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "level_zero/entry_points/entry_point.hpp"
+#include "openvino/releases/installation.hpp"
+#include "os/files.hpp"
+#include "os/shared_buffer.hpp"
+#include "os/shared_library.hpp"
+
+namespace opennpu::virtual_npu {
+namespace {
+
+struct CurrentEngine {
+    std::mutex mutex;
+    std::shared_ptr<Engine> engine;
+};
+
+/// OpenVINO's archives keep TBB in a folder of its own, which only the host's run path may lead to.
+std::vector<std::string> libraries_for_engine() {
+    constexpr std::string_view kTbb = "libtbb.so.";
+    const std::filesystem::path openvino = require_openvino();
+    std::vector<std::string> libraries;
+    if (entries_of(openvino.parent_path(), kTbb).empty()) {
+        for (const auto& loaded : loaded_libraries()) {
+            if (loaded.filename().string().starts_with(kTbb)) {
+                libraries.push_back(loaded);
+            }
+        }
+    }
+    libraries.push_back(openvino);
+    return libraries;
+}
+
+std::string remedy_for(int signal) {
+    const std::string again = "compile the model or import it again, which starts a new engine.";
+    if (signal == SIGKILL) {
+        return again + " If nobody killed it, the system ran out of memory.";
+    }
+    const bool crashed =
+        signal == SIGSEGV || signal == SIGABRT || signal == SIGFPE || signal == SIGBUS || signal == SIGILL;
+    return crashed ? again + " If it dies again, the model crashes OpenVINO's CPU plugin, which computes here." : again;
+}
+
+}  // namespace
+
+std::shared_ptr<Engine> Engine::running() {
+    auto& current = of_this_process<CurrentEngine>();
+    const std::scoped_lock lock(current.mutex);
+    // Only an answer shows that it lives: one that was killed a moment ago still has its sockets.
+    try {
+        if (current.engine) {
+            current.engine->call(protocol::Ping());
+            return current.engine;
+        }
+    } catch (const Refusal&) {
+        current.engine.reset();
+    }
+    return current.engine = std::make_shared<Engine>();
+}
+
+Engine::Engine() : process_({library_folder() / protocol::kEngineProgram, libraries_for_engine()}) {
+    body_of(process_.channel().receive());
+    call(protocol::Ping());  // Its first request has it start to load OpenVINO's plugin.
+}
+
+void Engine::lose() {
+    const ChildProcess::Ending& ending = process_.end();
+    const std::string words = ending.last_words.empty() ? "" : " It last printed: " + ending.last_words;
+    throw Refusal(ze::Result::DeviceLost,
+                  Error("The virtual NPU was lost.", fmt::format("its engine {}.{}", ending.how, words),
+                        remedy_for(ending.signal)));
+}
+
+std::string Engine::body_of(std::optional<Message> answer) {
+    if (!answer) {
+        lose();
+    }
+    return answer->kind == protocol::kDone ? std::move(answer->body) : throw Error::from_text(answer->body);
+}
+
+Channel Engine::idle_channel() {
+    std::unique_lock lock(channels_mutex_);
+    if (!idle_channels_.empty()) {
+        Channel channel = std::move(idle_channels_.back());
+        idle_channels_.pop_back();
+        return channel;
+    }
+    auto [ours, theirs] = FileDescriptor::socket_pair();
+    if (!process_.channel().send(0, {}, theirs)) {
+        lock.unlock();
+        lose();
+    }
+    return Channel(std::move(ours));
+}
+
+std::string Engine::exchange(protocol::Kind kind, const std::string& body, const FileDescriptor& attachment) {
+    birthplace_.require_here();
+    Channel channel = idle_channel();
+    auto answer = channel.send(static_cast<std::uint32_t>(kind), body, attachment) ? channel.receive() : std::nullopt;
+    if (answer) {
+        const std::scoped_lock lock(channels_mutex_);
+        idle_channels_.push_back(std::move(channel));
+    }
+    return body_of(std::move(answer));
+}
+
+std::optional<protocol::Range> Engine::share(Bytes bytes) {
+    const auto block = shared_block_holding(bytes);
+    if (!block) {
+        return std::nullopt;
+    }
+    const std::scoped_lock lock(blocks_mutex_);
+    auto found = mapped_.find(block);
+    if (found == mapped_.end()) {
+        // A freed block has given its memory back already, so the engine need not hear of it sooner.
+        protocol::Map request{++last_block_, block->ticket()};
+        for (auto each = mapped_.begin(); each != mapped_.end();) {
+            if (each->first.expired()) {
+                request.freed.push_back(each->second);
+                each = mapped_.erase(each);
+            } else {
+                ++each;
+            }
+        }
+        call(request, block->file());
+        found = mapped_.emplace(block, request.block).first;
+    }
+    return protocol::Range{found->second, static_cast<std::uint64_t>(bytes.data() - block->bytes().data()),
+                           bytes.size()};
+}
+
+}  // namespace opennpu::virtual_npu

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+
+#include "os/child_process.hpp"
+#include "virtual_npu/engine_process/engine_protocol.hpp"
+
+namespace opennpu::virtual_npu {
+
+/// The process that reads and computes models, as the driver sees it. All virtual machines of a host share one.
+/// Once it has died, every call throws a `Refusal` for a lost device, with the cause. Thread-safe.
+class Engine {
+public:
+    /// This process's engine. It starts one if there is none, or if the last has died. Throws `Error`.
+    static std::shared_ptr<Engine> running();
+
+    /// Use `running`.
+    Engine();
+
+    /// Throws `Error` with the engine's own words if it refuses.
+    template <class Request>
+    typename Request::Answer call(const Request& request, const FileDescriptor& attachment = {}) {
+        return wire::unpack<typename Request::Answer>(exchange(Request::kKind, wire::pack(request), attachment));
+    }
+
+    /// The engine's name for bytes in a `SharedBuffer`. Nothing for any other memory.
+    std::optional<protocol::Range> share(Bytes bytes);
+
+private:
+    std::string exchange(protocol::Kind kind, const std::string& body, const FileDescriptor& attachment);
+    Channel idle_channel();
+    std::string body_of(std::optional<Message> answer);
+    [[noreturn]] void lose();
+
+    const Birthplace birthplace_;
+    ChildProcess process_;
+
+    std::mutex channels_mutex_;
+    std::vector<Channel> idle_channels_;
+
+    std::mutex blocks_mutex_;
+    std::map<std::weak_ptr<const SharedBlock>, std::uint64_t, std::owner_less<>> mapped_;
+    std::uint64_t last_block_ = 0;
+};
+
+}  // namespace opennpu::virtual_npu

@@ -1,0 +1,46 @@
+#include "virtual_npu/engine_client/mishap_words.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/text.hpp"
+
+namespace opennpu::virtual_npu {
+namespace {
+
+using protocol::Mishap;
+
+std::string what_happened(const Mishap& mishap) {
+    switch (mishap.kind) {
+        case Mishap::Kind::Underflow:
+            return fmt::format("underflowed: {:g} became 0, since f16 starts at 6e-08", mishap.value);
+        case Mishap::Kind::WideInteger:
+            return fmt::format("holds {:.0f}, and an NPU keeps 32 bits of an integer", mishap.value);
+        case Mishap::Kind::RoundedInteger:
+            return "gave a wrong result: Intel's compiler computes it in f16 for i64, which rounds integers above "
+                   "2048. Convert its inputs to i32";
+        case Mishap::Kind::Overflow:
+        case Mishap::Kind::NotFinite:
+            break;
+    }
+    if (std::isnan(mishap.value)) {
+        return mishap.fails ? "became NaN in f16" : "became NaN, as it does in f32";
+    }
+    return fmt::format("reached {:g}, and f16 ends at 65504", mishap.value);
+}
+
+}  // namespace
+
+const char* finding_kind_of(const Mishap& mishap) {
+    if (mishap.kind == Mishap::Kind::Underflow) {
+        return "underflow";
+    }
+    return mishap.kind == Mishap::Kind::RoundedInteger ? "integer" : "overflow";
+}
+
+std::string words_for(const Mishap& mishap) {
+    return fmt::format("The {} {} {}.", mishap.type, quote(mishap.node), what_happened(mishap));
+}
+
+}  // namespace opennpu::virtual_npu

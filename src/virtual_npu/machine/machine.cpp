@@ -1,0 +1,159 @@
+#include "virtual_npu/machine/machine.hpp"
+
+#include <fmt/format.h>
+
+#include <mutex>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "compat/platforms.hpp"
+#include "intel_compiler/client/intel_compiler.hpp"
+#include "virtual_npu/engine_client/engine.hpp"
+
+namespace opennpu::virtual_npu {
+namespace {
+
+std::atomic<Machine*> chosen_default = nullptr;
+std::atomic<bool> has_exited = false;
+
+/// The first call decides, since a caller such as Intel's plugin keeps its driver for the life of the process.
+Machine& default_machine(const char* wanted) {
+    static ForkSafe<> choosing;
+    const std::scoped_lock lock(choosing);
+    Machine* machine = chosen_default;
+    if (machine == nullptr) {
+        const std::string usual = environment(virtual_abi::kProfileVariable).value_or("lunar-lake");
+        chosen_default = machine = create<Machine>(load_profile(wanted != nullptr ? wanted : usual));
+    } else if (wanted != nullptr && load_profile(wanted) != machine->profile) {
+        throw Error(fmt::format("The profile {} cannot be used.", quote(wanted)),
+                    fmt::format("Intel's plugin keeps one driver for each process, and this one has {}.",
+                                quote(machine->profile.name)),
+                    "use another process, or OpenNPU's plugin.");
+    }
+    return *machine;
+}
+
+/// A mistyped fault would otherwise never happen, and a test of it would pass.
+void require_operation_type(const std::string& name) {
+    std::vector<std::string> types;
+    try {
+        types = Engine::running()->call(protocol::ListTypes());
+    } catch (const Error&) {  // The device needs no engine. A compile does, and will say why there is none.
+        return;
+    }
+    if (std::any_of(types.begin(), types.end(), [&](const auto& type) { return equal_ignoring_case(type, name); })) {
+        return;
+    }
+    const auto meant = nearest(name, types);
+    throw Error(
+        fmt::format("The profile refuses {}, which is no operation.", quote(name)),
+        "refused_operations takes OpenVINO's names, not ONNX's.",
+        meant ? fmt::format("did you mean {}?", *meant) : "use a layer type of the model's IR, such as Convolution.");
+}
+
+}  // namespace
+
+Machine::Machine(Profile described) : profile(std::move(described)) {
+    [[maybe_unused]] static const int registered = std::atexit([] { has_exited = true; });
+    const EventFile must_be_writable(findings_variable_);
+    std::for_each(profile.faults.refused_operations.begin(), profile.faults.refused_operations.end(),
+                  require_operation_type);
+    try {
+        if (profile.real_compiler) {
+            IntelCompiler::here();
+        }
+    } catch (const Error& error) {
+        throw Error(fmt::format("The profile {} needs Intel's compiler.", quote(profile.name)), error.reason(),
+                    error.hint());
+    }
+}
+
+Machine& Machine::process_default() { return default_machine(nullptr); }
+
+bool Machine::is_process_default() const { return this == chosen_default; }
+
+MachineFacts Machine::facts() const {
+    MachineFacts facts = profile.facts();
+    facts.runs = MachineFacts::Runs::VirtualBlobs;
+    return facts;
+}
+
+void Machine::require(const char* extension, Version since, const char* call) const {
+    if (const Version offered = profile.extension(extension); offered < since) {
+        trace("too_new", {{"call", call}});
+        throw Refusal(ze::Result::UnsupportedFeature,
+                      fmt::format("{} needs {} {}, and this driver has {}.", call, extension, since.short_text(),
+                                  offered ? offered.short_text() : "none"));
+    }
+}
+
+std::uint64_t Machine::timer_hertz() const { return architecture_like(architecture_of(profile.pci_id)).timer_hertz; }
+
+std::uint64_t Machine::memory_total() const {
+    return profile.faults.memory_limit != 0 ? profile.faults.memory_limit : profile.memory;
+}
+
+void Machine::trace(const char* event, const Json& fields) const {
+    if (traces()) {
+        Json line{{"event", event}};
+        line.update(fields.is_object() ? fields : Json::object());
+        trace_.append(line);
+    }
+}
+
+void Machine::record_finding(const char* kind, const Finding& finding, bool fails) const {
+    // Opened each time: Intel's plugin keeps one machine for a process, in which each test names a file of its own.
+    const EventFile file(findings_variable_);
+    file.append({{"kind", kind},
+                 {"node", text_or_null(finding.node)},
+                 {"type", text_or_null(finding.type)},
+                 {"message", finding.message},
+                 {"fails", fails}});
+}
+
+void Machine::note_call(const char* call) const {
+    if (has_exited) {
+        trace("after_exit", {{"call", call}});
+    }
+}
+
+MemoryClaim::MemoryClaim(std::shared_ptr<Machine> machine, std::uint64_t size)
+    : machine_(std::move(machine)), size_(size) {
+    const std::uint64_t total = machine_->memory_total();
+    std::uint64_t used = machine_->allocated_;
+    do {
+        if (size > total - used) {
+            throw Refusal(ze::Result::OutOfDeviceMemory,
+                          fmt::format("{} were asked for, and the device has {} of {} left.", human_size(size),
+                                      human_size(total - used), human_size(total)));
+        }
+    } while (!machine_->allocated_.compare_exchange_weak(used, used + size));
+}
+
+}  // namespace opennpu::virtual_npu
+
+namespace opennpu::virtual_abi {
+
+Machine* opennpuVirtualOpen(const char* profile) {
+    Machine* machine = nullptr;
+    guarded([&] { machine = virtual_npu::create<virtual_npu::Machine>(load_profile(&deref(profile))); });
+    return machine;
+}
+
+void opennpuVirtualClose(Machine* machine) { virtual_npu::destroy<virtual_npu::Machine>(machine); }
+
+bool opennpuVirtualHasRealCompiler(const Machine* machine) {
+    return machine != nullptr && static_cast<const virtual_npu::Machine*>(machine)->profile.real_compiler;
+}
+
+bool opennpuVirtualSetDefault(const char* profile) {
+    return guarded([&] { virtual_npu::default_machine(profile); }) == ze::Result::Success;
+}
+
+const char* opennpuVirtualLastError() {
+    const char* text = "";
+    guarded([&] { text = last_error().c_str(); });
+    return text;
+}
+
+}  // namespace opennpu::virtual_abi
