@@ -1,5 +1,7 @@
 #include "base/error.hpp"
 
+#include <algorithm>
+#include <array>
 #include <system_error>
 #include <utility>
 
@@ -7,6 +9,12 @@
 
 namespace opennpu {
 namespace {
+
+constexpr std::string_view kKindLabel = "\nKind: ";
+/// In the order of `ErrorKind`. Applications see them, so docs/concepts.md lists them.
+constexpr std::array<std::string_view, 8> kKindNames{"refused",       "no-device",     "no-compiler",
+                                                     "device-lost",   "out-of-memory", "unsupported-format",
+                                                     "unusable-blob", "not-executable"};
 
 std::string compose(std::string text, const std::string& detail, const std::string& hint) {
     if (!detail.empty()) {
@@ -21,10 +29,26 @@ std::string compose(std::string text, const std::string& detail, const std::stri
 }  // namespace
 
 Error::Error(std::string summary, std::string detail, std::string hint)
+    : Error(ErrorKind::Refused, std::move(summary), std::move(detail), std::move(hint)) {}
+
+Error::Error(ErrorKind kind, std::string summary, std::string detail, std::string hint)
     : std::runtime_error(compose(summary, detail, hint)),
+      kind_(kind),
       summary_(std::move(summary)),
       detail_(std::move(detail)),
       hint_(std::move(hint)) {}
+
+std::string Error::to_text() const {
+    std::string text = what();
+    // Text of a user's or a compiler's that looks like our last line is kept from being the last.
+    if (kind_ != ErrorKind::Refused || !key_.empty() || text.find(kKindLabel) != std::string::npos) {
+        text.append(kKindLabel)
+            .append(kKindNames.at(static_cast<std::size_t>(kind_)))
+            .append(key_.empty() ? "" : " ")
+            .append(key_);
+    }
+    return text;
+}
 
 Error Error::from_text(std::string_view text) {
     const auto take_from = [&](std::string_view label) {
@@ -33,17 +57,23 @@ Error Error::from_text(std::string_view text) {
         text = text.substr(0, at);
         return part;
     };
+    const std::string last_line = text.rfind(kKindLabel) == text.rfind('\n') ? take_from(kKindLabel) : "";
+    const std::string_view name = first_word(last_line);
+    const std::size_t kind = std::find(kKindNames.begin(), kKindNames.end(), name) - kKindNames.begin();
     std::string hint = take_from("\nHint: ");
     std::string detail = take_from("\nDetail: ");
-    return Error(std::string(text), std::move(detail), std::move(hint));
+    return Error(kind < kKindNames.size() ? static_cast<ErrorKind>(kind) : ErrorKind::Refused, std::string(text),
+                 std::move(detail), std::move(hint))
+        .about(trim(std::string_view(last_line).substr(name.size())));
 }
 
-std::string Error::reason() const {
-    const std::size_t stem = summary_.size() - (summary_.ends_with('.') ? 1 : 0);
-    return detail_.empty() ? summary_ : summary_.substr(0, stem) + ": " + detail_;
-}
-
-std::string message_of(const std::exception& error) {
+Error Error::from_exception(const std::exception& error) {
+    if (const auto* ours = dynamic_cast<const Error*>(&error)) {
+        return *ours;
+    }
+    if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
+        return Error(ErrorKind::OutOfMemory, "The host is out of memory.");
+    }
     std::vector<std::string_view> kept;
     for (const std::string_view line : split(error.what(), '\n')) {
         const bool is_location = line.starts_with("Exception from ") || line.starts_with("Check '");
@@ -51,7 +81,20 @@ std::string message_of(const std::exception& error) {
             kept.push_back(line);
         }
     }
-    return kept.empty() ? std::string(trim(error.what())) : join(kept, "\n");
+    return from_text(kept.empty() ? std::string(trim(error.what())) : join(kept, "\n"));
+}
+
+Error Error::about(std::string_view key) const {
+    Error copy = *this;
+    copy.key_ = printable(key);
+    return copy;
+}
+
+Error Error::behind(std::string summary) const { return Error(kind_, std::move(summary), reason(), hint_); }
+
+std::string Error::reason() const {
+    const std::size_t stem = summary_.size() - (summary_.ends_with('.') ? 1 : 0);
+    return detail_.empty() ? summary_ : summary_.substr(0, stem) + ": " + detail_;
 }
 
 std::string system_message(int code) { return std::generic_category().message(code); }

@@ -1,3 +1,4 @@
+// How OpenNPU refuses: an error that a person can act on, with a kind that code can.
 #pragma once
 
 #include <stdexcept>
@@ -6,29 +7,63 @@
 
 namespace opennpu {
 
+/// What code may switch on. Add one when a caller must tell it from the rest, with its name in error.cpp.
+enum class ErrorKind {
+    /// Nothing more is known than the words say.
+    Refused,
+    NoDevice,
+    NoCompiler,
+    /// The NPU was reset. That is no fault of the model or the blob at hand.
+    DeviceLost,
+    OutOfMemory,
+    /// The file may well be sound, but is of a version or a form that OpenNPU does not read.
+    UnsupportedFormat,
+    /// The blob is damaged, or the driver has refused it.
+    UnusableBlob,
+    /// The blob is sound and fits the machine, but its driver has no means to execute it.
+    NotExecutable,
+};
+
 /// A refusal in three parts: what was refused, why, and what to try. `what()` holds all three.
 class Error : public std::runtime_error {
 public:
     explicit Error(std::string summary, std::string detail = {}, std::string hint = {});
+    Error(ErrorKind kind, std::string summary, std::string detail = {}, std::string hint = {});
 
-    /// Takes the parts back from a `what()` that has crossed a C interface. Any other text is all summary.
+    /// The whole error as text, for where only text passes: a C interface, a channel, or OpenVINO's core. It is
+    /// `what()`, and then a line such as "Kind: no-compiler NPU_TILES" if there is a kind or a key to tell.
+    std::string to_text() const;
+    /// The inverse of `to_text`. Any other text is all summary.
     static Error from_text(std::string_view text);
+    /// Any exception as an `Error`. One that has passed through OpenVINO loses the source locations that it gained
+    /// there.
+    static Error from_exception(const std::exception& error);
+
+    /// A copy that is about the property `key`.
+    Error about(std::string_view key) const;
+    /// An error of the same kind and with the same hint, whose detail is this one's `reason`.
+    Error behind(std::string summary) const;
 
     /// The summary and the detail in one, to serve as the detail of another error.
     std::string reason() const;
 
+    ErrorKind kind() const { return kind_; }
+    /// The property that was refused. Empty if the error is about none.
+    const std::string& key() const { return key_; }
     const std::string& summary() const { return summary_; }
     const std::string& detail() const { return detail_; }
     const std::string& hint() const { return hint_; }
 
 private:
+    ErrorKind kind_;
+    std::string key_;
     std::string summary_;
     std::string detail_;
     std::string hint_;
 };
 
-/// The text of an exception, without the source locations that OpenVINO puts in front of it.
-std::string message_of(const std::exception& error);
+/// What to show a person of any exception.
+inline std::string message_of(const std::exception& error) { return Error::from_exception(error).what(); }
 
 /// The text of an `errno` value.
 std::string system_message(int code);

@@ -120,7 +120,7 @@ Bundle Bundle::read(const Source& file) {
         head.refuse("it does not start with its magic.");
     }
     if (const auto version = head.number<std::uint32_t>("version"); version == 0 || version > kVersion) {
-        throw Error("The bundle's format is not supported.",
+        throw Error(ErrorKind::UnsupportedFormat, "The bundle's format is not supported.",
                     fmt::format("it has version {}, and this OpenNPU reads up to {}.", version, kVersion),
                     "update OpenNPU.");
     }

@@ -22,8 +22,8 @@ constexpr std::size_t kFooterSize = 2 * sizeof(std::uint32_t) + kUncheckedSize;
         throw Error(summary, "it is empty.", "export the model again; a stream must be at the blob's start.");
     }
     if (blob.starts_with("OVBLS") || blob.starts_with("OVWSH") || blob.starts_with(kContainerMagic)) {
-        throw Error("The blob's format is not supported.", "it comes from a later OpenVINO.",
-                    "compile the model again.");
+        throw Error(ErrorKind::UnsupportedFormat, "The blob's format is not supported.",
+                    "it comes from a later OpenVINO.", "compile the model again.");
     }
     if (payload_kind(blob) != PayloadKind::Unknown) {
         throw Error(summary, "it starts with a payload but does not end with metadata: it was cut short, or is raw.",

@@ -1,6 +1,5 @@
 #include "formats/elf.hpp"
 
-#include <elf.h>
 #include <fmt/format.h>
 
 #include "base/error.hpp"
@@ -18,11 +17,29 @@ constexpr std::uint32_t kCostSection = 0x8aaaaaae;
 constexpr std::uint32_t kPlatformSection = 0x8aaaaaaf;
 constexpr std::uint32_t kDescriptorSection = 0x8aaaaab2;
 
+// The headers of a 64-bit ELF file, as the System V ABI lays them out.
+struct ElfHeader {
+    static constexpr std::uint8_t k64Bits = 2;
+    std::uint32_t magic;
+    std::uint8_t bits;
+    std::array<std::uint8_t, 35> unused;
+    std::uint64_t sections_offset;
+    std::array<std::uint16_t, 5> also_unused;
+    std::uint16_t section_header_size, section_count, names_section;
+};
+
+struct SectionHeader {
+    static constexpr std::uint32_t kNote = 7;
+    static constexpr std::uint32_t kWithoutBytes = 8;
+    std::uint32_t name, type;
+    std::uint64_t flags, address, offset, size;
+    std::array<std::uint64_t, 3> unused;
+};
+
 struct VersionNote {
     static constexpr std::uint32_t kElfAbi = 1;
     static constexpr std::uint32_t kMappedInference = 0xa000;
-    Elf64_Nhdr header;
-    std::uint32_t owner, mode, major, minor, patch;
+    std::uint32_t name_size, size, type, owner, mode, major, minor, patch;
 };
 
 struct RecordHeader {
@@ -142,11 +159,11 @@ void read_note(const Source& section, Descriptor& descriptor) {
         return;
     }
     const auto note = read_struct<VersionNote>(section, 0);
-    if (note.header.n_type != VersionNote::kElfAbi && note.header.n_type != VersionNote::kMappedInference) {
+    if (note.type != VersionNote::kElfAbi && note.type != VersionNote::kMappedInference) {
         return;
     }
     const auto version = Version::parse(fmt::format("{}.{}.{}", note.major, note.minor, note.patch), 3);
-    (note.header.n_type == VersionNote::kElfAbi ? descriptor.elf : descriptor.mapped_inference) = version;
+    (note.type == VersionNote::kElfAbi ? descriptor.elf : descriptor.mapped_inference) = version;
 }
 
 /// Nothing for a number that is no estimate, or a platform whose clock we do not know.
@@ -167,39 +184,39 @@ ElfFacts ElfFacts::read(const Source& elf) {
     constexpr std::size_t kInputs = 2;
     constexpr std::size_t kParameters = 8;
     constexpr std::size_t kTilesOffset = 10;
-    const auto header = read_struct<Elf64_Ehdr>(elf, 0);
-    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_shentsize != sizeof(Elf64_Shdr)) {
+    const auto header = read_struct<ElfHeader>(elf, 0);
+    if (header.bits != ElfHeader::k64Bits || header.section_header_size != sizeof(SectionHeader)) {
         refuse_elf("it has no 64-bit section table.");
     }
-    const std::string table = elf.read(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
-    ElfFacts facts{.size = header.e_shoff + table.size()};
+    const std::string table = elf.read(header.sections_offset, header.section_count * sizeof(SectionHeader));
+    ElfFacts facts{.size = header.sections_offset + table.size()};
     Descriptor rebuilt;
     std::uint64_t ticks = 0;
-    for (std::size_t offset = 0; offset < table.size(); offset += sizeof(Elf64_Shdr)) {
-        const auto entry = read_struct<Elf64_Shdr>(Source(as_bytes(table)), offset);
+    for (std::size_t offset = 0; offset < table.size(); offset += sizeof(SectionHeader)) {
+        const auto entry = read_struct<SectionHeader>(Source(as_bytes(table)), offset);
         // One at offset 0 is room on the device, and has no bytes here.
-        if (entry.sh_type != SHT_NOBITS && entry.sh_offset != 0 && entry.sh_offset <= elf.size() &&
-            entry.sh_size <= elf.size() - entry.sh_offset) {
-            facts.size = std::max(facts.size, entry.sh_offset + entry.sh_size);
+        if (entry.type != SectionHeader::kWithoutBytes && entry.offset != 0 && entry.offset <= elf.size() &&
+            entry.size <= elf.size() - entry.offset) {
+            facts.size = std::max(facts.size, entry.offset + entry.size);
         }
-        const auto section = [&] { return elf.slice(entry.sh_offset, entry.sh_size); };
-        if ((entry.sh_type == kPlatformSection && !rebuilt.platform.empty()) ||
-            (entry.sh_type == kMetadataSection && rebuilt.tiles)) {
+        const auto section = [&] { return elf.slice(entry.offset, entry.size); };
+        if ((entry.type == kPlatformSection && !rebuilt.platform.empty()) ||
+            (entry.type == kMetadataSection && rebuilt.tiles)) {
             refuse_elf("it repeats its platform or metadata section.");
         }
-        if (entry.sh_type == SHT_NOTE) {
+        if (entry.type == SectionHeader::kNote) {
             read_note(section(), rebuilt);
-        } else if (entry.sh_type == kPlatformSection) {
+        } else if (entry.type == kPlatformSection) {
             rebuilt.platform = platform_of(read_struct<std::uint64_t>(record_of(section(), 0), 0));
-        } else if (entry.sh_type == kMetadataSection) {
+        } else if (entry.type == kMetadataSection) {
             facts.graph = {terminated_text(record_of(section(), 0).slice(kNameSize, kNameSize)),
                            {},
                            ports_of(section(), kInputs, kParameters),
                            ports_of(section(), kInputs + 1, kParameters + 1)};
             rebuilt.tiles = read_struct<std::uint8_t>(record_of(section(), 1), kTilesOffset);
-        } else if (entry.sh_type == kCostSection && entry.sh_size >= sizeof(CostTable)) {
+        } else if (entry.type == kCostSection && entry.size >= sizeof(CostTable)) {
             ticks = read_struct<CostTable>(section(), 0).ticks.back()[0];
-        } else if (entry.sh_type == kDescriptorSection && facts.descriptor.empty()) {
+        } else if (entry.type == kDescriptorSection && facts.descriptor.empty()) {
             facts.descriptor = terminated_text(section());
         }
     }

@@ -64,8 +64,8 @@ std::vector<Source> blobs_within(const Source& bundle) {
     auto start = marks.starts.begin();
     for (const std::uint64_t end : marks.ends) {
         if (start == marks.starts.end() || *start + kContainerEndSize > end) {
-            throw Error("An NPU blob in this file is not supported.", "it is encrypted, or its start is damaged.",
-                        "import it on the machine to find out.");
+            throw Error(ErrorKind::UnsupportedFormat, "An NPU blob in this file is not supported.",
+                        "it is encrypted, or its start is damaged.", "import it on the machine to find out.");
         }
         if (number_at(bundle, end - kContainerEndSize) > end - kContainerEndSize - *start) {
             continue;  // Its payload would start before this blob does, so it lies in this one's weights.

@@ -28,7 +28,7 @@ Metadata Metadata::read(ByteReader& reader) {
     metadata.version = Version::unpack(reader.number<std::uint32_t>("version"));
     if (metadata.version < kOldestMetadata || metadata.version > kNewestMetadata) {
         throw Error(
-            "The blob's format is not supported.",
+            ErrorKind::UnsupportedFormat, "The blob's format is not supported.",
             fmt::format("its metadata has version {}, and OpenNPU reads {} to {}.", metadata.version.short_text(),
                         kOldestMetadata.short_text(), kNewestMetadata.short_text()),
             "compile the model again.");
@@ -66,7 +66,7 @@ Metadata Metadata::read(ByteReader& reader) {
 
 void Metadata::require_runnable() const {
     if (host_executed) {
-        throw Error("The blob is not supported.",
+        throw Error(ErrorKind::UnsupportedFormat, "The blob is not supported.",
                     "it is host-executed, and OpenNPU runs no code from a blob on the host.",
                     "compile the model again, without NPU_COMPILATION_MODE=HostCompile.");
     }

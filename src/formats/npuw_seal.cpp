@@ -45,7 +45,7 @@ std::optional<NpuwSeal> NpuwSeal::read(const Source& blob) {
 
     ByteReader fields(as_bytes(stored), kSealSubject);
     if (const auto version = fields.number<std::uint32_t>("version"); version == 0 || version > kVersion) {
-        throw Error("The NPUW blob's format is not supported.",
+        throw Error(ErrorKind::UnsupportedFormat, "The NPUW blob's format is not supported.",
                     fmt::format("its seal has version {}, and this OpenNPU reads up to {}.", version, kVersion),
                     "update OpenNPU.");
     }

@@ -186,7 +186,7 @@ Requirements Requirements::parse(std::string_view text) {
     const std::vector<Item> items = binding_items(trim(text));
     Requirements found{.metadata = required_version(items, "meta", 2)};
     if (found.metadata < kOldestMetadata || found.metadata > kNewestMetadata) {
-        throw Error("The requirements are in a format that is not supported.",
+        throw Error(ErrorKind::UnsupportedFormat, "The requirements are in a format that is not supported.",
                     fmt::format("they have version {}, and OpenNPU reads {} to {}.", found.metadata.short_text(),
                                 kOldestMetadata.short_text(), kNewestMetadata.short_text()),
                     "compile the model again.");

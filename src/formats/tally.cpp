@@ -1,8 +1,6 @@
 #include "formats/tally.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -10,6 +8,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "os/file_system.hpp"
 
 namespace opennpu {
 namespace {
@@ -27,23 +26,17 @@ std::string tally_name(std::string_view model_name, std::size_t operations) {
 Tally::Tally() {
     const std::string paths = environment(kTallyVariable).value_or("");
     for (const std::string_view path : split(paths, '\n')) {
-        // A parent that has ended asks no more, and its number in /proc may be another process's by now.
-        std::error_code ignored;
-        if (path.starts_with("/proc/") &&
-            !std::filesystem::read_symlink(path, ignored).string().starts_with("/memfd:opennpu-tally")) {
-            continue;
-        }
-        if (const int file = open(std::string(path).c_str(), O_WRONLY | O_APPEND | O_CLOEXEC); file >= 0) {
-            files_.push_back(file);
+        if (!is_lost_file_in_memory(path, kTallyFileName)) {  // A parent that has ended asks no more.
+            if (const AppendingFile file(path, /*creates=*/false); file) {
+                files_.push_back(file);
+            }
         }
     }
 }
 
-Tally::~Tally() { std::for_each(files_.begin(), files_.end(), close); }
-
 void Tally::append(std::string_view text) const {
-    for (const int file : files_) {  // One write to a file that appends, so that lines from other processes stay whole.
-        [[maybe_unused]] const auto written = write(file, text.data(), text.size());
+    for (const AppendingFile& file : files_) {
+        file.append(text);
     }
 }
 

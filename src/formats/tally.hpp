@@ -8,10 +8,14 @@
 #include <string_view>
 #include <vector>
 
+#include "os/file_system.hpp"
+
 namespace opennpu {
 
 /// The tallies, one path on each line.
 inline constexpr const char* kTallyVariable = "OPENNPU_VIRTUAL_TALLY";
+/// The name of a tally that is a `file_in_memory`.
+inline constexpr const char* kTallyFileName = "opennpu-tally";
 
 /// How a tally knows a model. It stays the same when only the model's shapes or options change.
 std::string tally_name(std::string_view model_name, std::size_t operations);
@@ -20,9 +24,6 @@ std::string tally_name(std::string_view model_name, std::size_t operations);
 class Tally {
 public:
     Tally();
-    ~Tally();
-    Tally(const Tally&) = delete;
-    Tally& operator=(const Tally&) = delete;
 
     bool is_kept() const { return !files_.empty(); }
     void count_inference() const;
@@ -34,7 +35,7 @@ public:
 private:
     void append(std::string_view text) const;
 
-    std::vector<int> files_;
+    std::vector<AppendingFile> files_;
 };
 
 struct TallySum {

@@ -54,7 +54,7 @@ VirtualPayload VirtualPayload::read(const Source& payload) {
     }
     const auto version = preamble.number<std::uint32_t>("version");
     if (version == 0 || version > kVersion) {
-        throw Error("The virtual payload's format is not supported.",
+        throw Error(ErrorKind::UnsupportedFormat, "The virtual payload's format is not supported.",
                     fmt::format("it has version {}, and this OpenNPU reads up to {}.", version, kVersion),
                     "update OpenNPU, or compile the model again.");
     }

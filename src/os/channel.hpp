@@ -32,6 +32,9 @@ public:
     bool send_bytes(const void* data, std::size_t size, const FileDescriptor& attachment = {}) const;
     bool receive_bytes(void* destination, std::size_t size) const;
 
+    /// Whether a receive would return at once, with data or because the other end is gone.
+    bool is_readable() const;
+
     /// Both ends see it closed, also in threads that are waiting.
     void hang_up() const;
     const FileDescriptor& socket() const { return socket_; }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <filesystem>
 #include <vector>
 
@@ -31,8 +29,10 @@ public:
     struct Ending {
         /// "was killed by SIGSEGV (Segmentation fault)".
         std::string how;
-        /// 0 unless a signal ended it.
-        int signal = 0;
+        /// It was killed from outside, as the system does when memory runs out.
+        bool was_killed = false;
+        /// It died of a fault of its own.
+        bool crashed = false;
         /// The last that it printed, if anything.
         std::string last_words;
     };
@@ -40,12 +40,12 @@ public:
     const Ending& end();
 
 private:
-    std::string end_of_console(off_t longest) const;
+    std::string end_of_console(std::int64_t longest) const;
 
     const Birthplace birthplace_;
     FileDescriptor console_;
     std::optional<Channel> channel_;
-    pid_t pid_ = 0;
+    int pid_ = 0;
     FileDescriptor handle_;
     std::once_flag ended_;
     Ending ending_;

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <spawn.h>
-#include <sys/types.h>
-
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -18,8 +15,6 @@ struct Command {
     /// Changes to this process's environment. Nothing unsets a variable.
     std::map<std::string, std::optional<std::string>> variables;
 
-    /// Throws `Error`.
-    pid_t spawn(const posix_spawn_file_actions_t* actions, const posix_spawnattr_t* attributes) const;
     /// Waits for it, and tells whether it succeeded. With a `log`, its output goes there.
     bool run(const std::filesystem::path& log = {}) const;
 };

@@ -24,6 +24,10 @@ public:
 
     explicit operator bool() const { return open_ != nullptr; }
     int number() const;
+    /// A path that leads to the same file, in this process and in a child until it runs its program.
+    std::string path() const;
+    /// A second descriptor of the same file, which the caller must close or `adopt`.
+    int duplicate() const;
 
 private:
     struct Open;

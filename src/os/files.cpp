@@ -1,7 +1,6 @@
 #include "os/files.hpp"
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
@@ -109,12 +108,6 @@ std::vector<fs::path> entries_of(const fs::path& folder, std::string_view prefix
     }
     std::sort(found.begin(), found.end());
     return found;
-}
-
-std::uint64_t largest_file_size() {
-    rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_FSIZE, &limit);
-    return limit.rlim_cur;
 }
 
 }  // namespace opennpu

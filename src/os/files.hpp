@@ -18,7 +18,4 @@ std::string read_text_file(const std::filesystem::path& path, std::string_view k
 /// What a folder holds under names that start with `prefix`, in order of name. Nothing if it cannot be read.
 std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder, std::string_view prefix);
 
-/// The limit of `ulimit -f`, which also holds for files in memory. To pass it raises a signal that kills the process.
-std::uint64_t largest_file_size();
-
 }  // namespace opennpu

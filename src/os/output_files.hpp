@@ -13,8 +13,9 @@ using WriteContents = std::function<void(std::ostream&)>;
 /// Anyone may read and write, as far as the umask lets them.
 inline constexpr auto kUsualMode = static_cast<std::filesystem::perms>(0666);
 
-/// Files that appear together and whole, or not at all. One that is replaced keeps its mode and its owner, and a
-/// symbolic link keeps pointing at it. A device, a pipe or standard output is written at once, since it cannot wait.
+/// Files that appear whole or not at all, and none of them until all are written. One that is replaced keeps its mode
+/// and its owner, and a symbolic link keeps pointing at it. A device, a pipe or standard output is written at once,
+/// since it cannot wait.
 class OutputFiles {
 public:
     OutputFiles();

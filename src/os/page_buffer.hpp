@@ -11,7 +11,7 @@ inline bool is_page_aligned(Bytes bytes) {
 }
 
 /// Spares a large block that is about to be filled most of its page faults. It leaves a small one alone.
-void prefer_huge_pages(void* memory, std::size_t size);
+void prefer_huge_pages(void* from_malloc);
 
 /// Page-aligned memory. The contents start undefined, except that the rest of the last page is zero.
 class PageBuffer {

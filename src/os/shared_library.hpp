@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,13 @@ public:
 
     /// Throws `Error`, with the dynamic loader's reason as its detail.
     explicit SharedLibrary(std::string name, Scope scope = Scope::Local);
+
+    /// Opens `file`, whose undefined symbols come from the loaded library `provider`, and makes none of them global.
+    /// `symbol` is one that every library of the provider's kind exports. Throws `Error`.
+    static SharedLibrary bound_to(const std::filesystem::path& provider, const char* symbol,
+                                  const std::filesystem::path& file);
+    /// Nothing unless this process has already loaded a library of that name.
+    static std::optional<SharedLibrary> if_loaded(const char* name);
 
     const std::string& name() const { return name_; }
 
@@ -45,9 +53,8 @@ std::filesystem::path file_holding(const void* address);
 /// The files of all libraries in this process.
 std::vector<std::filesystem::path> loaded_libraries();
 
-/// The folder of OpenNPU's libraries, found from the location of the calling binary.
-const std::filesystem::path& library_folder();
-/// For a binary that may have no location of its own. It has no effect after the first `library_folder`.
-void use_library_folder(const char* folder);
+/// The folder of OpenNPU's libraries, found from the location of the calling binary. A binary that was loaded from
+/// memory has none, and passes the folder as `given` in its first call.
+const std::filesystem::path& library_folder(const char* given = nullptr);
 
 }  // namespace opennpu

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "intel_compiler/client/location.hpp"
+#include "os/file_system.hpp"
 #include "os/files.hpp"
 #include "os/output_files.hpp"
 

@@ -1,10 +1,7 @@
 #include "intel_compiler/client/intel_compiler.hpp"
 
 #include <fmt/core.h>
-#include <poll.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <cstdio>
 
 #include "base/error.hpp"
@@ -48,15 +45,28 @@ Error death_of(const ChildProcess::Ending& ending, const std::string& reasons, b
     const char* hint = had_a_model ? kReduceAdvice : "install it again.";
     return Error("Intel's compiler died.",
                  fmt::format("its process {}.{}{}", ending.how, reasons.empty() ? "" : " ", reasons),
-                 ending.signal == SIGKILL ? "compile again. If nobody killed it, the system ran out of memory." : hint);
+                 ending.was_killed ? "compile again. If nobody killed it, the system ran out of memory." : hint);
 }
 
-Error failed_start(const ChildProcess::Ending& ending, std::string_view console) {
+/// Wine's server goes when its last process does, and drops one that comes just then. So a start is tried again.
+std::unique_ptr<ChildProcess> start_under_wine(const Command& command) {
+    constexpr int kMostAttempts = 3;
+    constexpr int kStandardInput = 0;
     constexpr std::size_t kLongestReason = 400;
-    return Error("Intel's compiler died before Wine had started it.",
-                 fmt::format("its process {}. {}", ending.how,
-                             printable_lines(shortened(trim(without_colours(console)), kLongestReason))),
-                 "check that Wine works, and run `opennpu compiler install` as the user who compiles.");
+    for (int attempt = 1;; ++attempt) {
+        auto process = std::make_unique<ChildProcess>(command, kStandardInput);
+        if (char greeting = 0; process->channel().receive_bytes(&greeting, 1)) {
+            return process;
+        }
+        if (attempt == kMostAttempts) {
+            const ChildProcess::Ending& ending = process->end();
+            throw Error(
+                "Intel's compiler died before Wine had started it.",
+                fmt::format("its process {}. {}", ending.how,
+                            printable_lines(shortened(trim(without_colours(process->take_console())), kLongestReason))),
+                "check that Wine works, and run `opennpu compiler install` as the user who compiles.");
+        }
+    }
 }
 
 std::string refusal_from(std::string_view log, std::string_view console, vcl::Result result) {
@@ -139,11 +149,11 @@ std::unique_ptr<ChildProcess> IntelCompiler::idle_process() {
     auto process = std::move(idle_);
     lock.unlock();
     // An idle one has nothing to say, so anything to read means that it has been killed.
-    if (pollfd end{process ? process->channel().socket().number() : -1, POLLIN}; process && poll(&end, 1, 0) == 0) {
+    if (process && !process->channel().is_readable()) {
         return process;
     }
-    return std::make_unique<ChildProcess>(location_.command(),
-                                          location_.is_for_windows ? STDIN_FILENO : ChildProcess::kChannelNumber);
+    return location_.is_for_windows ? start_under_wine(location_.command())
+                                    : std::make_unique<ChildProcess>(location_.command());
 }
 
 CompilerAnswer IntelCompiler::ask(CompilerRequest request, const Allocate& allocate) {
@@ -152,20 +162,9 @@ CompilerAnswer IntelCompiler::ask(CompilerRequest request, const Allocate& alloc
     auto process = idle_process();
     CompilerAnswer answer;
     std::string log;
-    for (int attempt = 1; !exchange(process->channel(), request, allocate, answer, log); ++attempt) {
+    if (!exchange(process->channel(), request, allocate, answer, log)) {
         const ChildProcess::Ending& ending = process->end();
-        const std::string console = process->take_console();
-        const std::string reasons = reasons_in(console);
-        // Wine's server goes when its last process does, and drops one that comes just then. The compiler never ran.
-        const bool was_dropped =
-            location_.is_for_windows && ending.signal == 0 && (reasons.empty() || reasons.starts_with("wine"));
-        if (!was_dropped) {
-            throw death_of(ending, reasons, request.head.ask >= protocol::Ask::Compile);
-        }
-        if (constexpr int kMostAttempts = 3; attempt == kMostAttempts) {
-            throw failed_start(ending, console);
-        }
-        process = idle_process();
+        throw death_of(ending, reasons_in(process->take_console()), request.head.ask >= protocol::Ask::Compile);
     }
     microseconds_inside_ += answer.head.microseconds;
     const std::string console = process->take_console();

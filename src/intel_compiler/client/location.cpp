@@ -1,7 +1,6 @@
 #include "intel_compiler/client/location.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <fstream>
@@ -10,6 +9,7 @@
 #include "base/text.hpp"
 #include "level_zero/declarations/vcl.hpp"
 #include "openvino/releases/installation.hpp"
+#include "os/file_system.hpp"
 #include "os/shared_library.hpp"
 
 namespace opennpu {
@@ -19,11 +19,11 @@ std::filesystem::path windows_program() { return library_folder() / "opennpu-com
 
 void add_linux_library(std::vector<CompilerLocation>& found, const std::filesystem::path& folder, bool is_openvinos) {
     const std::filesystem::path file = folder / vcl::kLibraryName;
-    struct stat status {};
-    if (folder.empty() || stat(file.c_str(), &status) != 0) {
+    const auto status = identity_of(file);
+    if (folder.empty() || !status) {
         return;
     }
-    const std::string identity = fmt::format("{} {} {}", status.st_ino, status.st_size, status.st_mtime);
+    const std::string identity = fmt::format("{} {} {}", status->number, status->size, status->seconds_at_last_write);
     if (std::none_of(found.begin(), found.end(), [&](const auto& known) { return known.identity == identity; })) {
         found.push_back({.path = std::filesystem::absolute(file), .is_openvinos = is_openvinos, .identity = identity});
     }

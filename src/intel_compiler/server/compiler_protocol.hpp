@@ -9,6 +9,9 @@
 
 namespace opennpu::protocol {
 
+/// What the process sends first under Wine, to show that Wine has started it.
+inline constexpr char kWineGreeting = 1;
+
 enum class Ask : std::uint32_t {
     /// Answers with the compiler's name and, on the next line, its options.
     Describe,

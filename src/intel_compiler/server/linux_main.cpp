@@ -1,5 +1,4 @@
 // opennpu-compiler LIBRARY: serves Intel's Linux compiler.
-#include <unistd.h>
 
 #include <iostream>
 #include <thread>
@@ -17,7 +16,7 @@ int main(int count, char** arguments) try {
     }
     const auto require_host = [](bool is_there) {
         if (!is_there) {
-            _exit(0);  // A compile may be at work, and nothing here needs saving.
+            std::_Exit(0);  // A compile may be at work, and nothing here needs saving.
         }
     };
     opennpu::bridge::serve({
@@ -27,6 +26,6 @@ int main(int count, char** arguments) try {
         .start_thread = [](std::function<void()> work) { std::thread(std::move(work)).detach(); },
     });
 } catch (const std::exception& error) {
-    std::cerr << opennpu::Error::from_text(error.what()).reason() << '\n';
-    _exit(1);
+    std::cerr << opennpu::Error::from_exception(error).reason() << '\n';
+    std::_Exit(1);
 }

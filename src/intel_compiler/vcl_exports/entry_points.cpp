@@ -32,7 +32,7 @@ Result vcl_call(Body body) noexcept {
             return Result::Success;
         case ze::Result::OutOfHostMemory:
             return Result::OutOfMemory;
-        case ze::Result::DeviceLost:  // VCL has no code for it, so the log says it.
+        case ze::Result::DeviceLost:  // VCL has no code for it. The log has its kind, and for clients its name.
             guarded([] { last_error().insert(0, "ZE_RESULT_ERROR_DEVICE_LOST. "); });
             return Result::Unknown;
         case ze::Result::UnsupportedFeature:

@@ -15,6 +15,7 @@ enum class Result : std::uint32_t {
     OutOfHostMemory = 0x70000002,
     OutOfDeviceMemory = 0x70000003,
     BuildFailure = 0x70000004,
+    LinkFailure = 0x70000005,
     InsufficientPermissions = 0x70010000,
     NotAvailable = 0x70010001,
     DependencyUnavailable = 0x70020000,

@@ -1,8 +1,6 @@
 #include "level_zero/discovery/diagnosis.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -13,6 +11,7 @@
 #include "level_zero/declarations/vcl.hpp"
 #include "openvino/releases/families.hpp"
 #include "openvino/releases/installation.hpp"
+#include "os/file_system.hpp"
 #include "os/files.hpp"
 
 namespace opennpu {
@@ -100,10 +99,7 @@ public:
     }
 
     Layer permission() const {
-        const auto usable = [](const fs::path& node) {
-            return faccessat(AT_FDCWD, node.c_str(), R_OK | W_OK, AT_EACCESS) == 0;
-        };
-        if (std::none_of(nodes_.begin(), nodes_.end(), usable)) {
+        if (std::none_of(nodes_.begin(), nodes_.end(), may_read_and_write)) {
             return {"permission", false, "this user cannot open a device node.",
                     "run `sudo usermod -aG render $USER` and log in again. The node must belong to that group."};
         }
@@ -230,10 +226,11 @@ std::vector<Layer> diagnose(const SystemTree& system) {
 Error explain_missing_device(const Error& from_level_zero, const SystemTree& system) {
     for (const Layer& layer : diagnose(system)) {
         if (!layer.healthy) {
-            return Error("There is no NPU.", fmt::format("{}: {}", layer.name, layer.finding), layer.fix);
+            return Error(ErrorKind::NoDevice, "There is no NPU.", fmt::format("{}: {}", layer.name, layer.finding),
+                         layer.fix);
         }
     }
-    return Error("There is no NPU.", from_level_zero.reason(),
+    return Error(ErrorKind::NoDevice, "There is no NPU.", from_level_zero.reason(),
                  from_level_zero.hint().empty() ? "run `opennpu doctor`." : from_level_zero.hint());
 }
 

@@ -1,7 +1,5 @@
 #include "level_zero/discovery/virtual_source.hpp"
 
-#include <dlfcn.h>
-
 #define OPENNPU_VIRTUAL(library, name) (library).require<decltype(virtual_abi::name)>(#name)
 
 namespace opennpu {
@@ -14,9 +12,8 @@ Error last_virtual_error(const SharedLibrary& library) {
 }
 
 void require_no_real_loader() {
-    void* const handle = dlopen(ze::kLoaderName, RTLD_NOW | RTLD_NOLOAD);
-    if (handle != nullptr && dlsym(handle, "opennpuVirtualOpen") == nullptr) {
-        dlclose(handle);
+    if (const auto loader = SharedLibrary::if_loaded(ze::kLoaderName);
+        loader && loader->find<void>("opennpuVirtualOpen") == nullptr) {
         throw Error("Intel's plugin cannot be given a virtual NPU in this process.",
                     "the real Level Zero loader is already loaded.",
                     "ask for it before anything lists or uses NPU or GPU devices, or use `opennpu exec`.");
@@ -70,7 +67,7 @@ bool VirtualSource::is_isolated() const {
 }
 
 Error VirtualSource::explain_absence(const Error& cause) const {
-    return Error("There is no NPU.", cause.reason(), cause.hint());
+    return Error(ErrorKind::NoDevice, "There is no NPU.", cause.reason(), cause.hint());
 }
 
 vcl::Result VirtualSource::create(const SharedLibrary& library, const vcl::DeviceDesc& /*device*/,

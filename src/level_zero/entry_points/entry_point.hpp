@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "level_zero/declarations/level_zero.hpp"
+#include "os/last_error.hpp"
 
 namespace opennpu {
 
@@ -23,9 +24,6 @@ public:
 private:
     ze::Result code_;
 };
-
-/// The reason for this thread's last failure. It serves as the build log.
-std::string& last_error();
 
 /// Call it in a catch block.
 ze::Result record_current_exception() noexcept;

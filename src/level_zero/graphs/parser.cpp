@@ -11,7 +11,7 @@ namespace {
 /// Drivers before 1.32 had no one code for this.
 bool means_bad_payload(ze::Result result) {
     return result == ze::Result::InvalidNativeBinary || result == ze::Result::UnsupportedVersion ||
-           result == ze::Result::InvalidArgument;
+           result == ze::Result::InvalidArgument || result == ze::Result::LinkFailure;
 }
 
 /// Without user pointers the driver copies the weights out of any other memory, and they would be held twice.
@@ -40,9 +40,11 @@ Artifact parse_payload(const std::shared_ptr<Context>& context, SharedBytes payl
         }
         const Judgement judgement = judge(descriptor, context->device().facts());
         if (judgement.verdict == Verdict::Unsupported) {
-            throw unusable_blob(Error("The blob does not fit this NPU.", judgement.detail(), judgement.hint()));
+            throw unusable_blob(
+                Error(error.kind(), "The blob does not fit this NPU.", judgement.detail(), judgement.hint()));
         }
-        throw unusable_blob(Error("The NPU driver refused the blob.", error.detail(), "compile the model again."));
+        throw unusable_blob(
+            Error(error.kind(), "The NPU driver refused the blob.", error.detail(), "compile the model again."));
     }
 }
 
@@ -51,8 +53,9 @@ Artifact parse_payload(const std::shared_ptr<Context>& context, SharedBytes payl
 Error unusable_blob(const Error& cause) {
     std::string_view summary = cause.summary();
     summary.remove_suffix(summary.ends_with('.') ? 1 : 0);
-    return Error(fmt::format("{} ({}).", summary, describe_result(ze::Result::InvalidNativeBinary)), cause.detail(),
-                 cause.hint());
+    const ErrorKind kind = cause.kind() == ErrorKind::Refused ? ErrorKind::UnusableBlob : cause.kind();
+    return Error(kind, fmt::format("{} ({}).", summary, describe_result(ze::Result::InvalidNativeBinary)),
+                 cause.detail(), cause.hint());
 }
 
 bool is_used_in_place(Context& context, Bytes payload) {

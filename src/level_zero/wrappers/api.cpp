@@ -13,16 +13,19 @@ struct ResultText {
     ze::Result result;
     const char* name;
     const char* hint = "";
+    ErrorKind kind = ErrorKind::Refused;
 };
 
 ResultText text_of(ze::Result result) {
     using ze::Result;
     constexpr const char* kFreeMemory = "release other models and requests, or use a smaller model.";
-    constexpr std::array<ResultText, 12> kTexts{{
-        {Result::DeviceLost, "DEVICE_LOST", "release the model and its requests, then compile or import it again."},
-        {Result::OutOfHostMemory, "OUT_OF_HOST_MEMORY", kFreeMemory},
-        {Result::OutOfDeviceMemory, "OUT_OF_DEVICE_MEMORY", kFreeMemory},
+    constexpr std::array<ResultText, 13> kTexts{{
+        {Result::DeviceLost, "DEVICE_LOST", "release the model and its requests, then compile or import it again.",
+         ErrorKind::DeviceLost},
+        {Result::OutOfHostMemory, "OUT_OF_HOST_MEMORY", kFreeMemory, ErrorKind::OutOfMemory},
+        {Result::OutOfDeviceMemory, "OUT_OF_DEVICE_MEMORY", kFreeMemory, ErrorKind::OutOfMemory},
         {Result::BuildFailure, "MODULE_BUILD_FAILURE"},
+        {Result::LinkFailure, "MODULE_LINK_FAILURE", "", ErrorKind::NotExecutable},
         {Result::InsufficientPermissions, "INSUFFICIENT_PERMISSIONS", "run `opennpu doctor`."},
         {Result::NotAvailable, "NOT_AVAILABLE"},
         {Result::DependencyUnavailable, "DEPENDENCY_UNAVAILABLE", "run `opennpu doctor`."},
@@ -30,7 +33,7 @@ ResultText text_of(ze::Result result) {
         {Result::UnsupportedVersion, "UNSUPPORTED_VERSION"},
         {Result::UnsupportedFeature, "UNSUPPORTED_FEATURE"},
         {Result::InvalidArgument, "INVALID_ARGUMENT"},
-        {Result::InvalidNativeBinary, "INVALID_NATIVE_BINARY"},
+        {Result::InvalidNativeBinary, "INVALID_NATIVE_BINARY", "", ErrorKind::UnusableBlob},
     }};
     for (const ResultText& text : kTexts) {
         if (text.result == result) {
@@ -41,7 +44,8 @@ ResultText text_of(ze::Result result) {
 }
 
 Error explain_failure(ze::Result result, std::string_view action, const Error& log) {
-    return Error(fmt::format("The NPU driver could not {} ({}).", action, describe_result(result)), log.reason(),
+    return Error(text_of(result).kind,
+                 fmt::format("The NPU driver could not {} ({}).", action, describe_result(result)), log.reason(),
                  log.hint().empty() ? text_of(result).hint : log.hint());
 }
 

@@ -1,34 +1,15 @@
 #include "level_zero/wrappers/foreign_memory.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "formats/source.hpp"
 #include "os/files.hpp"
+#include "os/mapped_memory.hpp"
 #include "os/page_buffer.hpp"
 
 namespace opennpu {
-namespace {
-
-/// Null if the file system cannot map it.
-std::shared_ptr<std::uint8_t> map_pages(const std::filesystem::path& path, std::uint64_t offset, std::size_t size) {
-    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (file < 0) {
-        return nullptr;
-    }
-    void* const start = mmap(nullptr, size, PROT_READ, MAP_SHARED, file, static_cast<off_t>(offset));
-    close(file);
-    if (start == MAP_FAILED) {
-        return nullptr;
-    }
-    return {static_cast<std::uint8_t*>(start), [size](void* pages) { munmap(pages, size); }};
-}
-
-}  // namespace
 
 Memory::Held import_address(Memory& memory, MutableBytes range) {
     if (Memory::Held inside = memory.share(range)) {
@@ -59,7 +40,7 @@ Memory::Held import_file(Memory& memory, const std::filesystem::path& path, std:
     }
     if (size != 0 && offset % kPageSize == 0 && memory.can_import()) {
         const std::size_t mapped = round_up(size, kPageSize);
-        if (const auto pages = map_pages(path, offset, mapped)) {
+        if (const auto pages = map_to_read(path, offset, mapped)) {
             if (Memory::Held imported = memory.import({pages.get(), mapped}, DeviceAccess::Reads, pages)) {
                 return imported;
             }

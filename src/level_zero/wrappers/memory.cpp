@@ -1,11 +1,11 @@
 #include "level_zero/wrappers/memory.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include "base/text.hpp"
 #include "level_zero/wrappers/context.hpp"
-#include "level_zero/wrappers/fork_copies.hpp"
+#include "os/file_system.hpp"
+#include "os/fork_copies.hpp"
 #include "os/page_buffer.hpp"
 
 namespace opennpu {
@@ -145,11 +145,11 @@ Memory::Held Memory::import_dma_buf(int descriptor, std::size_t size) {
     if ((external.memory_imports & ze::ExternalMemoryProperties::kDmaBuf) == 0) {
         throw refusal("this driver imports none.", "update the driver, or copy the data to a host tensor.");
     }
-    struct stat status {};
-    if (fstat(descriptor, &status) != 0) {
+    const auto status = identity_of(descriptor);
+    if (!status) {
         throw refusal(system_message(errno) + ".", "pass the buffer's open file descriptor.");
     }
-    const FileIdentity identity(status.st_dev, status.st_ino);
+    const std::pair identity(status->device, status->number);
 
     // The kernel has one handle for a buffer, however often it is imported, so the first free would end them all.
     std::unique_lock lock(mutex_);

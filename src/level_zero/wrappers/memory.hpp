@@ -58,13 +58,13 @@ public:
 private:
     using Address = const std::uint8_t*;
     /// A device and an inode.
-    using FileIdentity = std::pair<std::uint64_t, std::uint64_t>;
+    using DeviceAndInode = std::pair<std::uint64_t, std::uint64_t>;
 
     struct Block {
         std::size_t size = 0;
         Holder holder;
         std::size_t holds = 1;
-        std::optional<FileIdentity> dma_buf;
+        std::optional<DeviceAndInode> dma_buf;
         std::shared_ptr<const void> keeper;
         Use use = Use::Internal;
     };

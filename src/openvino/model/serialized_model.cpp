@@ -1,7 +1,5 @@
 #include "openvino/model/serialized_model.hpp"
 
-#include <malloc.h>
-
 #include <cstdlib>
 #include <openvino/pass/serialize.hpp>
 #include <sstream>
@@ -47,7 +45,7 @@ private:
             static_cast<void>(data_.release());
             data_.reset(grown);
             capacity_ = capacity;
-            prefer_huge_pages(grown, malloc_usable_size(grown));
+            prefer_huge_pages(grown);
         }
     }
 

@@ -1,5 +1,7 @@
 #include "openvino/plugin_abi/boundary.hpp"
 
+#include "base/error.hpp"
+
 namespace opennpu {
 namespace {
 
@@ -15,10 +17,8 @@ std::exception_ptr current_as_openvino_exception() {
         throw;
     } catch (const ov::Exception&) {
         return std::current_exception();
-    } catch (const std::bad_alloc&) {
-        return std::make_exception_ptr(Refused("The host is out of memory."));
     } catch (const std::exception& error) {
-        return std::make_exception_ptr(Refused(error.what()));
+        return std::make_exception_ptr(Refused(Error::from_exception(error).to_text()));
     }
 }
 

@@ -1,6 +1,7 @@
 #include "os/channel.hpp"
 
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -100,6 +101,11 @@ std::optional<Message> Channel::receive() const {
         return std::nullopt;
     }
     return message;
+}
+
+bool Channel::is_readable() const {
+    pollfd end{socket_.number(), POLLIN};
+    return poll(&end, 1, 0) != 0;
 }
 
 void Channel::hang_up() const { shutdown(socket_.number(), SHUT_RDWR); }

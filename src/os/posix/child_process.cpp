@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "base/text.hpp"
+#include "os/posix/spawn.hpp"
 
 namespace opennpu {
 namespace {
@@ -73,7 +74,7 @@ ChildProcess::ChildProcess(const Command& command, int channel_number)
     auto [ours, theirs] = FileDescriptor::socket_pair();
     channel_.emplace(std::move(ours));
     const SpawnPlan plan(theirs, channel_number, console_);
-    pid_ = command.spawn(&plan.actions, &plan.attributes);
+    pid_ = spawn(command, &plan.actions, &plan.attributes);
     handle_ = FileDescriptor::of_process(pid_);
 }
 
@@ -93,10 +94,13 @@ const ChildProcess::Ending& ChildProcess::end() {
         if (!status) {
             ending_.how = "has ended, and the application has taken its exit status";
         } else if (status->si_code != CLD_EXITED) {
-            ending_.signal = status->si_status;
-            const char* name = sigabbrev_np(ending_.signal);
-            ending_.how = name != nullptr ? fmt::format("was killed by SIG{} ({})", name, sigdescr_np(ending_.signal))
-                                          : fmt::format("was killed by signal {}", ending_.signal);
+            const int signal = status->si_status;
+            ending_.was_killed = signal == SIGKILL;
+            ending_.crashed =
+                signal == SIGSEGV || signal == SIGABRT || signal == SIGFPE || signal == SIGBUS || signal == SIGILL;
+            const char* name = sigabbrev_np(signal);
+            ending_.how = name != nullptr ? fmt::format("was killed by SIG{} ({})", name, sigdescr_np(signal))
+                                          : fmt::format("was killed by signal {}", signal);
         } else {
             ending_.how = fmt::format("exited with the status {}", status->si_status);
         }

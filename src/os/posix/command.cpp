@@ -9,9 +9,9 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "os/posix/spawn.hpp"
 
 namespace opennpu {
-namespace {
 
 std::vector<char*> terminated_list(std::vector<std::string>& texts) {
     std::vector<char*> list(texts.size() + 1);
@@ -19,9 +19,8 @@ std::vector<char*> terminated_list(std::vector<std::string>& texts) {
     return list;
 }
 
-}  // namespace
-
-pid_t Command::spawn(const posix_spawn_file_actions_t* actions, const posix_spawnattr_t* attributes) const {
+pid_t spawn(const Command& command, const posix_spawn_file_actions_t* actions, const posix_spawnattr_t* attributes) {
+    const auto& [program, arguments, variables] = command;
     std::vector<std::string> all_words{program};
     all_words.insert(all_words.end(), arguments.begin(), arguments.end());
     std::vector<std::string> entries;
@@ -55,7 +54,7 @@ bool Command::run(const std::filesystem::path& log) const {
         posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0666);
         posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     }
-    const pid_t child = spawn(&actions, nullptr);
+    const pid_t child = spawn(*this, &actions, nullptr);
     int status = -1;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
     }

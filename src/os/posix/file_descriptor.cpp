@@ -73,6 +73,10 @@ FileDescriptor FileDescriptor::adopt(int number) {
 
 int FileDescriptor::number() const { return open_ && !open_->birthplace.is_inherited() ? open_->number : -1; }
 
+std::string FileDescriptor::path() const { return fmt::format("/proc/self/fd/{}", number()); }
+
+int FileDescriptor::duplicate() const { return fcntl(number(), F_DUPFD_CLOEXEC, 0); }
+
 Error system_failure(std::string_view action) {
     const std::string cause = system_message(errno);
     return Error(fmt::format("The system could not {}.", action), cause + ".",

@@ -12,6 +12,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "os/file_system.hpp"
 
 namespace opennpu {
 namespace {
@@ -76,9 +77,8 @@ public:
 
     void fill(const WriteContents& write) {
         std::ofstream stream(is_unnamed_ ? by_descriptor() : hidden_, std::ios::binary);
-        struct stat old {};
-        replaces_ = stat(target_.c_str(), &old) == 0;
-        if (replaces_) {  // Only root may give a file away, and some file systems have no modes.
+        // The file that is replaced lends its owner and mode, as far as this user and the file system allow.
+        if (struct stat old{}; stat(target_.c_str(), &old) == 0) {
             [[maybe_unused]] const bool kept = fchown(descriptor_, old.st_uid, old.st_gid) == 0 ||
                                                fchown(descriptor_, static_cast<uid_t>(-1), old.st_gid) == 0;
             fchmod(descriptor_, old.st_mode & ALLPERMS);
@@ -90,23 +90,11 @@ public:
     void publish() {
         require(!is_unnamed_ ||
                 linkat(AT_FDCWD, by_descriptor().c_str(), AT_FDCWD, hidden_.c_str(), AT_SYMLINK_FOLLOW) == 0);
-        is_exchanged_ = replaces_ && exchange();
-        require(is_exchanged_ || rename(hidden_.c_str(), target_.c_str()) == 0);
-    }
-
-    void withdraw() const {
-        if (is_exchanged_) {
-            exchange();
-        } else if (!replaces_) {
-            unlink(target_.c_str());
-        }
+        require(rename(hidden_.c_str(), target_.c_str()) == 0);
     }
 
 private:
     std::filesystem::path by_descriptor() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
-    bool exchange() const {
-        return renameat2(AT_FDCWD, hidden_.c_str(), AT_FDCWD, target_.c_str(), RENAME_EXCHANGE) == 0;
-    }
     void require(bool succeeded) const {
         if (!succeeded) {
             throw not_written(shown_, errno);
@@ -118,8 +106,6 @@ private:
     std::filesystem::path hidden_;
     int descriptor_;
     bool is_unnamed_;
-    bool replaces_ = false;
-    bool is_exchanged_ = false;
 };
 
 OutputFiles::OutputFiles() = default;
@@ -140,14 +126,8 @@ void OutputFiles::add(const std::filesystem::path& path, const WriteContents& wr
 }
 
 void OutputFiles::publish() {
-    auto next = files_.begin();
-    try {
-        for (; next != files_.end(); ++next) {
-            (*next)->publish();
-        }
-    } catch (const Error&) {
-        std::for_each(files_.begin(), next, [](const auto& file) { file->withdraw(); });
-        throw;
+    for (const auto& file : files_) {
+        file->publish();
     }
     files_.clear();
 }
@@ -165,10 +145,9 @@ void write_file(const std::filesystem::path& path, const WriteContents& write, s
 }
 
 bool is_standard_output(const std::filesystem::path& path) {
-    struct stat named {};
-    struct stat output {};
-    return stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 && named.st_dev == output.st_dev &&
-           named.st_ino == output.st_ino;
+    const auto named = identity_of(path);
+    const auto output = identity_of(STDOUT_FILENO);
+    return named && output && named->is_same_file(*output);
 }
 
 }  // namespace opennpu

@@ -1,5 +1,6 @@
 #include "os/page_buffer.hpp"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -14,11 +15,11 @@ constexpr std::size_t kAddressSpace = std::size_t{1} << 47U;
 
 }  // namespace
 
-void prefer_huge_pages(void* memory, std::size_t size) {
-    if (size >= kMappedFrom) {
+void prefer_huge_pages(void* from_malloc) {
+    if (const std::size_t size = malloc_usable_size(from_malloc); size >= kMappedFrom) {
         // From the start of its first page, so that a mapping stays in one piece and can still be moved whole.
-        const std::size_t offset = reinterpret_cast<std::uintptr_t>(memory) % kPageSize;
-        madvise(static_cast<char*>(memory) - offset, size + offset, MADV_HUGEPAGE);
+        const std::size_t offset = reinterpret_cast<std::uintptr_t>(from_malloc) % kPageSize;
+        madvise(static_cast<char*>(from_malloc) - offset, size + offset, MADV_HUGEPAGE);
     }
 }
 
@@ -36,7 +37,7 @@ PageBuffer::PageBuffer(std::size_t size) : size_(size) {
     if (mapped == MAP_FAILED) {
         throw std::bad_alloc();
     }
-    prefer_huge_pages(mapped, capacity);
+    madvise(mapped, capacity, MADV_HUGEPAGE);
     data_ = static_cast<std::uint8_t*>(mapped);
 }
 

@@ -1,22 +1,20 @@
 #include "os/shared_block.hpp"
 
 #include <sys/mman.h>
-#include <sys/shm.h>
 #include <unistd.h>
 
+#include "base/text.hpp"
+#include "os/file_system.hpp"
 #include "os/files.hpp"
 #include "os/page_buffer.hpp"
 
 namespace opennpu {
 
-SharedBlock::SharedBlock(std::size_t size) : ticket_{size} {
+SharedBlock::SharedBlock(std::size_t size) : size_(size) {
     if (size > largest_file_size()) {
-        ticket_.segment = shmget(IPC_PRIVATE, size, IPC_CREAT | SHM_NORESERVE | 0600);
-        if (ticket_.segment < 0) {
-            throw system_failure("make shared memory");
-        }
-        map({});
-        return;
+        throw Error("The virtual NPU cannot allocate memory.",
+                    "it needs a file in memory of " + human_size(size) + ", which `ulimit -f` forbids.",
+                    "raise that limit.");
     }
     file_ = FileDescriptor::memory_file("opennpu-memory");
     if (ftruncate(file_.number(), static_cast<off_t>(size)) != 0) {
@@ -25,23 +23,17 @@ SharedBlock::SharedBlock(std::size_t size) : ticket_{size} {
     map(file_);
     const auto make_private = [](const void* subject) {
         const auto& self = *static_cast<const SharedBlock*>(subject);
-        static_cast<void>(mmap(self.data_, self.ticket_.size, PROT_READ | PROT_WRITE,
-                               MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, self.file_.number(), 0));
+        static_cast<void>(mmap(self.data_, self.size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE,
+                               self.file_.number(), 0));
     };
     const std::scoped_lock lock(fork_mutex());
     in_child_.emplace(make_private, this);  // Newer than the file's own action, and so done before it.
 }
 
-SharedBlock::SharedBlock(const Ticket& ticket, const FileDescriptor& file) : ticket_(ticket) { map(file); }
+SharedBlock::SharedBlock(std::size_t size, const FileDescriptor& file) : size_(size) { map(file); }
 
 void SharedBlock::map(const FileDescriptor& file) {
-    void* mapped = MAP_FAILED;
-    if (ticket_.segment < 0) {
-        mapped = mmap(nullptr, ticket_.size, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0);
-    } else {
-        mapped = shmat(ticket_.segment, nullptr, 0);
-        shmctl(ticket_.segment, IPC_RMID, nullptr);  // Linux lets others attach for as long as anyone has it.
-    }
+    void* const mapped = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0);
     if (mapped == MAP_FAILED) {
         throw std::bad_alloc();
     }
@@ -53,12 +45,12 @@ SharedBlock::~SharedBlock() {
         const std::scoped_lock lock(fork_mutex());
         in_child_.reset();
     }
-    munmap(data_, ticket_.size);
+    munmap(data_, size_);
 }
 
 void SharedBlock::write(std::uint8_t* destination, Bytes source) const {
     // Through the file, the kernel neither clears a page first nor takes a fault for it.
-    const bool may_write = file_ && ticket_.size <= largest_file_size();
+    const bool may_write = file_ && size_ <= largest_file_size();
     ssize_t written = 0;
     while (may_write && !source.empty() &&
            (written = pwrite(file_.number(), source.data(), source.size(), destination - data_)) > 0) {

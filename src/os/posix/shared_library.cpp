@@ -9,25 +9,14 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "os/file_system.hpp"
+#include "os/posix/link_library.hpp"
 
 namespace opennpu {
 
 namespace {
 
 const char kAnchor = 0;
-
-const std::filesystem::path& settle_library_folder(const char* given) {
-    // Never destroyed: other threads may still ask while the process exits.
-    static const auto* const folder = [&] {
-        if (given != nullptr) {
-            return new std::filesystem::path(given);
-        }
-        const auto own = std::filesystem::weakly_canonical(file_holding(&kAnchor)).parent_path();
-        const auto below = own.filename() == "families" ? own.parent_path() : own;
-        return new std::filesystem::path(own.filename() == "bin" ? own.parent_path() / "lib" : below);
-    }();
-    return *folder;
-}
 
 }  // namespace
 
@@ -38,6 +27,25 @@ SharedLibrary::SharedLibrary(std::string name, Scope scope)
         // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps this text per thread.
         throw Error(fmt::format("The library {} cannot be loaded.", quote(name_)), printable(dlerror()) + ".");
     }
+}
+
+SharedLibrary SharedLibrary::bound_to(const std::filesystem::path& provider, const char* symbol,
+                                      const std::filesystem::path& file) {
+    // A provider that the program links is in sight of every library. One that Python has loaded is not.
+    const void* const in_sight = dlsym(dlopen(nullptr, RTLD_NOW), symbol);
+    if (in_sight == nullptr || file_holding(in_sight) != provider) {
+        try {
+            const SharedLibrary link(file_in_memory("opennpu-link", as_bytes(link_library({provider, file}))));
+        } catch (const Error& error) {
+            throw Error(fmt::format("The library {} cannot be loaded.", quote(file.string())), error.reason(),
+                        "check that /proc is mounted, or install OpenNPU again.");
+        }
+    }
+    return SharedLibrary(file);
+}
+
+std::optional<SharedLibrary> SharedLibrary::if_loaded(const char* name) {
+    return dlopen(name, RTLD_NOW | RTLD_NOLOAD) != nullptr ? std::optional<SharedLibrary>(name) : std::nullopt;
 }
 
 void* SharedLibrary::address_of(const char* symbol, bool required) const {
@@ -88,8 +96,17 @@ std::vector<std::filesystem::path> loaded_libraries() {
     return files;
 }
 
-const std::filesystem::path& library_folder() { return settle_library_folder(nullptr); }
-
-void use_library_folder(const char* folder) { settle_library_folder(folder); }
+const std::filesystem::path& library_folder(const char* given) {
+    // Never destroyed: other threads may still ask while the process exits.
+    static const auto* const folder = [&] {
+        if (given != nullptr) {
+            return new std::filesystem::path(given);
+        }
+        const auto own = std::filesystem::weakly_canonical(file_holding(&kAnchor)).parent_path();
+        const auto below = own.filename() == "families" ? own.parent_path() : own;
+        return new std::filesystem::path(own.filename() == "bin" ? own.parent_path() / "lib" : below);
+    }();
+    return *folder;
+}
 
 }  // namespace opennpu

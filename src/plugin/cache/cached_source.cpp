@@ -11,7 +11,7 @@
 #include "openvino/model/fingerprint.hpp"
 #include "openvino/model/original_weights.hpp"
 #include "openvino/model/ports.hpp"
-#include "os/file_stamps.hpp"
+#include "os/file_system.hpp"
 #include "os/files.hpp"
 #include "plugin/cache/cache_key.hpp"
 #include "plugin/properties/option_table.hpp"

@@ -1,20 +1,26 @@
-// OpenVINO's core takes no lock on a cache that processes share. It writes an entry in place, deletes one that it
-// cannot import, and fails a compile whose entry is gone when it has finished writing. A plugin cannot close that race,
-// since no call of ours spans it. These two leave it a window of microseconds.
+// Keeps a compile from failing because another process uses the same cache.
 #pragma once
 
 #include <filesystem>
-#include <ostream>
-
-#include "formats/source.hpp"
+#include <vector>
 
 namespace opennpu {
 
-/// For a reader that is about to refuse an entry. It pauses only for one that has no end, which may be half written.
-void let_writer_finish(const Source& entry);
+/// OpenVINO's core takes no lock on a cache. It writes an entry in place, deletes one that it cannot import, such as
+/// one that another process has half written, and fails a compile whose entry is gone when it sets the file's
+/// permissions (FileStorageCacheManager in src/inference/src/cache_manager.hpp). A plugin cannot close that race, since
+/// none of its calls spans it. Make this object before an export and call `restore` after it, and only microseconds are
+/// left of it.
+class EntriesBeingWritten {
+public:
+    /// Notes the entries of `folder` that have no more than their header. An empty path has none.
+    explicit EntriesBeingWritten(const std::filesystem::path& folder);
 
-/// For a writer. If `stream` is an entry in `folder` that another process has just deleted, an empty file takes its
-/// place.
-void restore_if_deleted(std::ostream& stream, const std::filesystem::path& folder);
+    /// Puts an empty file in the place of each that was deleted since. The next import refuses that, and compiles.
+    void restore() const;
+
+private:
+    std::vector<std::filesystem::path> entries_;
+};
 
 }  // namespace opennpu

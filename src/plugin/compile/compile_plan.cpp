@@ -20,7 +20,8 @@ void require_tiles(const Settings& settings, const std::string& target, bool tar
     const auto tiles = config.get<std::int64_t>(Key("NPU_TILES"));
     if (tiles > most && settings.filtered().is_available(Key("NPU_TILES"))) {
         throw Error(fmt::format("NPU_TILES={} was refused.", tiles), fmt::format("the target has {} tiles.", most),
-                    fmt::format("use 1 to {}, or -1 to let the compiler choose.", most));
+                    fmt::format("use 1 to {}, or -1 to let the compiler choose.", most))
+            .about("NPU_TILES");
     }
 }
 
@@ -29,7 +30,8 @@ void require_one_platform(const Config& config, const std::string& target) {
     if (const std::string named = platform_of_device_id(config); !named.empty() && named != target) {
         throw Error(fmt::format("NPU_PLATFORM={} and DEVICE_ID={} conflict.", target, quote(id)),
                     "they name different platforms. A device name such as NPU.4000 sets DEVICE_ID.",
-                    "leave one of them out.");
+                    "leave one of them out.")
+            .about("NPU_PLATFORM");
     }
 }
 
@@ -41,12 +43,14 @@ CompilePlan::CompilePlan(const Settings& given)
       target(given.backend->target(given.config)),
       targets_device(given.backend->targets_device(given.config)) {
     if (target.empty()) {
-        throw Error("There is no platform to compile for.", settings.backend->why_no_device().reason(),
+        throw Error(ErrorKind::NoDevice, "There is no platform to compile for.",
+                    settings.backend->why_no_device().reason(),
                     fmt::format("set NPU_PLATFORM to one of {}.", architecture_list()));
     }
     if (target != kAutoDetect && !parse_integer<unsigned>(target)) {  // It is about to become a build flag.
         throw Error(fmt::format("DEVICE_ID={} was refused.", quote(settings.config.get<std::string>(Key("DEVICE_ID")))),
-                    "it names no device and no platform.", fmt::format("use 0, or one of {}.", architecture_list()));
+                    "it names no device and no platform.", fmt::format("use 0, or one of {}.", architecture_list()))
+            .about("DEVICE_ID");
     }
     require_one_platform(settings.config, target);
     require_tiles(settings, target, targets_device);
@@ -76,7 +80,8 @@ bool CompilePlan::choose_serializer(const ov::Model& model, OptionTexts& options
                             compiler.takes_addresses() && AddressedModel::is_possible(model);
     if (wanted == Serializer::NO_WEIGHTS_COPY && !by_address) {
         throw Error("NPU_MODEL_SERIALIZER_VERSION=NO_WEIGHTS_COPY was refused.",
-                    "this compiler is old or in another process, or the model holds strings.", "use AUTO.");
+                    "this compiler is old or in another process, or the model holds strings.", "use AUTO.")
+            .about(kKey.option().key);
     }
     add_if_accepted(options, kKey, by_address ? "NO_WEIGHTS_COPY" : "ALL_WEIGHTS_COPY");
     return by_address;

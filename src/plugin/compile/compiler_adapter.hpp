@@ -4,7 +4,7 @@
 #include <set>
 
 #include "level_zero/graphs/parser.hpp"
-#include "plugin/properties/filtered_config.hpp"
+#include "plugin/properties/compiler_support.hpp"
 
 namespace opennpu {
 

@@ -33,7 +33,8 @@ void check_vcl(vcl::Result result, std::string_view action, const SharedLibrary&
         fetch_vcl_text<std::size_t>(text, [&](std::size_t* size, char* data) { return get_text(log, size, data); });
     }
     const Error said = Error::from_text(printable_lines(trim(text)));
-    throw Error(fmt::format("The NPU compiler could not {}.", action),
+    throw Error(result == vcl::Result::OutOfMemory ? ErrorKind::OutOfMemory : said.kind(),
+                fmt::format("The NPU compiler could not {}.", action),
                 text.empty() ? fmt::format("it returned {:#x}.", static_cast<std::uint32_t>(result)) : said.reason(),
                 said.hint());
 }

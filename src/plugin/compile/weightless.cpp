@@ -35,7 +35,8 @@ OriginalWeights prepare_weightless(const CompilePlan& plan, bool is_wanted, ov::
         if (method == "ONE_SHOT" && !plan.compiler.is_in_plugin()) {
             throw Error("NPU_SEPARATE_WEIGHTS_VERSION=ONE_SHOT was refused.",
                         "the driver's compiler gives one graph at a time.",
-                        "use ITERATIVE, or NPU_COMPILER_TYPE=PLUGIN.");
+                        "use ITERATIVE, or NPU_COMPILER_TYPE=PLUGIN.")
+                .about(kMethod.option().key);
         }
     }
     return weights;

@@ -49,8 +49,9 @@ const Device& Backend::device(const Config& config) const {
     }
     const auto& id = config.get<std::string>(Key("DEVICE_ID"));
     if (const std::string named = platform_of_device_id(config); !named.empty() && named != found->facts().platform) {
-        throw Error(fmt::format("There is no NPU with the DEVICE_ID {}.", quote(id)),
-                    fmt::format("this machine has {}.", found->facts().platform), "leave DEVICE_ID empty.");
+        throw Error(ErrorKind::NoDevice, fmt::format("There is no NPU with the DEVICE_ID {}.", quote(id)),
+                    fmt::format("this machine has {}.", found->facts().platform), "leave DEVICE_ID empty.")
+            .about("DEVICE_ID");
     }
     return *found;
 }
@@ -80,7 +81,7 @@ const Lazy<std::unique_ptr<CompilerAdapter>>& Backend::plugin_compiler() const {
                 "set OPENNPU_COMPILER_LIBRARY to Intel's {}, which comes in OpenVINO's archives; or on a machine with "
                 "an NPU, use NPU_COMPILER_TYPE=DRIVER.",
                 vcl::kLibraryName);
-            throw Error("There is no compiler in the plugin.", error.reason(),
+            throw Error(ErrorKind::NoCompiler, "There is no compiler in the plugin.", error.reason(),
                         error.hint().empty() ? other_ways : error.hint() + " Or " + other_ways);
         }
     });

@@ -2,6 +2,7 @@
 
 #include "os/lazy.hpp"
 #include "plugin/compile/compiler_adapter.hpp"
+#include "plugin/properties/filtered_config.hpp"
 
 namespace opennpu {
 

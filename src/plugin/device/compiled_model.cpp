@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "formats/requirements.hpp"
 #include "openvino/model/ports.hpp"
 #include "openvino/plugin_abi/boundary.hpp"
 #include "openvino/plugin_abi/openvino_library.hpp"
 #include "plugin/cache/shared_cache.hpp"
 #include "plugin/import_export/export.hpp"
+#include "plugin/import_export/runtime_requirements.hpp"
 #include "plugin/infer/infer_request.hpp"
 #include "plugin/properties/option_table.hpp"
 
@@ -29,10 +29,8 @@ std::shared_ptr<Executable> executable_of(const ModelParcel& parcel) {
 }
 
 ModelFacts facts_of(const ModelParcel& parcel) {
-    const std::string& descriptor = parcel.artifact.descriptor;
     return {.name = parcel.provenance.model.name,
-            .requirements =
-                descriptor.empty() ? "" : Requirements::of(parcel.metadata, descriptor, openvino_version()).text(),
+            .requirements = runtime_requirements(parcel.metadata, parcel.artifact.descriptor, openvino_version()),
             .compiler = parcel.metadata.compiler,
             .was_compiled = parcel.compiler != nullptr,
             .bundle_member = parcel.bundle_member};
@@ -72,10 +70,9 @@ std::shared_ptr<ov::IAsyncInferRequest> CompiledModel::create_infer_request() co
 void CompiledModel::export_model(std::ostream& stream) const {
     at_boundary([&] {
         const Config config = properties_.config();
+        const EntriesBeingWritten entries(config.get<std::string>(Key("CACHE_DIR")));
         export_blob(stream, artifact_, {0, metadata_, provenance_}, config);
-        if (const auto& cache = config.get<std::string>(Key("CACHE_DIR")); !cache.empty()) {
-            restore_if_deleted(stream, cache);
-        }
+        entries.restore();
     });
 }
 

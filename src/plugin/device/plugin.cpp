@@ -5,7 +5,6 @@
 #include "openvino/plugin_abi/core_of_plugin.hpp"
 #include "openvino/plugin_abi/load_guard.hpp"
 #include "openvino/plugin_abi/openvino_plugin.hpp"
-#include "plugin/cache/shared_cache.hpp"
 #include "plugin/compile/compile.hpp"
 #include "plugin/device/tallied.hpp"
 #include "plugin/import_export/bundle_import.hpp"
@@ -28,8 +27,10 @@ void require_our_context(const ov::SoPtr<ov::IRemoteContext>& context) {
     }
 }
 
-/// The core names no weights for some cache entries, such as those of an ONNX file's path. It compiles next on the same
-/// thread, and that entry must hold its weights, or it would never be of use.
+/// Whether this thread's last import was of a weightless cache entry, for which the core named no weights, as it does
+/// for an ONNX file's path. The core then compiles on the same thread, and that entry must hold its weights, or no
+/// import would ever succeed. Nothing in a compile's own arguments tells a path from a model that the application
+/// holds.
 thread_local bool cache_lacks_weights = false;
 
 /// MODEL_PTR, which no `Config` keeps, since that would keep the model alive. Null if it is not there.
@@ -222,7 +223,6 @@ private:
             if (job.compile_settings) {  // The core drops the error, and compiles.
                 job.settings.config.log().warning("a cache entry was refused, so the model compiles again. " +
                                                   error.reason());
-                let_writer_finish(blob);
             }
             throw;
         }
@@ -238,7 +238,7 @@ private:
 std::size_t opennpu::protocol::opennpu_unfinished_tasks() noexcept { return Scheduler::unfinished_tasks(); }
 
 void opennpu::protocol::opennpu_create_plugin(void* plugin, const void* caller, const char* library_folder) {
-    use_library_folder(library_folder);
+    opennpu::library_folder(library_folder);
     require_matching_openvino(caller);
     *static_cast<std::shared_ptr<ov::IPlugin>*>(plugin) = std::make_shared<Plugin>();
 }

@@ -34,7 +34,7 @@ auto tallied(const ov::Model* model, Body body) {
         tally.note_acceptance(name);
         return compiled;
     } catch (const std::exception& error) {
-        tally.note_refusal(name, Error::from_text(message_of(error)).reason());
+        tally.note_refusal(name, Error::from_exception(error).reason());
         throw;
     }
 }

@@ -8,12 +8,7 @@
 namespace opennpu {
 namespace {
 
-/// That says nothing of the bundle. Call it in a catch block.
-void rethrow_if_device_is_lost(const Error& error) {
-    if (error.reason().find("ZE_RESULT_ERROR_DEVICE_LOST") != std::string::npos) {  // A compiler says it only in words.
-        throw;
-    }
-}
+constexpr const char* kPortableAdvice = " Or make the bundle with --portable.";
 
 /// The portable model may hold its weights rearranged, so it takes its fingerprint from the members. 0 if none has one.
 std::uint64_t fingerprint_of_members(const Bundle& bundle, const Source& file) {
@@ -56,10 +51,7 @@ std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
     const Log log = job.settings.config.log();
     MachineFacts machine = job.settings.backend->device(job.settings.config).facts();
     const Bundle bundle = as_unusable_blob([&] { return Bundle::read(job.blob); });
-    // A device that runs no real blob chooses as the machine that it stands for, and computes from the model.
-    const bool stands_in = machine.runs == MachineFacts::Runs::VirtualBlobs && bundle.portable;
-    machine.runs = stands_in ? MachineFacts::Runs::Both : machine.runs;
-
+    machine.runs = MachineFacts::Runs::Both;  // Which payloads it can execute is for the driver to say.
     std::string taken = kPortableMember;
     std::vector<std::string> reasons;
     std::string hint;
@@ -70,24 +62,27 @@ std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
     const bool skips_members = job.settings.config.get<bool>(Key("OPENNPU_PORTABLE_ONLY"));
     for (const auto& [index, judgement] : skips_members ? std::vector<RankedMember>() : rank_members(bundle, machine)) {
         const BundleMember& member = bundle.members[index];
-        const bool is_for_hardware = stands_in && !member.needs.is_virtual;
-        if (judgement.verdict == Verdict::Unsupported || (is_for_hardware && judgement.verdict != Verdict::Supported)) {
-            pass_over(index, judgement.detail(), judgement.hint() + " Or make the bundle with --portable.");
+        if (judgement.verdict == Verdict::Unsupported) {
+            pass_over(index, judgement.detail(), judgement.hint() + kPortableAdvice);
             continue;
         }
         try {
             log.debug(fmt::format("import: member {} of a bundle, {}", index, member.requirements));
-            if (!is_for_hardware) {
-                return finish(import_member(job, bundle, member));
-            }
-            member.trailer.read(job.blob);
-            member.payload.require(member.payload.in(job.blob).checksum());
-            taken = member.requirements;
-            break;
+            return finish(import_member(job, bundle, member));
         } catch (const Error& error) {
-            rethrow_if_device_is_lost(error);
+            // A lost device is no fault of this member, so trying the next one would only hide it.
+            if (error.kind() == ErrorKind::DeviceLost) {
+                throw;
+            }
+            // The driver vouches for this member, so it is the machine's. The model that it was made from computes for
+            // it.
+            if (error.kind() == ErrorKind::NotExecutable && bundle.portable) {
+                taken = member.requirements;
+                break;
+            }
             log.warning(fmt::format("member {} of the bundle was refused. {}", index, error.reason()));
-            pass_over(index, error.reason(), error.hint());
+            pass_over(index, error.reason(),
+                      error.hint() + (error.kind() == ErrorKind::NotExecutable ? kPortableAdvice : ""));
         }
     }
     if (bundle.portable) {
@@ -97,7 +92,9 @@ std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
             parcel.provenance.identity = {.fingerprint = fingerprint_of_members(bundle, job.blob)};
             return finish(std::move(parcel));
         } catch (const Error& error) {
-            rethrow_if_device_is_lost(error);
+            if (error.kind() == ErrorKind::DeviceLost) {
+                throw;
+            }
             reasons.push_back("the portable model: " + error.reason());
             hint = error.hint();
         }

@@ -87,8 +87,7 @@ GivenWeights GivenWeights::in_file(const std::filesystem::path& path) {
     }
     if (path.empty()) {
         throw Error("The blob needs its weights.",
-                    "it is weightless, as ENABLE_WEIGHTLESS or CACHE_MODE=optimize_size has asked. Earlier releases of "
-                    "OpenNPU wrote a full blob all the same.",
+                    "it is weightless, as ENABLE_WEIGHTLESS or CACHE_MODE=optimize_size has asked.",
                     "pass the model's .bin or .onnx file as WEIGHTS_PATH, or the model as MODEL_PTR; or compile "
                     "without that option.");
     }

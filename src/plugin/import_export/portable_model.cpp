@@ -6,6 +6,7 @@
 
 #include "base/checksum.hpp"
 #include "openvino/model/ir_in_memory.hpp"
+#include "os/file_system.hpp"
 #include "os/files.hpp"
 #include "os/output_files.hpp"
 #include "plugin/cache/cache_key.hpp"

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "openvino/releases/family_library.hpp"
+#include "os/file_system.hpp"
 #include "os/files.hpp"
 #include "os/forks.hpp"
 #include "plugin/loader/family_entry.hpp"
@@ -26,7 +27,10 @@ public:
                 fmt::format("the program uses {}, which is not OpenVINO's shared library.", quote(openvino.string())));
         }
         const Family& family = family_of(openvino);
-        return picked_.emplace_back(Picked{openvino, &family, open_bound_to(openvino, file_for(family))}).plugin;
+        return picked_
+            .emplace_back(
+                Picked{openvino, &family, SharedLibrary::bound_to(openvino, kVersionFunction, file_for(family))})
+            .plugin;
     }
 
     std::size_t unfinished_tasks() {

@@ -6,9 +6,9 @@
 
 #include "formats/foreign_bundle.hpp"
 #include "formats/npuw_seal.hpp"
-#include "level_zero/wrappers/fork_copies.hpp"
 #include "openvino/plugin_abi/openvino_library.hpp"
 #include "openvino/releases/installation.hpp"
+#include "os/fork_copies.hpp"
 #include "plugin/cache/cache_key.hpp"
 #include "plugin/cache/cached_source.hpp"
 #include "plugin/import_export/export.hpp"

@@ -116,7 +116,11 @@ Config Config::with(const ov::AnyMap& changes, Origin origin) const {
     std::copy_if(settings_.begin(), settings_.end(), std::back_inserter(next.settings_),
                  [&](const auto& old) { return old->option != nullptr || !changes.contains(old->key); });
     for (const auto& [key, value] : changes) {
-        next.set(key, value, origin);
+        try {
+            next.set(key, value, origin);
+        } catch (const Error& error) {
+            throw error.about(key);
+        }
     }
     return next;
 }

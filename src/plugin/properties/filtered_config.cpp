@@ -66,7 +66,7 @@ bool FilteredConfig::is_listed(const Option& option) const {
 Error FilteredConfig::why_unavailable(const Option& option) const {
     const std::string summary = fmt::format("{} is not available.", option.key);
     const auto because = [&](std::string_view needs, const Error& cause) {
-        return Error(summary, fmt::format("it needs {}. {}", needs, cause.reason()), cause.hint());
+        return Error(cause.kind(), summary, fmt::format("it needs {}. {}", needs, cause.reason()), cause.hint());
     };
     const char* update = "update the NPU driver, or leave the option out.";
     if (!holds(option.needs)) {
@@ -126,7 +126,7 @@ ov::Any FilteredConfig::read(const Option& option) const {
     if (found.empty()) {
         const Error cause =
             machine_.traits() == nullptr ? machine_.why_no_device() : Error("It has no default.", {}, "set it.");
-        throw Error(fmt::format("{} has no value.", option.key), cause.reason(), cause.hint());
+        throw cause.behind(fmt::format("{} has no value.", option.key));
     }
     return found;
 }

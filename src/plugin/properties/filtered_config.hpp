@@ -3,26 +3,10 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "plugin/properties/compiler_support.hpp"
 #include "plugin/properties/config.hpp"
 
 namespace opennpu {
-
-/// What one compiler takes. Thread-safe.
-class CompilerSupport {
-public:
-    virtual ~CompilerSupport() = default;
-
-    /// "PLUGIN" or "DRIVER".
-    virtual std::string_view type_name() const = 0;
-    /// Zero for a driver whose compiler is not installed.
-    virtual Version version() const = 0;
-    /// False on a legacy driver, where the version decides.
-    virtual bool lists_options() const = 0;
-    /// It may accept more.
-    virtual std::vector<std::string> listed_options() const = 0;
-    /// Only if it lists its options.
-    virtual bool accepts(std::string_view key) const = 0;
-};
 
 /// What one machine offers. Each call may load a driver or a compiler, so none is made without need. Thread-safe.
 class MachineSupport {

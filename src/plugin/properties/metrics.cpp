@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "compat/judgement_json.hpp"
 #include "plugin/cache/cache_key.hpp"
+#include "plugin/import_export/runtime_requirements.hpp"
 #include "plugin/properties/option_table.hpp"
 #include "plugin/properties/property_report.hpp"
 
@@ -16,27 +16,17 @@ using Texts = std::vector<std::string>;
 
 bool has_device(const Query& query) { return query.settings.backend->traits() != nullptr; }
 
-Judgement judge_requirements(const Query& query) {
-    const Device* device = query.settings.backend->find_device();
-    if (device == nullptr) {
-        const Error cause = query.settings.backend->why_no_device();
-        throw Error("Compatibility cannot be checked.", cause.reason(), "`opennpu check --profile` needs no device.");
+const Device& device_to_check(const Query& query) {
+    if (!has_device(query)) {
+        throw Error(ErrorKind::NoDevice, "Compatibility cannot be checked.",
+                    query.settings.backend->why_no_device().reason(), "`opennpu check --profile` needs no device.");
     }
+    return *query.settings.backend->find_device();
+}
+
+std::string requirements_in(const Query& query) {
     const auto argument = query.arguments.find("RUNTIME_REQUIREMENTS");
-    if (argument == query.arguments.end() || argument->second.empty() ||
-        trim(argument->second.as<std::string>()).empty()) {
-        return Judgement::without_descriptor();
-    }
-    try {
-        const Requirements needs = Requirements::parse(argument->second.as<std::string>());
-        Judgement judgement = device->judge(needs.descriptor);
-        if (needs.needs_weights) {
-            judgement.notes.emplace_back(kWeightsNote);
-        }
-        return judgement;
-    } catch (const Error& error) {
-        return Judgement::unreadable(error);
-    }
+    return argument == query.arguments.end() || argument->second.empty() ? "" : argument->second.as<std::string>();
 }
 
 ov::Any operations_per_second(const Query& query) {
@@ -89,7 +79,9 @@ constexpr Metric kMetrics[]{  // NOLINT(modernize-avoid-c-arrays): the rows give
      [](const Query& query) -> ov::Any { return cache_key_properties(query.settings); }, /*is_public=*/false},
     {"COMPATIBILITY_CHECK", "Whether the device meets the RUNTIME_REQUIREMENTS that are passed as an argument.",
      "ov::CompatibilityCheck",
-     [](const Query& query) -> ov::Any { return static_cast<ov::CompatibilityCheck>(judge_requirements(query).verdict); },
+     [](const Query& query) -> ov::Any {
+         return static_cast<ov::CompatibilityCheck>(check_compatibility(device_to_check(query), requirements_in(query)).verdict);
+     },
      /*is_public=*/true, has_device, /*takes_arguments=*/true},
     {"DEVICE_ARCHITECTURE", "3720, 4000, 5010, 5020 or 6010; AUTO_DETECT for another device.", "std::string",
      [](const Query& query) -> ov::Any { return query.device().facts().platform; }, /*is_public=*/true, has_device},
@@ -145,7 +137,7 @@ constexpr Metric kMetrics[]{  // NOLINT(modernize-avoid-c-arrays): the rows give
     {"OPENNPU_CACHE_IDENTITY", "The part of the cache key that no option holds.", "std::string",
      [](const Query& query) -> ov::Any { return cache_identity(query.settings); }, /*is_public=*/false},
     {"OPENNPU_COMPATIBILITY_REPORT", "COMPATIBILITY_CHECK with its reasons, as JSON.", "std::string",
-     [](const Query& query) -> ov::Any { return json_text(judgement_json(judge_requirements(query))); },
+     [](const Query& query) -> ov::Any { return compatibility_report(device_to_check(query), requirements_in(query)); },
      /*is_public=*/true, has_device, /*takes_arguments=*/true},
     {"OPENNPU_PROPERTY_REPORT", "Every key's value, source and availability, as JSON.", "std::string",
      [](const Query& query) -> ov::Any { return property_report(query.settings); }},

@@ -20,7 +20,7 @@ bool selects_compiler(std::string_view key) {
 
 /// Clients look for this mark in the refusal of a key that was passed to a compile or an import.
 Error marked_not_found(const Error& error) {
-    return Error("[ NOT_FOUND ] " + error.summary(), error.detail(), error.hint());
+    return Error(error.kind(), "[ NOT_FOUND ] " + error.summary(), error.detail(), error.hint());
 }
 
 std::optional<Error> why_not_settable(const std::string& key, const FilteredConfig& filtered,
@@ -85,7 +85,7 @@ Settings PluginPropertyManager::changed(const Settings& old, const ov::AnyMap& c
     const FilteredConfig filtered = next.filtered();
     for (const auto& change : changes) {
         if (const auto refusal = why_not_settable(change.first, filtered, is_compile_or_import)) {
-            throw is_compile_or_import ? marked_not_found(*refusal) : *refusal;
+            throw(is_compile_or_import ? marked_not_found(*refusal) : *refusal).about(change.first);
         }
     }
     return next;

@@ -104,7 +104,11 @@ Blob Blob::read(const Source& bytes, bool may_be_bare) {
         if (is_bare) {
             require_clean_end(payload, end, blob.is_weightless);
         }
-    } catch (const Error&) {
+    } catch (const Error& error) {
+        // Damage to a version number looks like a later format. Only the checksum tells the two apart.
+        if (error.kind() == ErrorKind::UnsupportedFormat && !is_bare && blob.container->provenance) {
+            blob.verify();
+        }
         // Our ELF reader may be the one at fault, so it condemns no blob whose metadata is sound.
         if (is_bare || blob.payload == PayloadKind::Virtual) {
             throw;

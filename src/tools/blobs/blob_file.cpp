@@ -90,8 +90,8 @@ std::vector<Source> BlobFile::sources() const {
                                  : Source(others_.emplace_back(open_file(path_.parent_path() / *name, "The context")));
         const std::vector<Source> found = members_of(bytes);
         if (found.empty()) {
-            throw Error("A context of this model is not supported.", "it holds no NPU blob.",
-                        "copy its file again, or compile the model for NPU.");
+            throw Error(ErrorKind::UnsupportedFormat, "A context of this model is not supported.",
+                        "it holds no NPU blob.", "copy its file again, or compile the model for NPU.");
         }
         members.insert(members.end(), found.begin(), found.end());
     }
@@ -108,14 +108,15 @@ std::vector<Blob> BlobFile::read() const {
         return blobs;
     }
     if (const auto sealed = seal(); sealed && sealed->encrypted) {
-        throw Error("This NPUW file is not supported.", "it is encrypted.", "use the blob from before its encryption.");
+        throw Error(ErrorKind::UnsupportedFormat, "This NPUW file is not supported.", "it is encrypted.",
+                    "use the blob from before its encryption.");
     }
     const bool may_be_bare = !is_cache_entry() && bundle_kind() == nullptr;
     for (const Source& source : sources()) {
         blobs.push_back(Blob::read(source, may_be_bare));
     }
     if (blobs.empty()) {
-        throw Error(fmt::format("This {} file is not supported.", bundle_kind()),
+        throw Error(ErrorKind::UnsupportedFormat, fmt::format("This {} file is not supported.", bundle_kind()),
                     "it holds no NPU blob: it is for other devices, or encrypted.", "compile the model for NPU.");
     }
     return blobs;

@@ -123,7 +123,7 @@ Candidate Candidate::from_file(const std::filesystem::path& path, Scrutiny scrut
         candidate.read(path, scrutiny);
     } catch (const Error& error) {
         candidate.fixed = Judgement::unreadable(error);
-        candidate.damaged = candidate.damaged && !error.summary().ends_with("is not supported.");
+        candidate.damaged = candidate.damaged && error.kind() != ErrorKind::UnsupportedFormat;
     }
     return candidate;
 }

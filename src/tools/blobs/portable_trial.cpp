@@ -35,9 +35,8 @@ Json answer_of_trial(const std::filesystem::path& bundle, const Profile& machine
                          {kTallyVariable, std::nullopt},
                          {virtual_abi::kFindingsVariable, std::nullopt}}};
     const FileDescriptor output = FileDescriptor::memory_file("opennpu-trial");
-    const std::string path = fmt::format("/proc/self/fd/{}", output.number());
-    const bool has_ended_well = trial.run(path);
-    const std::string printed = read_text_file(path, "The trial's output", kLongestOutput);
+    const bool has_ended_well = trial.run(output.path());
+    const std::string printed = read_text_file(output.path(), "The trial's output", kLongestOutput);
     Json answer = Json::parse(split(trim(printed), '\n').back(), nullptr, /*allow_exceptions=*/false);
     if (!has_ended_well || !answer.is_object()) {
         throw Error("Its trial failed.", printed);

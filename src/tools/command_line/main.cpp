@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <csignal>
 
 #include "base/error.hpp"
 #include "openvino/releases/families.hpp"
+#include "os/own_process.hpp"
 #include "tools/terminal/commands.hpp"
 #include "tools/terminal/terminal.hpp"
 
@@ -275,7 +275,7 @@ int dispatch(Words words) {
     add_machine_commands(root, chosen);
     add_exec(root, chosen, name == "exec" ? take_program(words) : Words());
     if (name != "exec") {  // So that a file past `ulimit -f` is an error with its name.
-        static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+        survive_file_size_limit();
     }
     words = name == "compile" ? with_usual_dashes(words) : words;
     std::reverse(words.begin(), words.end());  // As the parser wants them.

@@ -1,8 +1,5 @@
 // `compiler`: which of Intel's compilers is in use, and setting up the one for Windows.
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <cstdio>
 
@@ -11,6 +8,7 @@
 #include "intel_compiler/client/answers.hpp"
 #include "intel_compiler/client/intel_compiler.hpp"
 #include "openvino/releases/installation.hpp"
+#include "os/file_system.hpp"
 #include "os/files.hpp"
 #include "os/shared_library.hpp"
 #include "tools/terminal/commands.hpp"
@@ -25,15 +23,13 @@ public:
     Workshop() {
         std::error_code failure;
         std::filesystem::create_directories(home_, failure);
-        const int folder = open(home_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-        if (folder < 0 || access(home_.c_str(), W_OK) != 0) {
+        if (failure || !may_read_and_write(home_)) {
             throw Error(fmt::format("The folder {} cannot be used.", quote(home_.string())),
                         (failure ? failure.message() : system_message(errno)) + ".",
                         "set OPENNPU_HOME to a writable one.");
         }
-        lock_ = FileDescriptor::adopt(folder);
         const Progress waiting("waiting for another installation");
-        flock(lock_.number(), LOCK_EX);
+        lock_ = lock_folder(home_, /*waits=*/true);
         std::filesystem::remove_all(bench());  // What an interrupted one left.
     }
     ~Workshop() {
@@ -54,12 +50,10 @@ public:
     }
 
     void publish() const {
-        if (renameat2(AT_FDCWD, bench().c_str(), AT_FDCWD, installed().c_str(), RENAME_EXCHANGE) != 0) {
-            std::error_code absent;
-            std::filesystem::rename(installed(), bench() / "old", absent);
-            std::filesystem::rename(bench(), installed());
-            std::filesystem::remove_all(installed() / "old");
-        }
+        std::error_code absent;
+        std::filesystem::rename(installed(), bench() / "old", absent);
+        std::filesystem::rename(bench(), installed());
+        std::filesystem::remove_all(installed() / "old");
     }
 
     void require_ours() const {

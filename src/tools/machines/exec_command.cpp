@@ -1,14 +1,13 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "compat/profile.hpp"
 #include "formats/tally.hpp"
 #include "level_zero/declarations/virtual_npu.hpp"
-#include "openvino/releases/family_library.hpp"
+#include "os/file_system.hpp"
 #include "os/files.hpp"
-#include "os/foreground_child.hpp"
+#include "os/own_process.hpp"
 #include "os/shared_library.hpp"
 #include "tools/machines/local_machine.hpp"
 #include "tools/terminal/commands.hpp"
@@ -16,10 +15,6 @@
 
 namespace opennpu::cli {
 namespace {
-
-void set_variable(const char* name, const std::string& value) {
-    setenv(name, value.c_str(), /*replace=*/1);  // NOLINT(concurrency-mt-unsafe): this command starts no thread.
-}
 
 void add_audit_library() {
     const std::string library = library_folder() / "libopennpu_redirect.so";
@@ -30,18 +25,15 @@ void add_audit_library() {
     }
     const std::string others = environment("LD_AUDIT").value_or("");
     if (others.find(library) == std::string::npos) {
-        set_variable("LD_AUDIT", others.empty() ? library : library + ":" + others);
+        set_environment("LD_AUDIT", others.empty() ? library : library + ":" + others);
     }
 }
 
 /// The program takes this process over, so signals and the exit status are simply its own.
-int become(std::vector<std::string> words) {
+int become(const std::vector<std::string>& words) {
     constexpr int kCannotRun = 126;
     constexpr int kNotFound = 127;
-    std::vector<char*> arguments(words.size() + 1);
-    std::transform(words.begin(), words.end(), arguments.begin(), [](std::string& word) { return word.data(); });
-    execvp(arguments[0], arguments.data());
-    const int cause = errno;
+    const int cause = replace_process(words);
     print_note(fmt::format("{} cannot be run.\nDetail: {}.", quote(words[0]), system_message(cause)));
     return cause == ENOENT ? kNotFound : kCannotRun;
 }
@@ -49,9 +41,9 @@ int become(std::vector<std::string> words) {
 /// A clean exit proves nothing, since ONNX Runtime and PyTorch fall back to the CPU in silence.
 int run_and_require_npu(const std::vector<std::string>& words) {
     constexpr std::size_t kLongestTally = std::size_t{1} << 32U;
-    const std::filesystem::path tally = file_in_memory("opennpu-tally", {});
+    const std::filesystem::path tally = file_in_memory(kTallyFileName, {});
     const auto others = environment(kTallyVariable);
-    set_variable(kTallyVariable, tally.string() + (others ? "\n" + *others : ""));
+    set_environment(kTallyVariable, tally.string() + (others ? "\n" + *others : ""));
     const int status = run_in_child([&] { return become(words); });
     if (status != 0) {
         return status;
@@ -92,8 +84,8 @@ int exec(const ExecFlags& flags) {
         }
         profile = absolute_profile(profile);  // The program may change folder.
     }
-    set_variable(virtual_abi::kProfileVariable, profile);
-    set_variable("OPENNPU_REDIRECT", redirections);
+    set_environment(virtual_abi::kProfileVariable, profile);
+    set_environment("OPENNPU_REDIRECT", redirections);
     add_audit_library();
 
     return flags.require_npu ? run_and_require_npu(flags.command) : become(flags.command);

@@ -1,15 +1,13 @@
 #include "tools/machines/plugin_lists.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include "compat/profile.hpp"
 #include "level_zero/discovery/virtual_source.hpp"
 #include "openvino/releases/installation.hpp"
-#include "os/file_descriptor.hpp"
+#include "os/file_system.hpp"
 #include "os/files.hpp"
+#include "os/forks.hpp"
 #include "os/output_files.hpp"
 #include "os/shared_library.hpp"
 
@@ -21,18 +19,12 @@ namespace fs = std::filesystem;
 constexpr const char* kFolderPrefix = "opennpu-intel-";
 constexpr const char* kPluginList = "plugins.xml";
 
-/// Empty if another process holds the lock, as each does on its own folder for as long as it lives.
-FileDescriptor lock_folder(const fs::path& folder) {
-    const int number = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    FileDescriptor opened = number >= 0 ? FileDescriptor::adopt(number) : FileDescriptor();
-    return opened && flock(opened.number(), LOCK_EX | LOCK_NB) == 0 ? std::move(opened) : FileDescriptor();
-}
-
 /// A process that is killed, or that ends with `_exit` as a worker of multiprocessing does, cannot remove its folder.
 void remove_abandoned_folders() {
     for (const fs::path& folder : entries_of(fs::temp_directory_path(), kFolderPrefix)) {
         // A new folder gets its list only after its lock.
-        if (std::error_code ignored; fs::exists(folder / kPluginList, ignored) && lock_folder(folder)) {
+        if (std::error_code ignored; fs::exists(folder / kPluginList, ignored) && !fs::is_symlink(folder, ignored) &&
+                                     lock_folder(folder, /*waits=*/false)) {
             fs::remove_all(folder, ignored);
         }
     }
@@ -45,12 +37,8 @@ public:
         const fs::path plugin = require_openvino().parent_path() / kIntelPlugin;
         open_file(plugin, "Intel's NPU plugin");
         remove_abandoned_folders();
-        std::string name = fs::temp_directory_path() / (kFolderPrefix + std::string("XXXXXX"));
-        if (mkdtemp(name.data()) == nullptr) {
-            throw Error("A temporary folder cannot be made.", system_message(errno) + ".", "set TMPDIR.");
-        }
-        folder_ = name;
-        lock_ = lock_folder(folder_);
+        folder_ = make_temporary_folder(kFolderPrefix);
+        lock_ = lock_folder(folder_, /*waits=*/false);
         if (with_compiler) {
             fs::create_symlink(library_folder() / virtual_abi::kLibraryName, folder_ / vcl::kLibraryName);
             fs::create_symlink(vcl::kLibraryName, folder_ / vcl::kOldLibraryName);
@@ -67,7 +55,7 @@ public:
     }
     ~IntelPluginFolder() {
         std::error_code ignored;
-        if (owner_ == getpid()) {  // A forked child leaves it to its parent.
+        if (!birthplace_.is_inherited()) {  // A forked child leaves it to its parent.
             fs::remove_all(folder_, ignored);
         }
     }
@@ -79,7 +67,7 @@ public:
 private:
     fs::path folder_;
     FileDescriptor lock_;
-    pid_t owner_ = getpid();
+    const Birthplace birthplace_;
 };
 
 }  // namespace

@@ -4,7 +4,8 @@
 
 #include "base/text.hpp"
 #include "level_zero/declarations/virtual_npu.hpp"
-#include "openvino/releases/family_library.hpp"
+#include "os/file_system.hpp"
+#include "os/own_process.hpp"
 
 namespace opennpu {
 
@@ -13,7 +14,7 @@ Findings::Findings() {
     file_ = named ? std::filesystem::path(*named) : file_in_memory("opennpu-findings", {});
     std::error_code ignored;
     start_ = std::filesystem::is_regular_file(file_, ignored) ? std::filesystem::file_size(file_) : 0;
-    setenv(virtual_abi::kFindingsVariable, file_.c_str(), /*replace=*/1);  // NOLINT(concurrency-mt-unsafe)
+    set_environment(virtual_abi::kFindingsVariable, file_);
 }
 
 Json Findings::so_far() const {

@@ -1,11 +1,10 @@
 #include "tools/models/model_editing.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cstdio>
 #include <openvino/core/preprocess/pre_post_process.hpp>
+#include <openvino/frontend/manager.hpp>
 #include <openvino/op/constant.hpp>
 #include <openvino/op/matmul.hpp>
 #include <openvino/op/transpose.hpp>
@@ -14,34 +13,10 @@
 #include "base/text.hpp"
 #include "openvino/model/ports.hpp"
 #include "os/files.hpp"
+#include "os/own_process.hpp"
 
 namespace opennpu {
 namespace {
-
-/// While it lives, what libraries print by themselves goes nowhere.
-class Silence {
-public:
-    Silence() {
-        static_cast<void>(std::fflush(nullptr));
-        const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-        dup2(nowhere, STDOUT_FILENO);
-        dup2(nowhere, STDERR_FILENO);
-        close(nowhere);
-    }
-    ~Silence() {
-        static_cast<void>(std::fflush(nullptr));
-        for (const auto& [kept, number] : {std::pair(output_, STDOUT_FILENO), std::pair(errors_, STDERR_FILENO)}) {
-            dup2(kept, number);
-            close(kept);
-        }
-    }
-    Silence(const Silence&) = delete;
-    Silence& operator=(const Silence&) = delete;
-
-private:
-    int output_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
-    int errors_ = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
-};
 
 ov::PartialShape parse_shape(std::string_view text) {
     std::string sizes(trim(text));
@@ -119,10 +94,10 @@ std::shared_ptr<ov::Model> read_model_file(ov::Core& core, const std::filesystem
         const Silence silence;  // Each reader that is tried complains of a file that is not its kind.
         return core.read_model(path);
     } catch (const std::exception& error) {
-        const std::string message = message_of(error);
-        const bool unrecognized = message.find("Unable to read the model") != std::string::npos;
+        const Silence silence;
+        const bool is_recognized = ov::frontend::FrontEndManager().load_by_model(path.string()) != nullptr;
         throw Error(fmt::format("{} is not a model that OpenVINO can read.", quote(path.string())),
-                    unrecognized ? "none of its readers recognizes the file." : message,
+                    is_recognized ? message_of(error) : "none of its readers recognizes the file.",
                     "name an .onnx file, or an IR's .xml with its .bin beside it.");
     }
 }

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "compat/platforms.hpp"
+#include "formats/requirements.hpp"
 #include "intel_compiler/client/location.hpp"
 #include "tools/models/core_setup.hpp"
 
@@ -18,7 +19,8 @@ OfflineCompiler::OfflineCompiler(const std::string& profile, const std::string& 
       core_(make_core(PluginChoice::OpenNpu, profile)) {
     if (properties_.contains("OPENNPU_VIRTUAL")) {
         throw config.locate(
-            Error("OPENNPU_VIRTUAL was refused.", "only --virtual asks for a virtual blob.", "remove the line."));
+            Error("OPENNPU_VIRTUAL was refused.", "only --virtual asks for a virtual blob.", "remove the line.")
+                .about("OPENNPU_VIRTUAL"));
     }
     if (!platform.empty()) {
         const ov::Any in_file = std::exchange(properties_["NPU_PLATFORM"], platform);
@@ -26,7 +28,8 @@ OfflineCompiler::OfflineCompiler(const std::string& profile, const std::string& 
         if (!named.empty() && named != kAutoDetect && named != platform_named(platform)) {
             throw config.locate(
                 Error(fmt::format("NPU_PLATFORM={} and --platform {} conflict.", printable(named), printable(platform)),
-                      "they name different platforms.", "leave one of them out."));
+                      "they name different platforms.", "leave one of them out.")
+                    .about("NPU_PLATFORM"));
         }
     }
     core_.set_property("NPU", {{"NPU_COMPILER_TYPE", "PREFER_PLUGIN"}, {"NPU_DEFER_WEIGHTS_LOAD", true}});
@@ -37,18 +40,18 @@ ov::CompiledModel OfflineCompiler::compile(const std::shared_ptr<ov::Model>& mod
     changes.insert(properties_.begin(), properties_.end());
     try {
         ov::CompiledModel compiled = core_.compile_model(model, device, changes);
-        if (!is_virtual_ && requirements_of(compiled).find("virtual=1") != std::string::npos) {
+        const std::string requirements = requirements_of(compiled);
+        if (!is_virtual_ && !requirements.empty() &&
+            Descriptor::parse(Requirements::parse(requirements).descriptor).is_virtual) {
             throw Error("The blob was not written.", "the compiler that was found is the virtual one.",
                         "pass --virtual if that is meant.");
         }
         return compiled;
     } catch (const std::exception& error) {
-        const std::string message = message_of(error);
-        if (!is_virtual_ && (message.find("There is no NPU") != std::string::npos ||
-                             message.find("There is no compiler") != std::string::npos)) {
-            const Error cause = Error::from_text(message);
+        const Error cause = Error::from_exception(error);
+        if (!is_virtual_ && (cause.kind() == ErrorKind::NoDevice || cause.kind() == ErrorKind::NoCompiler)) {
             const bool has_one = !find_intel_compilers().empty() || changes.contains("OPENNPU_COMPILER_LIBRARY");
-            throw Error("There is no NPU compiler for that target here.", cause.reason(),
+            throw Error(ErrorKind::NoCompiler, "There is no NPU compiler for that target here.", cause.reason(),
                         fmt::format("{} Name the target with --platform. For a blob that runs only on the virtual NPU, "
                                     "pass --virtual lunar-lake.",
                                     has_one ? cause.hint() : kInstallAdvice));

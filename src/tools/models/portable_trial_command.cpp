@@ -2,7 +2,7 @@
 #include <iostream>
 
 #include "base/json.hpp"
-#include "openvino/releases/family_library.hpp"
+#include "os/file_system.hpp"
 #include "tools/blobs/blob_file.hpp"
 #include "tools/models/core_setup.hpp"
 #include "tools/models/dispatch.hpp"
@@ -18,7 +18,7 @@ Status portable_trial(const PortableTrialFlags& flags) {
         core.import_model(file.stream_at_blob(), "NPU",
                           {{"OPENNPU_PORTABLE_ONLY", true}, {"NPU_DEFER_WEIGHTS_LOAD", true}});
     } catch (const ov::Exception& error) {
-        const Error refusal = Error::from_text(message_of(error));
+        const Error refusal = Error::from_exception(error);
         answer = {{"refusal", refusal.detail().empty() ? refusal.summary() : refusal.detail()},
                   {"hint", refusal.hint()}};
     }

@@ -60,7 +60,7 @@ private:
         try {
             core_.compile_model(trivial_model(), "NPU", properties);
         } catch (const std::exception& error) {
-            if (const ConfigFile::Entry* entry = file_.entry_named_in(error)) {
+            if (const ConfigFile::Entry* entry = file_.find(Error::from_exception(error).key())) {
                 add_problem(entry->key, error);
             } else if (properties.contains("NPU_PLATFORM")) {  // A compiler has its own words for one that it lacks.
                 add_problem("NPU_PLATFORM", error);
@@ -69,10 +69,10 @@ private:
     }
 
     void add_problem(const std::string& key, const std::exception& error) {
-        const auto entry =
-            std::find_if(file_.entries.begin(), file_.entries.end(), [&](const auto& each) { return each.key == key; });
-        problems.push_back(
-            {{"file", file_.path.string()}, {"line", entry->line}, {"key", key}, {"message", message_of(error)}});
+        problems.push_back({{"file", file_.path.string()},
+                            {"line", file_.find(key)->line},
+                            {"key", key},
+                            {"message", message_of(error)}});
     }
 
     ov::Core& core_;

@@ -16,18 +16,19 @@ namespace opennpu::cli {
 namespace {
 
 /// The words of a refusal's first reasons, without the names, shapes and numbers that change as a model shrinks.
-std::string kind_of(const Error& refusal) {
+std::string pattern_of(const Error& refusal) {
     const std::string reason = refusal.reason();
-    std::string kind;
+    std::string pattern;
     int depth = 0;
     bool in_quotes = false;
     for (const char letter : reason.substr(0, reason.find('\n'))) {
         in_quotes = in_quotes != (letter == '"');
         depth += std::string_view("([<").find(letter) != std::string_view::npos ? 1 : 0;
-        kind.append(depth == 0 && !in_quotes && std::isalpha(static_cast<unsigned char>(letter)) != 0 ? 1 : 0, letter);
+        pattern.append(depth == 0 && !in_quotes && std::isalpha(static_cast<unsigned char>(letter)) != 0 ? 1 : 0,
+                       letter);
         depth -= depth > 0 && std::string_view(")]>").find(letter) != std::string_view::npos ? 1 : 0;
     }
-    return kind;
+    return pattern;
 }
 
 void require_free_output(const ReduceFlags& flags) {
@@ -82,7 +83,7 @@ Status reduce(const ReduceFlags& flags) {
             return std::nullopt;
         } catch (const Error& error) {
             // If only this machine's driver refuses the blob, the compiler has taken the model.
-            const bool has_blob = error.summary().find("ZE_RESULT_ERROR_INVALID_NATIVE_BINARY") != std::string::npos;
+            const bool has_blob = error.kind() == ErrorKind::UnusableBlob || error.kind() == ErrorKind::NotExecutable;
             return has_blob ? std::nullopt : std::optional(error);
         }
     };
@@ -98,9 +99,9 @@ Status reduce(const ReduceFlags& flags) {
                    : print_line("The model compiles, so there is nothing to reduce.");
         return No;
     }
-    const Reduction small = reduce_model(model, [&, kind = kind_of(*refusal)](const auto& part) {
+    const Reduction small = reduce_model(model, [&, pattern = pattern_of(*refusal)](const auto& part) {
         const auto found = refusal_of(part);
-        return found && kind_of(*found) == kind && (refusal = found);
+        return found && pattern_of(*found) == pattern && (refusal = found);
     });
     progress.reset();
     Json nodes = Json::array();

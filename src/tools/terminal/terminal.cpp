@@ -1,18 +1,18 @@
 #include "tools/terminal/terminal.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <iostream>
 
 #include "base/text.hpp"
+#include "os/own_process.hpp"
 
 namespace opennpu::cli {
 namespace {
 
 std::string painted(const std::string& text, Tone tone) {
     static const bool has_colour =
-        isatty(STDOUT_FILENO) != 0 && !environment("NO_COLOR") && environment("TERM") != "dumb";
+        is_terminal(StandardStream::Output) && !environment("NO_COLOR") && environment("TERM") != "dumb";
     if (!has_colour || tone == Tone::Plain) {
         return text;
     }
@@ -77,7 +77,7 @@ Cell verdict_cell(const Json& verdict) {
 
 Progress::Progress(std::string step)
     : reporter_([this, step = std::move(step)] {
-          const bool in_place = isatty(STDERR_FILENO) != 0;
+          const bool in_place = is_terminal(StandardStream::Errors);
           const auto start = std::chrono::steady_clock::now();
           int seconds = 2;
           std::unique_lock lock(mutex_);

@@ -155,21 +155,15 @@ bool ConfigFile::turns_on(std::string_view key) const {
     });
 }
 
-const ConfigFile::Entry* ConfigFile::entry_named_in(const std::exception& refusal) const {
-    const Error error = Error::from_text(message_of(refusal));
-    for (const std::string_view word : words(error.summary())) {
-        for (const Entry& entry : entries) {
-            if (word == entry.key || word == quote(entry.key) || word.starts_with(entry.key + "=")) {
-                return &entry;
-            }
-        }
-    }
-    return nullptr;
+const ConfigFile::Entry* ConfigFile::find(std::string_view key) const {
+    const auto found =
+        std::find_if(entries.begin(), entries.end(), [&](const Entry& entry) { return entry.key == key; });
+    return found != entries.end() ? &*found : nullptr;
 }
 
 Error ConfigFile::locate(const std::exception& refusal) const {
-    const Error error = Error::from_text(message_of(refusal));
-    const Entry* entry = entry_named_in(refusal);
+    const Error error = Error::from_exception(refusal);
+    const Entry* entry = find(error.key());
     return entry != nullptr ? refusal_at(*this, entry->line, error.reason(), error.hint()) : error;
 }
 

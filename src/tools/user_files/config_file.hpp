@@ -30,8 +30,8 @@ struct ConfigFile {
     ConfigFile without_cache() const;
     /// Whether the file sets this key to a spelling of true.
     bool turns_on(std::string_view key) const;
-    /// The entry that a refusal of the plugin's is about. Null if it is about none.
-    const Entry* entry_named_in(const std::exception& refusal) const;
+    /// Null if the file does not set this key.
+    const Entry* find(std::string_view key) const;
     /// The refusal, with the file and the line if it is about an entry.
     Error locate(const std::exception& refusal) const;
 };

@@ -33,14 +33,7 @@ Json compile_for_verdict(IntelCompiler& compiler, const vcl::DeviceDesc& device,
          flags,
          serialized},
         allocate);
-    // That says nothing of the model. Intel's library mostly reports it in the words of std::bad_alloc alone.
-    if (answer.head.result == vcl::Result::OutOfMemory || answer.refusal.find("bad_alloc") != std::string::npos ||
-        answer.refusal.find("bad allocation") != std::string::npos) {
-        answer.require_success();
-    }
-    if (!answer.refusal.empty()) {
-        return {{"refusal", answer.refusal}};
-    }
+    answer.require_success();
     const ElfFacts facts = ElfFacts::read(Source(payload));
     Json shapes = Json::array();
     for (const Port& output : facts.graph.outputs) {
@@ -70,19 +63,15 @@ RealVerdict real_verdict(IntelCompiler& compiler, const Profile& machine, Bytes 
     telling.options.erase("LOG_LEVEL");
     telling.options.erase("COMPILATION_NUM_THREADS");
     const ModelParts parts = ModelParts::of(serialized);
-    const std::string question = fmt::format("{} {} {} {} {} {:x} {:x}", compiler.location().identity, device.pci_id,
-                                             device.revision, device.tiles, telling.text(), checksum(parts.weights),
-                                             checksum_without_name_numbers(as_text(parts.xml)));
-    // A refusal names nodes, so it holds only for the very same names.
-    const std::string exact_question = fmt::format("{} {:x}", question, checksum(parts.xml));
+    const std::string question = fmt::format(
+        "accepted {} {} {} {} {} {:x} {:x}", compiler.location().identity, device.pci_id, device.revision, device.tiles,
+        telling.text(), checksum(parts.weights), checksum_without_name_numbers(as_text(parts.xml)));
+    // A refusal is not remembered: Intel's compiler gives a passing lack of memory the same code as a fault of the
+    // model.
     std::optional<Json> answer = recall_answer(question);
-    answer = answer ? answer : recall_answer(exact_question);
     if (!answer) {
         answer = compile_for_verdict(compiler, device, serialized, flags.text(), is_weightless);
-        remember_answer(answer->contains("refusal") ? exact_question : question, *answer);
-    }
-    if (answer->contains("refusal")) {
-        throw Error::from_text(answer->at("refusal").get<std::string>());
+        remember_answer(question, *answer);
     }
     RealVerdict verdict{answer->at("descriptor")};
     if (const Json& estimate = answer->at("estimate_ms"); !estimate.is_null()) {

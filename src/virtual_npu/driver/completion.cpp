@@ -1,41 +1,26 @@
 #include "virtual_npu/driver/completion.hpp"
 
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <climits>
 
+#include "os/waiting.hpp"
 #include "virtual_npu/driver/queue.hpp"
 
 namespace opennpu::virtual_npu {
 
 void Completion::signal(ze::Result result) {
-    status_ = result;
+    status_ = static_cast<std::uint32_t>(result);
     if (waiters_ > 0) {
-        syscall(SYS_futex, &status_, FUTEX_WAKE_PRIVATE, INT_MAX);
+        wake_sleepers(status_);
     }
 }
 
 ze::Result Completion::wait(std::uint64_t timeout_ns) {
-    constexpr std::uint64_t kSecond = 1'000'000'000;
-    if (const ze::Result seen = status_; seen != ze::Result::NotReady || timeout_ns == 0) {
-        return seen;
+    if (status() == ze::Result::NotReady && timeout_ns != 0) {
+        ++waiters_;
+        sleep_while_equal(status_, kNotReady, timeout_ns);
+        --waiters_;
     }
-    timespec end{};
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    const std::uint64_t nanoseconds = end.tv_nsec + timeout_ns % kSecond;
-    end = {static_cast<time_t>(end.tv_sec + timeout_ns / kSecond + nanoseconds / kSecond),
-           static_cast<time_t>(nanoseconds % kSecond)};
-    ++waiters_;
-    ze::Result seen = status_;
-    for (bool goes_on = true; goes_on && seen == ze::Result::NotReady; seen = status_) {
-        goes_on = syscall(SYS_futex, &status_, FUTEX_WAIT_BITSET_PRIVATE, ze::Result::NotReady,
-                          timeout_ns == ze::kWaitForever ? nullptr : &end, nullptr, FUTEX_BITSET_MATCH_ANY) == 0 ||
-                  errno == EAGAIN;
-    }
-    --waiters_;
-    return seen;
+    return status();
 }
 
 void Fence::fail(ze::Result result, std::string reason) {

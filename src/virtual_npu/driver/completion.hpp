@@ -11,15 +11,17 @@ namespace opennpu::virtual_npu {
 /// The state of a fence or an event: `NotReady`, or how the work ended. Thread-safe.
 class Completion {
 public:
-    ze::Result status() const { return status_; }
-    void reset() { status_ = ze::Result::NotReady; }
+    ze::Result status() const { return static_cast<ze::Result>(status_.load()); }
+    void reset() { status_ = kNotReady; }
 
     void signal(ze::Result result = ze::Result::Success);
     /// As in Intel's driver, a signal whose handler lacks SA_RESTART ends it early, with `NotReady`.
     ze::Result wait(std::uint64_t timeout_ns);
 
 private:
-    std::atomic<ze::Result> status_ = ze::Result::NotReady;
+    static constexpr auto kNotReady = static_cast<std::uint32_t>(ze::Result::NotReady);
+
+    std::atomic<std::uint32_t> status_ = kNotReady;
     std::atomic<std::uint32_t> waiters_ = 0;
 };
 

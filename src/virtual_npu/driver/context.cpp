@@ -1,27 +1,14 @@
 #include "virtual_npu/driver/context.hpp"
 
 #include <fmt/format.h>
-#include <linux/futex.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "base/json.hpp"
 #include "level_zero/declarations/npu_extensions.hpp"
+#include "os/file_system.hpp"
+#include "os/mapped_memory.hpp"
 #include "os/page_buffer.hpp"
 
 namespace opennpu::virtual_npu {
-namespace {
-
-/// Asks the kernel to add 0 to the word, which fails where a write would crash, and disturbs no other thread.
-bool can_write_to(std::uint8_t* word) {
-    return syscall(SYS_futex, word, FUTEX_WAKE_OP_PRIVATE, 0, nullptr, word,
-                   FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0)) >= 0 ||
-           errno != EFAULT;
-}
-
-}  // namespace
 
 void* Context::allocate(std::size_t size) {
     if (size == 0) {
@@ -39,10 +26,10 @@ void* Context::import(MutableBytes memory, bool read_only) {
         throw Refusal(ze::Result::UnsupportedAlignment, "Imported memory must be whole pages.");
     }
     // The real driver pins the pages, which fails for the same two reasons.
-    if (msync(memory.data(), memory.size(), MS_ASYNC) != 0) {
+    if (!is_mapped(memory)) {
         throw Refusal(ze::Result::InvalidArgument, "That memory is not mapped.");
     }
-    if (!read_only && !(can_write_to(memory.data()) && can_write_to(memory.last(kPageSize).data()))) {
+    if (!read_only && !(is_writable(memory.data()) && is_writable(memory.last(kPageSize).data()))) {
         throw Refusal(ze::Result::InvalidArgument, "That memory is read-only, and was not imported as such.");
     }
     auto allocation = std::make_shared<Allocation>();
@@ -55,16 +42,14 @@ void* Context::import(MutableBytes memory, bool read_only) {
 }
 
 void* Context::import_dma_buf(int descriptor) {
-    struct stat status {};
-    const auto size = fstat(descriptor, &status) == 0 ? static_cast<std::size_t>(status.st_size) : 0;
-    void* const start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    if (start == MAP_FAILED) {
+    const auto size = static_cast<std::size_t>(identity_of(descriptor).value_or(FileIdentity()).size);
+    const MappedPages mapping = map_to_write(descriptor, size);
+    if (!mapping) {
         throw Refusal(ze::Result::InvalidArgument, "That descriptor is no buffer that can be read and written.");
     }
-    std::shared_ptr<void> mapping(start, [size](void* pages) { munmap(pages, size); });
     auto allocation = std::make_shared<Allocation>();
-    allocation->mapping = std::move(mapping);
-    allocation->bytes = {static_cast<std::uint8_t*>(start), size};
+    allocation->mapping = mapping;
+    allocation->bytes = {mapping.get(), size};
     if (machine->traces()) {
         machine->trace("import_dma_buf", {{"size", size}});
     }
@@ -138,7 +123,7 @@ bool Context::admit_inference() {
 
 void Context::lose() {
     lost_ = true;
-    throw Refusal(ze::Result::DeviceLost, "The device was lost.");
+    throw Refusal(ze::Result::DeviceLost, Error(ErrorKind::DeviceLost, "The device was lost."));
 }
 
 void Context::require_alive() {

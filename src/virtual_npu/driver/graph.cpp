@@ -116,10 +116,14 @@ void Graph::take_payload(const ze::GraphDesc& desc) {
     constexpr Version kReadsInPlace{1, 14};
     const Bytes given(desc.data, desc.size);
     const Source source(given);
+    if (payload_kind(source) == PayloadKind::Elf) {
+        // One that the real machine would take gets a code of its own, on which a bundle's portable model stands in.
+        const bool fits =
+            judge(descriptor_of_payload(source), context->machine->profile.facts()).verdict == Verdict::Supported;
+        throw Refusal(fits ? ze::Result::LinkFailure : ze::Result::InvalidNativeBinary,
+                      "This is a real NPU blob, which a virtual NPU cannot run.");
+    }
     try {
-        if (payload_kind(source) == PayloadKind::Elf) {
-            throw Error("This is a real NPU blob, which a virtual NPU cannot run.");
-        }
         payload_ = VirtualPayload::read(source);
         if (context->machine->profile.execute) {
             payload_.verify_body(source);

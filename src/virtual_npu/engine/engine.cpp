@@ -53,7 +53,7 @@ protocol::Nothing Engine::answer(const protocol::Map& request, const FileDescrip
     for (const std::uint64_t block : request.freed) {
         blocks_.erase(block);
     }
-    blocks_.try_emplace(request.block, request.ticket, file);
+    blocks_.try_emplace(request.block, request.size, file);
     return {};
 }
 

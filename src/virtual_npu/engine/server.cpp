@@ -1,4 +1,6 @@
 // From messages to the engine's answers.
+#include <atomic>
+
 #include "os/channel.hpp"
 #include "virtual_npu/engine/engine.hpp"
 
@@ -39,12 +41,22 @@ std::string dispatch(const Message& message) {
 
 // Should a refusal itself fail, the process ends, which the driver reports as a lost device.
 void opennpu::protocol::opennpu_serve_channel(int socket) noexcept {  // NOLINT(bugprone-exception-escape)
+    // OpenVINO turns std::bad_alloc into an exception of its own, so a failed allocation is noted where it happens.
+    static std::atomic<std::size_t> failed_allocations = 0;
+    std::set_new_handler([] {
+        ++failed_allocations;
+        throw std::bad_alloc();
+    });
     const Channel channel(FileDescriptor::adopt(socket));
     while (const auto message = channel.receive()) {
+        const std::size_t failures_before = failed_allocations;
         try {
             channel.send(kDone, engine::dispatch(*message));
         } catch (const std::exception& error) {
-            channel.send(kRefused, message_of(error));
+            const bool lacks_memory = failed_allocations != failures_before;
+            channel.send(
+                kRefused,
+                (lacks_memory ? Error::from_exception(std::bad_alloc()) : Error::from_exception(error)).to_text());
         }
     }
 }

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <csignal>
-
 #include "level_zero/entry_points/entry_point.hpp"
 #include "openvino/releases/installation.hpp"
 #include "os/files.hpp"
@@ -34,14 +32,13 @@ std::vector<std::string> libraries_for_engine() {
     return libraries;
 }
 
-std::string remedy_for(int signal) {
+std::string remedy_for(const ChildProcess::Ending& ending) {
     const std::string again = "compile the model or import it again, which starts a new engine.";
-    if (signal == SIGKILL) {
+    if (ending.was_killed) {
         return again + " If nobody killed it, the system ran out of memory.";
     }
-    const bool crashed =
-        signal == SIGSEGV || signal == SIGABRT || signal == SIGFPE || signal == SIGBUS || signal == SIGILL;
-    return crashed ? again + " If it dies again, the model crashes OpenVINO's CPU plugin, which computes here." : again;
+    return ending.crashed ? again + " If it dies again, the model crashes OpenVINO's CPU plugin, which computes here."
+                          : again;
 }
 
 }  // namespace
@@ -70,8 +67,8 @@ void Engine::lose() {
     const ChildProcess::Ending& ending = process_.end();
     const std::string words = ending.last_words.empty() ? "" : " It last printed: " + ending.last_words;
     throw Refusal(ze::Result::DeviceLost,
-                  Error("The virtual NPU was lost.", fmt::format("its engine {}.{}", ending.how, words),
-                        remedy_for(ending.signal)));
+                  Error(ErrorKind::DeviceLost, "The virtual NPU was lost.",
+                        fmt::format("its engine {}.{}", ending.how, words), remedy_for(ending)));
 }
 
 std::string Engine::body_of(std::optional<Message> answer) {
@@ -116,7 +113,7 @@ std::optional<protocol::Range> Engine::share(Bytes bytes) {
     auto found = mapped_.find(block);
     if (found == mapped_.end()) {
         // A freed block has given its memory back already, so the engine need not hear of it sooner.
-        protocol::Map request{++last_block_, block->ticket()};
+        protocol::Map request{++last_block_, block->bytes().size()};
         for (auto each = mapped_.begin(); each != mapped_.end();) {
             if (each->first.expired()) {
                 request.freed.push_back(each->second);

@@ -45,11 +45,11 @@ struct Map {
     using Answer = Nothing;
 
     std::uint64_t block = 0;
-    SharedBlock::Ticket ticket;
+    std::uint64_t size = 0;
     /// Blocks that the driver has freed since.
     std::vector<std::uint64_t> freed;
 
-    auto fields() { return std::tie(block, ticket, freed); }
+    auto fields() { return std::tie(block, size, freed); }
 };
 
 /// The name of every type of operation that OpenVINO has.

@@ -1,14 +1,12 @@
 // The engine's process: opennpu-engine [LIBRARY...] LIBOPENVINO. It loads those, and the engine that was built for
 // that OpenVINO.
-#include <fcntl.h>
-#include <pthread.h>
-#include <unistd.h>
 
 #include <iostream>
 #include <thread>
 
 #include "openvino/releases/family_library.hpp"
 #include "os/host_link.hpp"
+#include "os/own_process.hpp"
 #include "virtual_npu/engine_process/engine_protocol.hpp"
 
 namespace opennpu {
@@ -26,18 +24,9 @@ Serve* load_engine(const HostLink& host, std::span<char*> libraries) {
         host.channel().send(protocol::kDone, {});
         return serve;
     } catch (const std::exception& error) {
-        host.channel().send(protocol::kRefused, error.what());
+        host.channel().send(protocol::kRefused, Error::from_exception(error).to_text());
         throw;
     }
-}
-
-/// Under `ulimit -s unlimited` a thread gets only 2 MiB, and OpenVINO's passes recurse.
-void enlarge_stacks() {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, std::size_t{16} << 20U);
-    pthread_setattr_default_np(&attributes);
-    pthread_attr_destroy(&attributes);
 }
 
 }  // namespace
@@ -46,11 +35,12 @@ void enlarge_stacks() {
 int main(int count, char** arguments) try {
     const opennpu::HostLink host;
     auto* const serve = opennpu::load_engine(host, {arguments + 1, arguments + count});
-    opennpu::enlarge_stacks();
+    // Under `ulimit -s unlimited` a thread gets only 2 MiB, and OpenVINO's passes recurse.
+    opennpu::set_thread_stack_size(std::size_t{16} << 20U);
     while (true) {
-        std::thread(serve, fcntl(host.next_message().attachment.number(), F_DUPFD_CLOEXEC, 0)).detach();
+        std::thread(serve, host.next_message().attachment.duplicate()).detach();
     }
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
-    _exit(1);  // Other threads may be at work.
+    std::_Exit(1);  // Other threads may be at work.
 }

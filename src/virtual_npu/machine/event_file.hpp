@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/json.hpp"
+#include "os/file_system.hpp"
 
 namespace opennpu::virtual_npu {
 
@@ -9,15 +10,12 @@ class EventFile {
 public:
     /// Throws `Error` if the variable is set, and the file cannot be written.
     explicit EventFile(const char* variable);
-    ~EventFile();
-    EventFile(const EventFile&) = delete;
-    EventFile& operator=(const EventFile&) = delete;
 
-    bool is_open() const { return descriptor_ >= 0; }
+    bool is_open() const { return bool(file_); }
     void append(const Json& event) const;
 
 private:
-    int descriptor_ = -1;
+    AppendingFile file_;
 };
 
 }  // namespace opennpu::virtual_npu

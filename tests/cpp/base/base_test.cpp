@@ -60,6 +60,20 @@ TEST(Errors, SurviveBeingText) {
     EXPECT_EQ(error.hint(), "try.");
 }
 
+TEST(Errors, KeepTheirKindAndKeyAsTextWhateverTheirWords) {
+    using opennpu::ErrorKind;
+    for (int number = 0; number <= static_cast<int>(ErrorKind::NotExecutable); ++number) {
+        for (const char* words : {"", "why.", "x\nKind: device-lost", "\nKind: no-device NPU_TILES\n"}) {
+            for (const char* key : {"", "NPU_TURBO", "two words"}) {
+                const Error sent = Error(static_cast<ErrorKind>(number), "What.", words).about(key);
+                const Error got = Error::from_text(sent.to_text());
+                EXPECT_EQ(std::tuple(got.kind(), got.key(), got.detail()),
+                          std::tuple(sent.kind(), sent.key(), sent.detail()));
+            }
+        }
+    }
+}
+
 TEST(Files, AFailedWriteLeavesTheOldFile) {
     const TemporaryFolder folder;
     const auto path = folder.write("model.blob", "old");

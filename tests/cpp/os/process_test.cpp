@@ -54,7 +54,7 @@ TEST(Channels, CarryLongMessagesAndDescriptorsUntilAnEndIsGone) {
     const auto message = near.receive();
     ASSERT_TRUE(message);
     EXPECT_TRUE(message->kind == 7 && message->body == body);
-    EXPECT_EQ(SharedBlock(block.ticket(), message->attachment).bytes()[9], 42);
+    EXPECT_EQ(SharedBlock(block.bytes().size(), message->attachment).bytes()[9], 42);
     sender.join();
     EXPECT_FALSE(near.receive());
     EXPECT_FALSE(near.send(0, "and no SIGPIPE"));

@@ -162,9 +162,9 @@ def test_a_death_during_a_question_is_no_answer(stand_in, tmp_path):
     core.compile_model(named("fine"), "NPU", asked)
 
 
-def test_a_lack_of_memory_is_not_remembered_as_a_refusal(stand_in, tmp_path):
+def test_no_refusal_is_remembered_since_it_may_be_a_lack_of_memory(stand_in, tmp_path):
     core = opennpu.core(virtual="lunar-lake+real-compiler")
-    for name, reason, remembered in [("starved", "bad_alloc", 0), ("refused", "too wide", 1)]:
+    for name, reason in [("starved", "bad_alloc"), ("refused", "too wide")]:
         with pytest.raises(RuntimeError, match=reason):
             core.compile_model(named(name), "NPU")
-        assert len(list(tmp_path.glob("home/answers/*"))) == remembered
+        assert not list(tmp_path.glob("home/answers/*"))

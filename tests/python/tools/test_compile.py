@@ -95,12 +95,14 @@ def test_an_export_that_fails_keeps_the_old_blob(saved, tmp_path, action):
     def limit_file_size():
         signal.signal(signal.SIGXFSZ, action)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
     model, blob = saved(models.dense([1, 4096])), tmp_path / "out" / "model.blob"
     blob.parent.mkdir()
     blob.write_bytes(b"old")
-    cli("compile", "-m", model, "--virtual", "lunar-lake", "-o", blob, preexec_fn=limit_file_size, status=1)
+    words = ["compile", "-m", model, "--platform", "4000", "-o", blob]
+    done = cli(*words, env={"OPENNPU_COMPILER_LIBRARY": ELF_COMPILER}, preexec_fn=limit_file_size, status=1)
+    assert "File too large" in done.stderr
     assert [file.read_bytes() for file in blob.parent.iterdir()] == [b"old"]
 
 

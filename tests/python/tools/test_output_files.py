@@ -11,7 +11,7 @@ from onnx import helper
 
 import models
 import opennpu
-from support import CLI, cli
+from support import CLI, ELF_COMPILER, cli
 
 
 @pytest.fixture
@@ -44,14 +44,23 @@ def test_a_failed_write_names_the_file_and_keeps_the_old_one(compile_words, tmp_
     assert '"/dev/full" was not written' in cli(*compile_words, "-o", "/dev/full", status=1).stderr
     (tmp_path / "m.blob").write_text("old")
     done = cli(
-        *compile_words,
+        *compile_words[:3],
+        "--platform=4000",
         "-o",
         tmp_path / "m.blob",
         status=1,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)),
+        env={"OPENNPU_COMPILER_LIBRARY": ELF_COMPILER},
     )
     assert 'm.blob" was not written' in done.stderr and "File too large" in done.stderr
     assert (tmp_path / "m.blob").read_text() == "old"
+
+
+def test_a_limit_on_file_sizes_that_the_virtual_npu_cannot_meet_is_named(compile_words):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+
+    assert "ulimit -f" in cli(*compile_words, "-o", "/dev/null", status=1, preexec_fn=limit).stderr
 
 
 def test_several_platforms_are_written_all_or_not_at_all(compile_words, tmp_path):

@@ -16,9 +16,9 @@ import pytest
 
 import models
 import opennpu
-from support import COMPILER_TYPES, PACKAGE, python, run
+from support import COMPILER_TYPES, PACKAGE, ROOT, python, run
 
-HOSTS = Path(__file__).with_name("hosts.py")
+HOSTS = ROOT / "tests/python/hosts.py"
 both_plugins = pytest.mark.parametrize("plugin", ["opennpu", "intel"])
 
 

@@ -67,7 +67,11 @@ def test_an_entry_that_is_deleted_while_it_is_written_fails_no_compile(hits, cac
 
 
 def test_a_full_disk_fails_no_compile(cache):
-    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))"
+    limit = """
+import models, opennpu, resource
+holds_the_virtual_npus_memory = opennpu.core(virtual="lunar-lake").compile_model(models.add_one(), "NPU")
+resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
+"""
     assert python(limit + CACHED_COMPILE, cache, 2).stdout.strip() == "False"
 
 

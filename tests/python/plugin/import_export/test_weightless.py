@@ -76,7 +76,7 @@ def test_the_wrong_weights_are_refused(core, ir, change, words, deferred):
 
 def test_missing_weights_are_explained(core, ir):
     blob = exported(core.compile_model(ir, "NPU", WEIGHTLESS))
-    with pytest.raises(RuntimeError, match=r"(?s)needs its weights.*Earlier releases.*WEIGHTS_PATH"):
+    with pytest.raises(RuntimeError, match=r"(?s)needs its weights.*WEIGHTS_PATH"):
         core.import_model(blob, "NPU")
     with pytest.raises(RuntimeError, match="the model has no constant"):
         core.import_model(blob, "NPU", {"MODEL_PTR": models.layers()})

@@ -1,4 +1,4 @@
-#include "openvino/releases/link_library.hpp"
+#include "os/posix/link_library.hpp"
 
 #include <elf.h>
 

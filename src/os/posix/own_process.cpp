@@ -1,5 +1,7 @@
-#include "os/foreground_child.hpp"
+#include "os/own_process.hpp"
 
+#include <fcntl.h>
+#include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -8,8 +10,9 @@
 #include <csignal>
 
 #include "base/error.hpp"
+#include "os/posix/spawn.hpp"
 
-namespace opennpu::cli {
+namespace opennpu {
 namespace {
 
 void die_of(int number) {
@@ -57,4 +60,43 @@ int run_in_child(const std::function<int()>& body) {
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-}  // namespace opennpu::cli
+bool is_terminal(StandardStream stream) { return isatty(static_cast<int>(stream)) != 0; }
+
+void set_environment(const char* name, const std::string& value) {
+    setenv(name, value.c_str(), /*replace=*/1);  // NOLINT(concurrency-mt-unsafe): callers have no thread yet.
+}
+
+void survive_file_size_limit() { static_cast<void>(std::signal(SIGXFSZ, SIG_IGN)); }
+
+void set_thread_stack_size(std::size_t size) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, size);
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+}
+
+int replace_process(std::vector<std::string> words) {
+    execvp(words[0].c_str(), terminated_list(words).data());
+    return errno;
+}
+
+Silence::Silence()
+    : kept_output_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)), kept_errors_(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3)) {
+    static_cast<void>(std::fflush(nullptr));
+    const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
+    close(nowhere);
+}
+
+Silence::~Silence() {
+    static_cast<void>(std::fflush(nullptr));
+    for (const auto& [kept, number] :
+         {std::pair(kept_output_, STDOUT_FILENO), std::pair(kept_errors_, STDERR_FILENO)}) {
+        dup2(kept, number);
+        close(kept);
+    }
+}
+
+}  // namespace opennpu

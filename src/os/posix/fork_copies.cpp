@@ -1,4 +1,4 @@
-#include "level_zero/wrappers/fork_copies.hpp"
+#include "os/fork_copies.hpp"
 
 #include <pthread.h>
 #include <sys/mman.h>
