@@ -112,7 +112,8 @@ protected:
         return {static_cast<float*>(memory), 4};
     }
 
-    Result create_graph(ze::GraphFormat format, std::string_view input, ze::Graph*& graph, const char* flags = kFlags) {
+    Result create_graph(ze::GraphFormat format, std::string_view input, ze::GraphHandle*& graph,
+                        const char* flags = kFlags) {
         ze::GraphDesc desc;
         desc.format = format;
         desc.data = as_bytes(input).data();
@@ -125,35 +126,35 @@ protected:
         return result;
     }
 
-    ze::Graph* compiled(const std::string& model = add_one()) {
-        ze::Graph* graph = nullptr;
+    ze::GraphHandle* compiled(const std::string& model = add_one()) {
+        ze::GraphHandle* graph = nullptr;
         EXPECT_OK(create_graph(ze::GraphFormat::Model, model, graph)) << last_error();
         return graph;
     }
 
-    ze::Queue* new_queue(const void* options = nullptr) {
+    ze::QueueHandle* new_queue(const void* options = nullptr) {
         ze::QueueDesc desc;
         desc.next = options;
-        ze::Queue* queue = nullptr;
+        ze::QueueHandle* queue = nullptr;
         EXPECT_OK(ZE(zeCommandQueueCreate)(context, device, &desc, &queue));
         return own(queue, ZE(zeCommandQueueDestroy));
     }
 
-    ze::Event* new_event() {
+    ze::EventHandle* new_event() {
         ze::EventPoolDesc pool_desc;
         pool_desc.count = 1;
         const ze::EventDesc desc;
-        ze::EventPool* pool = nullptr;
-        ze::Event* event = nullptr;
+        ze::EventPoolHandle* pool = nullptr;
+        ze::EventHandle* event = nullptr;
         EXPECT_OK(ZE(zeEventPoolCreate)(context, &pool_desc, 1, &device, &pool));
         EXPECT_OK(ZE(zeEventCreate)(own(pool, ZE(zeEventPoolDestroy)), &desc, &event));
         return own(event, ZE(zeEventDestroy));
     }
 
     struct Job {
-        ze::Queue* queue = nullptr;
-        ze::CommandList* list = nullptr;
-        ze::Fence* fence = nullptr;
+        ze::QueueHandle* queue = nullptr;
+        ze::CommandListHandle* list = nullptr;
+        ze::FenceHandle* fence = nullptr;
 
         Result submit() {
             EXPECT_OK(ZE(zeCommandListClose)(list));
@@ -166,7 +167,7 @@ protected:
         }
     };
 
-    Job new_job(ze::Queue* queue = nullptr) {
+    Job new_job(ze::QueueHandle* queue = nullptr) {
         const ze::CommandListDesc list_desc;
         const ze::FenceDesc fence_desc;
         Job job{queue != nullptr ? queue : new_queue()};
@@ -178,14 +179,14 @@ protected:
     }
 
     /// In the way that every version of the extension has.
-    ze::Graph* initialized(ze::Graph* graph) {
+    ze::GraphHandle* initialized(ze::GraphHandle* graph) {
         Job job = new_job();
         EXPECT_OK(graphs->append_initialize(job.list, graph, nullptr, 0, nullptr));
         EXPECT_OK(job.run()) << last_error();
         return graph;
     }
 
-    Job inference(ze::Graph* graph, std::initializer_list<const void*> arguments, Job job) const {
+    Job inference(ze::GraphHandle* graph, std::initializer_list<const void*> arguments, Job job) const {
         std::uint32_t index = 0;
         for (const void* argument : arguments) {
             EXPECT_OK(graphs->set_argument(graph, index++, argument));
@@ -193,13 +194,13 @@ protected:
         EXPECT_OK(graphs->append_execute(job.list, graph, nullptr, nullptr, 0, nullptr));
         return job;
     }
-    Job inference(ze::Graph* graph, std::initializer_list<const void*> arguments) {
+    Job inference(ze::GraphHandle* graph, std::initializer_list<const void*> arguments) {
         return inference(graph, arguments, new_job());
     }
 
-    ze::Driver* driver = nullptr;
-    ze::Device* device = nullptr;
-    ze::Context* context = nullptr;
+    ze::DriverHandle* driver = nullptr;
+    ze::DeviceHandle* device = nullptr;
+    ze::ContextHandle* context = nullptr;
     const ze::GraphTable* graphs = nullptr;
 
 private:

@@ -6,14 +6,14 @@ namespace {
 class Execution : public Driver {
 protected:
     /// A job that does nothing until the host signals `gate`.
-    Job behind(ze::Event* gate, ze::Queue* queue = nullptr) {
+    Job behind(ze::EventHandle* gate, ze::QueueHandle* queue = nullptr) {
         const Job job = new_job(queue);
         EXPECT_OK(ZE(zeCommandListAppendWaitOnEvents)(job.list, 1, &gate));
         return job;
     }
 
     /// Null on a driver that has none.
-    ze::Queue* in_order_queue() {
+    ze::QueueHandle* in_order_queue() {
         ze::QueueOptionsDesc options;
         options.options = ze::QueueOptionsDesc::kInOrder;
         return extension(ze::kQueueExtension) >= Version{1, 1} ? new_queue(&options) : nullptr;
@@ -21,7 +21,7 @@ protected:
 };
 
 TEST_F(Execution, OnlyAClosedListOfAnInitializedGraphRunsAndOnlyOnDriverMemory) {
-    ze::Graph* const graph = compiled();
+    ze::GraphHandle* const graph = compiled();
     float* const memory = numbers(1).data();
     std::array<float, 4> foreign{};
     EXPECT_EQ(inference(graph, {memory, memory}).run(), Result::Uninitialized);
@@ -36,7 +36,7 @@ TEST_F(Execution, OnlyAClosedListOfAnInitializedGraphRunsAndOnlyOnDriverMemory) 
 }
 
 TEST_F(Execution, AFenceIsNotReadyUntilItsWorkIsDoneAndAgainAfterAReset) {
-    ze::Event* const gate = new_event();
+    ze::EventHandle* const gate = new_event();
     const auto output = numbers(7);
     Job job = inference(initialized(compiled()), {numbers(1).data(), output.data()}, behind(gate));
     EXPECT_OK(job.submit());
@@ -51,12 +51,12 @@ TEST_F(Execution, AFenceIsNotReadyUntilItsWorkIsDoneAndAgainAfterAReset) {
 }
 
 TEST_F(Execution, AnOutputIsPoisonedAtEverySubmitUnlessEarlierWorkNeedsIt) {
-    ze::Queue* const queue = in_order_queue();
+    ze::QueueHandle* const queue = in_order_queue();
     if (queue == nullptr) {
         GTEST_SKIP() << "this driver has no queue that keeps order";
     }
-    ze::Graph* const graph = initialized(compiled());
-    ze::Event* const gate = new_event();
+    ze::GraphHandle* const graph = initialized(compiled());
+    ze::EventHandle* const gate = new_event();
     const auto [a, b, c] = std::array{numbers(1), numbers(0), numbers(0)};
     std::array jobs{behind(gate, queue), inference(graph, {a.data(), b.data()}, new_job(queue)),
                     inference(graph, {b.data(), a.data()}, new_job(queue)),
@@ -76,7 +76,7 @@ TEST_F(Execution, AnOutputIsPoisonedAtEverySubmitUnlessEarlierWorkNeedsIt) {
 }
 
 TEST_F(Execution, ArgumentsAreThoseOfTheMomentOfRecordingUntilTheyAreChanged) {
-    ze::Graph* const graph = initialized(compiled());
+    ze::GraphHandle* const graph = initialized(compiled());
     const auto output = numbers(0);
     Job job = new_job();
     const ze::MutableCommandIdDesc id_desc;
@@ -102,7 +102,7 @@ TEST_F(Execution, ArgumentsAreThoseOfTheMomentOfRecordingUntilTheyAreChanged) {
 TEST_F(Execution, CopiesTimestampsAndEventsFollowTheOrderOfTheirList) {
     const auto [from, through, to] = std::array{numbers(1), numbers(0), numbers(0)};
     auto* const ticks = reinterpret_cast<std::uint64_t*>(numbers(0).data());
-    ze::Event* const done = new_event();
+    ze::EventHandle* const done = new_event();
     Job job = new_job();
     EXPECT_OK(ZE(zeCommandListAppendWriteGlobalTimestamp)(job.list, &ticks[0], nullptr, 0, nullptr));
     EXPECT_OK(ZE(zeCommandListAppendMemoryCopy)(job.list, through.data(), from.data(), 16, nullptr, 0, nullptr));
@@ -137,7 +137,7 @@ TEST_F(Execution, MemoryMayBeFreedUnderARunningJobButNotUnderARecordedOne) {
     void* input = nullptr;
     EXPECT_OK(ZE(zeMemAllocHost)(context, &desc, kPage, kPage, &input));
     std::fill_n(static_cast<float*>(input), 4, 4.F);
-    ze::Event* const gate = new_event();
+    ze::EventHandle* const gate = new_event();
     const auto output = numbers(0);
     Job job = inference(initialized(compiled()), {input, output.data()}, behind(gate));
     EXPECT_OK(job.submit());

@@ -5,7 +5,7 @@ namespace {
 
 class Graphs : public Driver {
 protected:
-    std::string payload_of(ze::Graph* graph) {
+    std::string payload_of(ze::GraphHandle* graph) {
         std::size_t size = 0;
         EXPECT_OK(graphs->copy_binary(graph, &size, nullptr));
         std::string payload(size, '\0');
@@ -15,7 +15,7 @@ protected:
 };
 
 TEST_F(Graphs, ArgumentsAreDescribedWithAShapeForEachBoundedOne) {
-    ze::Graph* const graph = compiled(add_one("1..4"));
+    ze::GraphHandle* const graph = compiled(add_one("1..4"));
     ze::GraphProperties properties;
     EXPECT_OK(graphs->get_properties(graph, &properties));
     std::vector<std::string> described;
@@ -32,7 +32,7 @@ TEST_F(Graphs, ArgumentsAreDescribedWithAShapeForEachBoundedOne) {
 
 TEST_F(Graphs, APayloadMayBeFreedOnceItsGraphIsInitialized) {
     std::string payload = payload_of(compiled());
-    ze::Graph* graph = nullptr;
+    ze::GraphHandle* graph = nullptr;
     ASSERT_EQ(create_graph(ze::GraphFormat::Native, payload, graph), Result::Success);
     initialized(graph);
     std::fill(payload.begin(), payload.end(), '\0');
@@ -46,7 +46,7 @@ TEST_F(Graphs, DamagedPayloadsBadModelsAndBadFlagsAreRefusedWithALog) {
     payload.back() = '!';
     std::string model = add_one();
     model.replace(model.find("Add"), 3, "Odd");
-    ze::Graph* graph = nullptr;
+    ze::GraphHandle* graph = nullptr;
     const auto log = [&] {
         std::array<char, 4096> text{};
         std::uint32_t size = text.size();
@@ -63,7 +63,7 @@ TEST_F(Graphs, DamagedPayloadsBadModelsAndBadFlagsAreRefusedWithALog) {
 }
 
 TEST_F(Graphs, ACallThatTheVersionLacksFails) {
-    ze::Graph* const graph = compiled();
+    ze::GraphHandle* const graph = compiled();
     const auto from = [&](std::uint16_t minor) {
         return extension(ze::kGraphExtension) >= Version{1, minor} ? Result::Success : Result::UnsupportedFeature;
     };

@@ -69,7 +69,7 @@ std::unique_ptr<ChildProcess> start_under_wine(const Command& command) {
     }
 }
 
-std::string refusal_from(std::string_view log, std::string_view console, vcl::Result result) {
+std::string refusal_from(std::string_view log, std::string_view console, vcl::Status result) {
     constexpr std::string_view kPreamble = "Compiler returned msg:";
     const std::size_t start = log.find(kPreamble);
     std::string summary = reasons_in(log.substr(start == std::string_view::npos ? 0 : start + kPreamble.size()));
@@ -137,7 +137,7 @@ CompilerAnswer IntelCompiler::ask_once(const CompilerRequest& request) {
     }
     CompilerAnswer answer = ask(request, nullptr);
     const auto& head = answer.head;
-    if (location_.is_for_windows && (answer.refusal.empty() || head.result == vcl::Result::UnsupportedFeature)) {
+    if (location_.is_for_windows && (answer.refusal.empty() || head.result == vcl::Status::UnsupportedFeature)) {
         remember_answer(question, {head.api.major, head.api.minor, head.compiler.major, head.compiler.minor,
                                    answer.text, answer.refusal});
     }
@@ -171,7 +171,7 @@ CompilerAnswer IntelCompiler::ask(CompilerRequest request, const Allocate& alloc
     if (asks_for_log(request.text)) {
         static_cast<void>(std::fputs(printable_lines(without_colours(console)).c_str(), stderr));
     }
-    if (answer.head.result != vcl::Result::Success) {
+    if (answer.head.result != vcl::Status::Success) {
         answer.refusal = refusal_from(log, console, answer.head.result);
     }
     const std::scoped_lock lock(mutex_);

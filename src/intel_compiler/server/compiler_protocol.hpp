@@ -35,7 +35,7 @@ struct CompilerRequestHead {
 };
 
 struct CompilerAnswerHead {
-    vcl::Result result = vcl::Result::Success;
+    vcl::Status result = vcl::Status::Success;
     vcl::ApiVersion api{};
     vcl::ApiVersion compiler{};
     std::uint32_t graphs = 0;

@@ -84,7 +84,7 @@ private:
     Function* function(const char* name) {
         void* const address = system_.find(name);
         if (address == nullptr) {
-            head_.result = vcl::Result::UnsupportedFeature;
+            head_.result = vcl::Status::UnsupportedFeature;
             log_text_ = std::string("The compiler has no function ") + name + ".";
             throw Failed();
         }
@@ -92,17 +92,17 @@ private:
     }
 
     template <class Call>
-    static vcl::Result fetch(std::string& text, Call call) {
+    static vcl::Status fetch(std::string& text, Call call) {
         std::uint64_t size = 0;
-        vcl::Result result = call(nullptr, &size);
-        text.resize(result == vcl::Result::Success ? size : 0);
+        vcl::Status result = call(nullptr, &size);
+        text.resize(result == vcl::Status::Success ? size : 0);
         result = text.empty() ? result : call(text.data(), &size);
         text.resize(std::min(text.size(), text.find('\0')));
         return result;
     }
 
-    void check(vcl::Result result) {
-        if (result == vcl::Result::Success) {
+    void check(vcl::Status result) {
+        if (result == vcl::Status::Success) {
             return;
         }
         if (log_ != nullptr) {
@@ -134,7 +134,7 @@ private:
         }
     }
 
-    vcl::Job job() { return {bytes_of(data_), data_.size(), text_.c_str(), text_.size()}; }
+    vcl::JobDesc job() { return {bytes_of(data_), data_.size(), text_.c_str(), text_.size()}; }
 
     void describe() {
         vcl::CompilerProperties properties{};
@@ -147,7 +147,7 @@ private:
     }
 
     void compile() {
-        vcl::Executable* executable = nullptr;
+        vcl::ExecutableHandle* executable = nullptr;
         if (request_.ask == protocol::Ask::CompileWeightless) {
             check(OPENNPU_CALL(vclAllocatedExecutableCreateWSOneShot2)(compiler_, job(), this, &executable));
         } else {
@@ -158,17 +158,17 @@ private:
             graphs_.resize(1);
             graphs_.front().resize(size);
         }
-        const vcl::Result result = fetch(answer_, [&](char* text, auto* size) {
+        const vcl::Status result = fetch(answer_, [&](char* text, auto* size) {
             return OPENNPU_CALL(vclExecutableGetCompatibilityString)(executable, text, size);
         });
         OPENNPU_CALL(vclExecutableDestroy)(executable);
-        check(result == vcl::Result::UnsupportedFeature ? vcl::Result::Success : result);
+        check(result == vcl::Status::UnsupportedFeature ? vcl::Status::Success : result);
     }
 
     void query() {
-        vcl::Query* query = nullptr;
+        vcl::QueryHandle* query = nullptr;
         check(OPENNPU_CALL(vclQueryNetworkCreate)(compiler_, job(), &query));
-        const vcl::Result result =
+        const vcl::Status result =
             fetch(answer_, [&](char* text, auto* size) { return OPENNPU_CALL(vclQueryNetwork)(query, text, size); });
         OPENNPU_CALL(vclQueryNetworkDestroy)(query);
         check(result);
@@ -176,9 +176,9 @@ private:
 
     void decode_profile() {
         const vcl::ProfilingInput input{bytes_of(data_), data_.size(), bytes_of(text_), text_.size()};
-        vcl::Profiling* profiling = nullptr;
+        vcl::ProfilingHandle* profiling = nullptr;
         check(OPENNPU_CALL(vclProfilingCreate)(&input, &profiling, &log_));
-        const std::unique_ptr<vcl::Profiling, vcl::Result (*)(vcl::Profiling*)> owned(
+        const std::unique_ptr<vcl::ProfilingHandle, vcl::Status (*)(vcl::ProfilingHandle*)> owned(
             profiling, OPENNPU_CALL(vclProfilingDestroy));
         vcl::ProfilingOutput output{};
         check(OPENNPU_CALL(vclGetDecodedProfilingBuffer)(profiling, vcl::ProfilingOutput::kLayers, &output));

@@ -37,6 +37,6 @@ std::unique_ptr<Compiler> open_compiler(const CompilerDesc& desc, const DeviceDe
 std::vector<std::uint8_t> decode_layers(Bytes payload, Bytes raw);
 
 /// `vclCompilerCreate` with another way to open one. It does not throw.
-Result create_compiler(const std::function<std::unique_ptr<Compiler>()>& open, Compiler** compiler, LogHandle** log);
+Status create_compiler(const std::function<std::unique_ptr<Compiler>()>& open, Compiler** compiler, LogHandle** log);
 
 }  // namespace opennpu::vcl

@@ -41,15 +41,15 @@ struct HandleHeader {
     const void* sysman_tables;
     const void* runtime_tables;
 };
-struct Driver : HandleHeader {};
-struct Device : HandleHeader {};
-struct Context : HandleHeader {};
-struct Queue : HandleHeader {};
-struct CommandList : HandleHeader {};
-struct Fence : HandleHeader {};
-struct EventPool : HandleHeader {};
-struct Event : HandleHeader {};
-struct Graph : HandleHeader {};
+struct DriverHandle : HandleHeader {};
+struct DeviceHandle : HandleHeader {};
+struct ContextHandle : HandleHeader {};
+struct QueueHandle : HandleHeader {};
+struct CommandListHandle : HandleHeader {};
+struct FenceHandle : HandleHeader {};
+struct EventPoolHandle : HandleHeader {};
+struct EventHandle : HandleHeader {};
+struct GraphHandle : HandleHeader {};
 
 /// Every descriptor starts with its type and a link to an extension of it.
 struct Link {
@@ -149,7 +149,7 @@ struct ExternalMemoryProperties : Chained<0xc> {
 };
 
 struct GraphRequirementsDesc : Chained<0x20045> {
-    Graph* graph = nullptr;
+    GraphHandle* graph = nullptr;
 };
 
 struct RequirementsVerdict : Chained<0x20046> {
@@ -255,68 +255,73 @@ extern "C" {
 Result zelGetLoaderVersion(LoaderVersion* version);
 Result zelLoaderGetVersions(std::size_t* count, LoaderVersion* versions);
 Result zeInit(std::uint32_t kinds);
-Result zeInitDrivers(std::uint32_t* count, Driver** drivers, const InitDriversDesc* desc);
+Result zeInitDrivers(std::uint32_t* count, DriverHandle** drivers, const InitDriversDesc* desc);
 
-Result zeDriverGet(std::uint32_t* count, Driver** drivers);
-Result zeDriverGetApiVersion(Driver* driver, std::uint32_t* version);
-Result zeDriverGetProperties(Driver* driver, DriverProperties* properties);
-Result zeDriverGetExtensionProperties(Driver* driver, std::uint32_t* count, Extension* extensions);
-Result zeDriverGetExtensionFunctionAddress(Driver* driver, const char* name, void** table);
+Result zeDriverGet(std::uint32_t* count, DriverHandle** drivers);
+Result zeDriverGetApiVersion(DriverHandle* driver, std::uint32_t* version);
+Result zeDriverGetProperties(DriverHandle* driver, DriverProperties* properties);
+Result zeDriverGetExtensionProperties(DriverHandle* driver, std::uint32_t* count, Extension* extensions);
+Result zeDriverGetExtensionFunctionAddress(DriverHandle* driver, const char* name, void** table);
 
-Result zeDriverGetLastErrorDescription(Driver* driver, const char** text);
-Result zeDeviceGet(Driver* driver, std::uint32_t* count, Device** devices);
-Result zeDeviceGetSubDevices(Device* device, std::uint32_t* count, Device** devices);
-Result zeDeviceGetProperties(Device* device, DeviceProperties* properties);
-Result zeDevicePciGetPropertiesExt(Device* device, PciProperties* properties);
-Result zeDeviceGetCommandQueueGroupProperties(Device* device, std::uint32_t* count, QueueGroupProperties* groups);
-Result zeDeviceGetExternalMemoryProperties(Device* device, ExternalMemoryProperties* properties);
-Result zeDeviceGetRuntimeRequirements(Device* device, const void* source, std::size_t* size, char* text);
-Result zeDeviceValidateRuntimeRequirements(Device* device, const char* text, RequirementsVerdict* verdict);
+Result zeDriverGetLastErrorDescription(DriverHandle* driver, const char** text);
+Result zeDeviceGet(DriverHandle* driver, std::uint32_t* count, DeviceHandle** devices);
+Result zeDeviceGetSubDevices(DeviceHandle* device, std::uint32_t* count, DeviceHandle** devices);
+Result zeDeviceGetProperties(DeviceHandle* device, DeviceProperties* properties);
+Result zeDevicePciGetPropertiesExt(DeviceHandle* device, PciProperties* properties);
+Result zeDeviceGetCommandQueueGroupProperties(DeviceHandle* device, std::uint32_t* count, QueueGroupProperties* groups);
+Result zeDeviceGetExternalMemoryProperties(DeviceHandle* device, ExternalMemoryProperties* properties);
+Result zeDeviceGetRuntimeRequirements(DeviceHandle* device, const void* source, std::size_t* size, char* text);
+Result zeDeviceValidateRuntimeRequirements(DeviceHandle* device, const char* text, RequirementsVerdict* verdict);
 
-Result zeContextCreate(Driver* driver, const ContextDesc* desc, Context** context);
-Result zeContextDestroy(Context* context);
+Result zeContextCreate(DriverHandle* driver, const ContextDesc* desc, ContextHandle** context);
+Result zeContextDestroy(ContextHandle* context);
 
-Result zeMemAllocHost(Context* context, const HostMemoryDesc* desc, std::size_t size, std::size_t alignment,
+Result zeMemAllocHost(ContextHandle* context, const HostMemoryDesc* desc, std::size_t size, std::size_t alignment,
                       void** memory);
-Result zeMemFree(Context* context, void* memory);
-Result zeMemGetAllocProperties(Context* context, const void* memory, AllocationProperties* properties, Device** device);
-Result zeMemGetAddressRange(Context* context, const void* memory, void** base, std::size_t* size);
+Result zeMemFree(ContextHandle* context, void* memory);
+Result zeMemGetAllocProperties(ContextHandle* context, const void* memory, AllocationProperties* properties,
+                               DeviceHandle** device);
+Result zeMemGetAddressRange(ContextHandle* context, const void* memory, void** base, std::size_t* size);
 
-Result zeCommandQueueCreate(Context* context, Device* device, const QueueDesc* desc, Queue** queue);
-Result zeCommandQueueDestroy(Queue* queue);
-Result zeCommandQueueExecuteCommandLists(Queue* queue, std::uint32_t count, CommandList** lists, Fence* fence);
-Result zeCommandQueueSynchronize(Queue* queue, std::uint64_t timeout_ns);
+Result zeCommandQueueCreate(ContextHandle* context, DeviceHandle* device, const QueueDesc* desc, QueueHandle** queue);
+Result zeCommandQueueDestroy(QueueHandle* queue);
+Result zeCommandQueueExecuteCommandLists(QueueHandle* queue, std::uint32_t count, CommandListHandle** lists,
+                                         FenceHandle* fence);
+Result zeCommandQueueSynchronize(QueueHandle* queue, std::uint64_t timeout_ns);
 
-Result zeCommandListCreate(Context* context, Device* device, const CommandListDesc* desc, CommandList** list);
-Result zeCommandListDestroy(CommandList* list);
-Result zeCommandListClose(CommandList* list);
-Result zeCommandListReset(CommandList* list);
-Result zeCommandListAppendBarrier(CommandList* list, Event* signal, std::uint32_t wait_count, Event** waits);
-Result zeCommandListAppendSignalEvent(CommandList* list, Event* event);
-Result zeCommandListAppendWaitOnEvents(CommandList* list, std::uint32_t count, Event** events);
-Result zeCommandListAppendEventReset(CommandList* list, Event* event);
-Result zeCommandListAppendMemoryCopy(CommandList* list, void* to, const void* from, std::size_t size, Event* signal,
-                                     std::uint32_t wait_count, Event** waits);
-Result zeCommandListAppendWriteGlobalTimestamp(CommandList* list, std::uint64_t* to, Event* signal,
-                                               std::uint32_t wait_count, Event** waits);
-Result zeCommandListGetNextCommandIdExp(CommandList* list, const MutableCommandIdDesc* desc, std::uint64_t* command);
-Result zeCommandListUpdateMutableCommandsExp(CommandList* list, const MutableCommandsDesc* desc);
+Result zeCommandListCreate(ContextHandle* context, DeviceHandle* device, const CommandListDesc* desc,
+                           CommandListHandle** list);
+Result zeCommandListDestroy(CommandListHandle* list);
+Result zeCommandListClose(CommandListHandle* list);
+Result zeCommandListReset(CommandListHandle* list);
+Result zeCommandListAppendBarrier(CommandListHandle* list, EventHandle* signal, std::uint32_t wait_count,
+                                  EventHandle** waits);
+Result zeCommandListAppendSignalEvent(CommandListHandle* list, EventHandle* event);
+Result zeCommandListAppendWaitOnEvents(CommandListHandle* list, std::uint32_t count, EventHandle** events);
+Result zeCommandListAppendEventReset(CommandListHandle* list, EventHandle* event);
+Result zeCommandListAppendMemoryCopy(CommandListHandle* list, void* to, const void* from, std::size_t size,
+                                     EventHandle* signal, std::uint32_t wait_count, EventHandle** waits);
+Result zeCommandListAppendWriteGlobalTimestamp(CommandListHandle* list, std::uint64_t* to, EventHandle* signal,
+                                               std::uint32_t wait_count, EventHandle** waits);
+Result zeCommandListGetNextCommandIdExp(CommandListHandle* list, const MutableCommandIdDesc* desc,
+                                        std::uint64_t* command);
+Result zeCommandListUpdateMutableCommandsExp(CommandListHandle* list, const MutableCommandsDesc* desc);
 
-Result zeFenceCreate(Queue* queue, const FenceDesc* desc, Fence** fence);
-Result zeFenceDestroy(Fence* fence);
-Result zeFenceHostSynchronize(Fence* fence, std::uint64_t timeout_ns);
-Result zeFenceQueryStatus(Fence* fence);
-Result zeFenceReset(Fence* fence);
+Result zeFenceCreate(QueueHandle* queue, const FenceDesc* desc, FenceHandle** fence);
+Result zeFenceDestroy(FenceHandle* fence);
+Result zeFenceHostSynchronize(FenceHandle* fence, std::uint64_t timeout_ns);
+Result zeFenceQueryStatus(FenceHandle* fence);
+Result zeFenceReset(FenceHandle* fence);
 
-Result zeEventPoolCreate(Context* context, const EventPoolDesc* desc, std::uint32_t device_count, Device** devices,
-                         EventPool** pool);
-Result zeEventPoolDestroy(EventPool* pool);
-Result zeEventCreate(EventPool* pool, const EventDesc* desc, Event** event);
-Result zeEventDestroy(Event* event);
-Result zeEventHostSignal(Event* event);
-Result zeEventHostSynchronize(Event* event, std::uint64_t timeout_ns);
-Result zeEventQueryStatus(Event* event);
-Result zeEventHostReset(Event* event);
+Result zeEventPoolCreate(ContextHandle* context, const EventPoolDesc* desc, std::uint32_t device_count,
+                         DeviceHandle** devices, EventPoolHandle** pool);
+Result zeEventPoolDestroy(EventPoolHandle* pool);
+Result zeEventCreate(EventPoolHandle* pool, const EventDesc* desc, EventHandle** event);
+Result zeEventDestroy(EventHandle* event);
+Result zeEventHostSignal(EventHandle* event);
+Result zeEventHostSynchronize(EventHandle* event, std::uint64_t timeout_ns);
+Result zeEventQueryStatus(EventHandle* event);
+Result zeEventHostReset(EventHandle* event);
 }
 #pragma GCC visibility pop
 // NOLINTEND(readability-identifier-naming)

@@ -24,9 +24,9 @@ inline constexpr std::string_view kShapePrefix = "vpux_ie_shape_";  // 32-bit di
 inline constexpr std::string_view kOriginalWeightsPrefix = "vpux_ow_";
 inline constexpr std::string_view kTransformedWeightsPrefix = "vpux_tw_";
 
-struct LayerQuery {};
-struct ProfilingPool {};
-struct ProfilingQuery {};
+struct LayerQueryHandle {};
+struct ProfilingPoolHandle {};
+struct ProfilingQueryHandle {};
 
 enum class GraphFormat : std::uint32_t { Native = 1, Model = 2 };
 
@@ -134,49 +134,50 @@ struct GraphTable {
     using Unused = Result (*)();
     // 1.0
     Unused create_without_flags;
-    Result (*destroy)(Graph*);
-    Result (*get_properties)(Graph*, GraphProperties*);
+    Result (*destroy)(GraphHandle*);
+    Result (*get_properties)(GraphHandle*, GraphProperties*);
     Unused get_argument_properties_1;
-    Result (*set_argument)(Graph*, std::uint32_t index, const void* memory);
-    Result (*append_initialize)(CommandList*, Graph*, Event* signal, std::uint32_t wait_count, Event** waits);
-    Result (*append_execute)(CommandList*, Graph*, ProfilingQuery*, Event* signal, std::uint32_t wait_count,
-                             Event** waits);
-    Result (*copy_binary)(Graph*, std::size_t* size, std::uint8_t* binary);
-    Result (*get_device_properties)(Device*, DeviceGraphProperties*);
+    Result (*set_argument)(GraphHandle*, std::uint32_t index, const void* memory);
+    Result (*append_initialize)(CommandListHandle*, GraphHandle*, EventHandle* signal, std::uint32_t wait_count,
+                                EventHandle** waits);
+    Result (*append_execute)(CommandListHandle*, GraphHandle*, ProfilingQueryHandle*, EventHandle* signal,
+                             std::uint32_t wait_count, EventHandle** waits);
+    Result (*copy_binary)(GraphHandle*, std::size_t* size, std::uint8_t* binary);
+    Result (*get_device_properties)(DeviceHandle*, DeviceGraphProperties*);
     // 1.1; the metadata call is unsafe before 1.6.
-    Result (*get_argument_metadata)(Graph*, std::uint32_t index, ArgumentMetadata*);
+    Result (*get_argument_metadata)(GraphHandle*, std::uint32_t index, ArgumentMetadata*);
     Unused get_argument_properties_2;
     // 1.2
-    Result (*get_argument_properties)(Graph*, std::uint32_t index, ArgumentProperties*);
+    Result (*get_argument_properties)(GraphHandle*, std::uint32_t index, ArgumentProperties*);
     // 1.3
     Unused create_query_without_flags;
-    Result (*destroy_query)(LayerQuery*);
-    Result (*get_supported_layers)(LayerQuery*, std::size_t* size, char* layers);
+    Result (*destroy_query)(LayerQueryHandle*);
+    Result (*get_supported_layers)(LayerQueryHandle*, std::size_t* size, char* layers);
     // 1.4
-    Result (*get_build_log)(Graph*, std::uint32_t* size, char* log);
+    Result (*get_build_log)(GraphHandle*, std::uint32_t* size, char* log);
     // 1.5
-    Result (*create)(Context*, Device*, const GraphDesc*, Graph**);
-    Result (*create_query)(Context*, Device*, const GraphDesc*, LayerQuery**);
-    Result (*query_memory)(Context*, std::uint32_t kind, MemoryUse*);
+    Result (*create)(ContextHandle*, DeviceHandle*, const GraphDesc*, GraphHandle**);
+    Result (*create_query)(ContextHandle*, DeviceHandle*, const GraphDesc*, LayerQueryHandle**);
+    Result (*query_memory)(ContextHandle*, std::uint32_t kind, MemoryUse*);
     // 1.6
-    Result (*get_device_properties_2)(Device*, DeviceGraphProperties2*);
+    Result (*get_device_properties_2)(DeviceHandle*, DeviceGraphProperties2*);
     // 1.7
-    Result (*get_binary)(Graph*, std::size_t* size, const std::uint8_t** binary);
+    Result (*get_binary)(GraphHandle*, std::size_t* size, const std::uint8_t** binary);
     // 1.8
-    Result (*get_properties_2)(Graph*, GraphProperties2*);
-    Result (*initialize)(Graph*);
+    Result (*get_properties_2)(GraphHandle*, GraphProperties2*);
+    Result (*initialize)(GraphHandle*);
     // 1.11
-    Result (*get_supported_options)(Device*, std::uint32_t kind, std::size_t* size, char* options);
-    Result (*is_option_supported)(Device*, std::uint32_t kind, const char* option, const char* value);
+    Result (*get_supported_options)(DeviceHandle*, std::uint32_t kind, std::size_t* size, char* options);
+    Result (*is_option_supported)(DeviceHandle*, std::uint32_t kind, const char* option, const char* value);
     // 1.12
     Unused create_with_log;
-    Result (*get_properties_3)(Graph*, GraphProperties3*);
+    Result (*get_properties_3)(GraphHandle*, GraphProperties3*);
     Unused get_log_text;
     Unused destroy_log;
     // 1.15
-    Result (*set_argument_2)(Graph*, std::uint32_t index, const void* argument);
+    Result (*set_argument_2)(GraphHandle*, std::uint32_t index, const void* argument);
     // 1.16
-    Result (*evict)(Graph*);
+    Result (*evict)(GraphHandle*);
 };
 
 struct LayerProfile {
@@ -200,13 +201,13 @@ struct ProfilingProperties : Chained<0x1> {
 enum class ProfileKind : std::uint32_t { Layers = 1, Raw = 4 };
 
 struct ProfilingTable {
-    Result (*create_pool)(Graph*, std::uint32_t count, ProfilingPool**);
-    Result (*destroy_pool)(ProfilingPool*);
-    Result (*create_query)(ProfilingPool*, std::uint32_t index, ProfilingQuery**);
-    Result (*destroy_query)(ProfilingQuery*);
-    Result (*get_data)(ProfilingQuery*, ProfileKind, std::uint32_t* size, std::uint8_t* data);
-    Result (*get_properties)(Device*, ProfilingProperties*);
-    Result (*get_log)(ProfilingQuery*, std::uint32_t* size, char* log);
+    Result (*create_pool)(GraphHandle*, std::uint32_t count, ProfilingPoolHandle**);
+    Result (*destroy_pool)(ProfilingPoolHandle*);
+    Result (*create_query)(ProfilingPoolHandle*, std::uint32_t index, ProfilingQueryHandle**);
+    Result (*destroy_query)(ProfilingQueryHandle*);
+    Result (*get_data)(ProfilingQueryHandle*, ProfileKind, std::uint32_t* size, std::uint8_t* data);
+    Result (*get_properties)(DeviceHandle*, ProfilingProperties*);
+    Result (*get_log)(ProfilingQueryHandle*, std::uint32_t* size, char* log);
 };
 
 struct QueueTurboDesc : Chained<0x1> {  // 1.0
@@ -222,7 +223,7 @@ struct QueueOptionsDesc : Chained<0x2> {  // 1.1
 enum class Workload : std::uint32_t { Default, Background };
 
 struct QueueTable {
-    Result (*set_workload)(Queue*, Workload);
+    Result (*set_workload)(QueueHandle*, Workload);
 };
 
 struct ContextProperties : Chained<0x1> {
@@ -231,8 +232,8 @@ struct ContextProperties : Chained<0x1> {
 };
 
 struct ContextTable {
-    Result (*set_properties)(Context*, const ContextProperties*);
-    Result (*release_memory)(Context*);
+    Result (*set_properties)(ContextHandle*, const ContextProperties*);
+    Result (*release_memory)(ContextHandle*);
 };
 
 struct ExtensionRequest : Chained<0x1> {
@@ -242,7 +243,7 @@ struct ExtensionRequest : Chained<0x1> {
 };
 
 struct DriverTable {
-    Result (*get_extension)(Driver*, const ExtensionRequest*);
+    Result (*get_extension)(DriverHandle*, const ExtensionRequest*);
 };
 
 static_assert(sizeof(DeviceGraphProperties) == 32 && sizeof(DeviceGraphProperties2) == 56);

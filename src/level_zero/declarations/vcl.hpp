@@ -6,7 +6,7 @@
 
 namespace opennpu::vcl {
 
-enum class Result : std::uint32_t {
+enum class Status : std::uint32_t {
     Success = 0,
     OutOfMemory = 0x70000002,
     UnsupportedFeature = 0x78000003,
@@ -19,9 +19,9 @@ inline constexpr const char* kLibraryName = "libopenvino_intel_npu_compiler_load
 inline constexpr const char* kOldLibraryName = "libopenvino_intel_npu_compiler.so";
 
 struct Compiler;
-struct Executable;
-struct Query;
-struct Profiling;
+struct ExecutableHandle;
+struct QueryHandle;
+struct ProfilingHandle;
 struct LogHandle;
 
 struct ApiVersion {
@@ -50,7 +50,7 @@ struct CompilerProperties {
     std::uint32_t newest_opset;
 };
 
-struct Job {
+struct JobDesc {
     const std::uint8_t* model;
     std::uint64_t model_size;
     const char* flags;
@@ -82,42 +82,42 @@ struct ProfilingOutput {
 };
 
 static_assert(sizeof(CompilerDesc) == 8 && sizeof(DeviceDesc) == 24 && offsetof(DeviceDesc, tiles) == 16);
-static_assert(sizeof(CompilerProperties) == 16 && sizeof(Job) == 32);
+static_assert(sizeof(CompilerProperties) == 16 && sizeof(JobDesc) == 32);
 
 // NOLINTBEGIN(readability-identifier-naming): the specification names these.
 #pragma GCC visibility push(default)
 extern "C" {
-Result vclGetVersion(ApiVersion* api, ApiVersion* profiling);
-Result vclCompilerCreate(const CompilerDesc* desc, const DeviceDesc* device, Compiler** compiler, LogHandle** log);
-Result vclCompilerDestroy(Compiler* compiler);
-Result vclCompilerGetProperties(Compiler* compiler, CompilerProperties* properties);
-Result vclGetCompilerSupportedOptions(Compiler* compiler, char* options, std::uint64_t* size);
-Result vclGetCompilerIsOptionSupported(Compiler* compiler, const char* option, const char* value);
-Result vclLogHandleGetString(LogHandle* log, std::size_t* size, char* text);
+Status vclGetVersion(ApiVersion* api, ApiVersion* profiling);
+Status vclCompilerCreate(const CompilerDesc* desc, const DeviceDesc* device, Compiler** compiler, LogHandle** log);
+Status vclCompilerDestroy(Compiler* compiler);
+Status vclCompilerGetProperties(Compiler* compiler, CompilerProperties* properties);
+Status vclGetCompilerSupportedOptions(Compiler* compiler, char* options, std::uint64_t* size);
+Status vclGetCompilerIsOptionSupported(Compiler* compiler, const char* option, const char* value);
+Status vclLogHandleGetString(LogHandle* log, std::size_t* size, char* text);
 
-Result vclAllocatedExecutableCreate(Compiler* compiler, Job job, const PlainAllocator* allocator, std::uint8_t** blob,
-                                    std::uint64_t* size);
-Result vclAllocatedExecutableCreate2(Compiler* compiler, Job job, Allocator* allocator, std::uint8_t** blob,
+Status vclAllocatedExecutableCreate(Compiler* compiler, JobDesc job, const PlainAllocator* allocator,
+                                    std::uint8_t** blob, std::uint64_t* size);
+Status vclAllocatedExecutableCreate2(Compiler* compiler, JobDesc job, Allocator* allocator, std::uint8_t** blob,
                                      std::uint64_t* size);
-Result vclAllocatedExecutableCreate3(Compiler* compiler, Job job, Allocator* allocator, std::uint8_t** blob,
+Status vclAllocatedExecutableCreate3(Compiler* compiler, JobDesc job, Allocator* allocator, std::uint8_t** blob,
                                      std::uint64_t* size, std::uint8_t** descriptor, std::uint64_t* descriptor_size);
-Result vclAllocatedExecutableCreateWSOneShot2(Compiler* compiler, Job job, Allocator* allocator,
-                                              Executable** executable);
-Result vclAllocatedExecutableCreate4(Compiler* compiler, Job job, Allocator* allocator, std::uint8_t** blob,
-                                     std::uint64_t* size, Executable** executable);
-Result vclExecutableCreate(Compiler* compiler, Job job, Executable** executable);
-Result vclExecutableGetSerializableBlob(Executable* executable, std::uint8_t* blob, std::uint64_t* size);
-Result vclExecutableGetCompatibilityString(Executable* executable, char* text, std::uint64_t* size);
-Result vclExecutableDestroy(Executable* executable);
+Status vclAllocatedExecutableCreateWSOneShot2(Compiler* compiler, JobDesc job, Allocator* allocator,
+                                              ExecutableHandle** executable);
+Status vclAllocatedExecutableCreate4(Compiler* compiler, JobDesc job, Allocator* allocator, std::uint8_t** blob,
+                                     std::uint64_t* size, ExecutableHandle** executable);
+Status vclExecutableCreate(Compiler* compiler, JobDesc job, ExecutableHandle** executable);
+Status vclExecutableGetSerializableBlob(ExecutableHandle* executable, std::uint8_t* blob, std::uint64_t* size);
+Status vclExecutableGetCompatibilityString(ExecutableHandle* executable, char* text, std::uint64_t* size);
+Status vclExecutableDestroy(ExecutableHandle* executable);
 
-Result vclQueryNetworkCreate(Compiler* compiler, Job job, Query** query);
-Result vclQueryNetwork(Query* query, char* layers, std::uint64_t* size);
-Result vclQueryNetworkDestroy(Query* query);
+Status vclQueryNetworkCreate(Compiler* compiler, JobDesc job, QueryHandle** query);
+Status vclQueryNetwork(QueryHandle* query, char* layers, std::uint64_t* size);
+Status vclQueryNetworkDestroy(QueryHandle* query);
 
-Result vclProfilingCreate(const ProfilingInput* input, Profiling** profiling, LogHandle** log);
-Result vclProfilingGetProperties(Profiling* profiling, ApiVersion* version);
-Result vclGetDecodedProfilingBuffer(Profiling* profiling, std::uint32_t kind, ProfilingOutput* output);
-Result vclProfilingDestroy(Profiling* profiling);
+Status vclProfilingCreate(const ProfilingInput* input, ProfilingHandle** profiling, LogHandle** log);
+Status vclProfilingGetProperties(ProfilingHandle* profiling, ApiVersion* version);
+Status vclGetDecodedProfilingBuffer(ProfilingHandle* profiling, std::uint32_t kind, ProfilingOutput* output);
+Status vclProfilingDestroy(ProfilingHandle* profiling);
 }
 #pragma GCC visibility pop
 // NOLINTEND(readability-identifier-naming)

@@ -15,24 +15,24 @@ inline constexpr const char* kProfileVariable = "OPENNPU_VIRTUAL";
 /// Advertised by a driver that runs virtual payloads, and no others.
 inline constexpr const char* kExtension = "OPENNPU_extension_virtual_payloads";
 
-struct Machine {};
+struct MachineHandle {};
 
 /// Chained to `zeInitDrivers`. Without it the call finds the process's default machine.
 struct MachineDesc : ze::Chained<0x4f4e0001> {
-    Machine* machine = nullptr;
+    MachineHandle* machine = nullptr;
 };
 
 // NOLINTBEGIN(readability-identifier-naming): spelled like the entry points beside them.
 #pragma GCC visibility push(default)
 extern "C" {
 /// Makes a machine from a profile's name or file. On failure returns null, and `opennpuVirtualLastError` says why.
-Machine* opennpuVirtualOpen(const char* profile);
-void opennpuVirtualClose(Machine* machine);
+MachineHandle* opennpuVirtualOpen(const char* profile);
+void opennpuVirtualClose(MachineHandle* machine);
 
 /// `vclCompilerCreate` for that machine.
-vcl::Result opennpuVirtualCompilerCreate(Machine* machine, vcl::Compiler** compiler, vcl::LogHandle** log);
+vcl::Status opennpuVirtualCompilerCreate(MachineHandle* machine, vcl::Compiler** compiler, vcl::LogHandle** log);
 /// Whether Intel's compiler judges what that one compiles.
-bool opennpuVirtualHasRealCompiler(const Machine* machine);
+bool opennpuVirtualHasRealCompiler(const MachineHandle* machine);
 /// Chooses the default machine, for callers that cannot name one. Fails once another profile is in use.
 bool opennpuVirtualSetDefault(const char* profile);
 

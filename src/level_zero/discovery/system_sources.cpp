@@ -15,8 +15,8 @@ SharedLibrary SystemDriver::loader() const {
     return loader;
 }
 
-std::vector<ze::Driver*> SystemDriver::drivers(const Api& api) const {
-    std::vector<ze::Driver*> found;
+std::vector<ze::DriverHandle*> SystemDriver::drivers(const Api& api) const {
+    std::vector<ze::DriverHandle*> found;
     ze::Result result = ze::Result::Uninitialized;
     if (api.zeInitDrivers != nullptr) {
         result = init_drivers(api, {}, found);
@@ -35,7 +35,7 @@ Error SystemDriver::explain_absence(const Error& cause) const {
     return explain_missing_device(cause, SystemTree::of_this_process(openvino_folder_));
 }
 
-vcl::Result CompilerFile::create(const SharedLibrary& library, const vcl::DeviceDesc& device, vcl::Compiler** compiler,
+vcl::Status CompilerFile::create(const SharedLibrary& library, const vcl::DeviceDesc& device, vcl::Compiler** compiler,
                                  vcl::LogHandle** log) const {
     const vcl::CompilerDesc desc;
     return library.require<decltype(vcl::vclCompilerCreate)>("vclCompilerCreate")(&desc, &device, compiler, log);

@@ -12,7 +12,7 @@ public:
     explicit SystemDriver(std::filesystem::path openvino_folder) : openvino_folder_(std::move(openvino_folder)) {}
 
     SharedLibrary loader() const override;
-    std::vector<ze::Driver*> drivers(const Api& api) const override;
+    std::vector<ze::DriverHandle*> drivers(const Api& api) const override;
     Error explain_absence(const Error& cause) const override;
 
 private:
@@ -25,7 +25,7 @@ public:
     CompilerFile(std::string file, Rank rank) : file_(std::move(file)), rank_(rank) {}
 
     SharedLibrary library() const override { return SharedLibrary(file_); }
-    vcl::Result create(const SharedLibrary& library, const vcl::DeviceDesc& device, vcl::Compiler** compiler,
+    vcl::Status create(const SharedLibrary& library, const vcl::DeviceDesc& device, vcl::Compiler** compiler,
                        vcl::LogHandle** log) const override;
     Rank rank() const override { return rank_; }
 

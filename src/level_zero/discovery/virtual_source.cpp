@@ -35,7 +35,7 @@ void VirtualSource::show_to_intels_plugin() const {
     const SharedLibrary stand_in(library_folder() / virtual_abi::kStandInLoaderName);
 }
 
-virtual_abi::Machine* VirtualSource::machine() const {
+virtual_abi::MachineHandle* VirtualSource::machine() const {
     const auto open = [&] {
         const SharedLibrary library = loader();
         OwnedMachine opened(OPENNPU_VIRTUAL(library, opennpuVirtualOpen)(profile_.c_str()),
@@ -47,12 +47,12 @@ virtual_abi::Machine* VirtualSource::machine() const {
 
 SharedLibrary VirtualSource::loader() const { return virtual_library(); }
 
-std::vector<ze::Driver*> VirtualSource::drivers(const Api& api) const {
+std::vector<ze::DriverHandle*> VirtualSource::drivers(const Api& api) const {
     virtual_abi::MachineDesc named;
     named.machine = machine();
     ze::InitDriversDesc desc;
     desc.next = &named;
-    std::vector<ze::Driver*> found;
+    std::vector<ze::DriverHandle*> found;
     if (init_drivers(api, desc, found) != ze::Result::Success) {
         throw Error("The virtual NPU's profile has no driver.", {}, "choose another profile.");
     }
@@ -70,7 +70,7 @@ Error VirtualSource::explain_absence(const Error& cause) const {
     return Error(ErrorKind::NoDevice, "There is no NPU.", cause.reason(), cause.hint());
 }
 
-vcl::Result VirtualSource::create(const SharedLibrary& library, const vcl::DeviceDesc& /*device*/,
+vcl::Status VirtualSource::create(const SharedLibrary& library, const vcl::DeviceDesc& /*device*/,
                                   vcl::Compiler** compiler, vcl::LogHandle** log) const {
     return OPENNPU_VIRTUAL(library, opennpuVirtualCompilerCreate)(machine(), compiler, log);
 }

@@ -16,21 +16,21 @@ public:
 
     void require_valid() const override { machine(); }
     SharedLibrary loader() const override;
-    std::vector<ze::Driver*> drivers(const Api& api) const override;
+    std::vector<ze::DriverHandle*> drivers(const Api& api) const override;
     void show_to_intels_plugin() const override;
     Error explain_absence(const Error& cause) const override;
 
     SharedLibrary library() const override { return loader(); }
-    vcl::Result create(const SharedLibrary& library, const vcl::DeviceDesc& device, vcl::Compiler** compiler,
+    vcl::Status create(const SharedLibrary& library, const vcl::DeviceDesc& device, vcl::Compiler** compiler,
                        vcl::LogHandle** log) const override;
     Rank rank() const override { return is_isolated() ? Rank::Always : Rank::Usual; }
     /// With Intel's compiler behind it.
     bool is_isolated() const override;
 
 private:
-    using OwnedMachine = std::unique_ptr<virtual_abi::Machine, void (*)(virtual_abi::Machine*)>;
+    using OwnedMachine = std::unique_ptr<virtual_abi::MachineHandle, void (*)(virtual_abi::MachineHandle*)>;
 
-    virtual_abi::Machine* machine() const;
+    virtual_abi::MachineHandle* machine() const;
 
     std::string profile_;
     mutable Lazy<OwnedMachine> machine_;

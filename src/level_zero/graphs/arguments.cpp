@@ -36,7 +36,7 @@ std::vector<Dimension> shape_of(const ze::ArgumentProperties& device, const ze::
     return shape;
 }
 
-Port read_port(const Device& device, ze::Graph* graph, std::uint32_t index, ze::ArgumentProperties& properties) {
+Port read_port(const Device& device, ze::GraphHandle* graph, std::uint32_t index, ze::ArgumentProperties& properties) {
     check(device.graph().get_argument_properties(graph, index, &properties), "describe an argument");
     Port port{.name = from_field(properties.name), .node_name = from_field(properties.node_name)};
     const ElementType* type = find_element_type(properties.precision);
@@ -116,7 +116,7 @@ std::vector<StateArgument> pair_states(const std::vector<DataArgument>& reads, s
 
 }  // namespace
 
-GraphArguments GraphArguments::of(const Device& device, ze::Graph* graph) {
+GraphArguments GraphArguments::of(const Device& device, ze::GraphHandle* graph) {
     ze::GraphProperties graph_properties;
     check(device.graph().get_properties(graph, &graph_properties), "describe a graph");
     GraphArguments all{.count = graph_properties.arguments};

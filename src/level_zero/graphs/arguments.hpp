@@ -30,7 +30,7 @@ struct GraphArguments {
     std::uint32_t count = 0;
 
     /// Asks the driver. Throws `Error` for a graph that we cannot run.
-    static GraphArguments of(const Device& device, ze::Graph* graph);
+    static GraphArguments of(const Device& device, ze::GraphHandle* graph);
 };
 
 }  // namespace opennpu

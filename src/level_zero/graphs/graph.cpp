@@ -9,7 +9,7 @@ Graph::Graph(std::shared_ptr<Context> context, const ze::GraphDesc& desc, Shared
       payload_(std::move(payload)),
       handle_(nullptr, context_->device().graph().destroy) {
     const Device& device = context_->device();
-    ze::Graph* created = nullptr;
+    ze::GraphHandle* created = nullptr;
     if (const auto result = device.graph().create(context_->handle(), device.handle(), &desc, &created);
         result != ze::Result::Success) {
         context_->fail(result, desc.format == ze::GraphFormat::Model ? "compile the model" : "load the blob",
@@ -98,25 +98,25 @@ void Graph::release_copied_payload() {
     }
 }
 
-std::shared_ptr<ze::ProfilingQuery> Graph::lend_query() {
+std::shared_ptr<ze::ProfilingQueryHandle> Graph::lend_query() {
     std::unique_lock lock(meters_mutex_);
     if (idle_queries_.empty()) {
         const ze::ProfilingTable& table = *context_->device().profiling_table();
         Meter meter{{nullptr, table.destroy_pool}, {nullptr, table.destroy_query}};
-        ze::ProfilingPool* pool = nullptr;
+        ze::ProfilingPoolHandle* pool = nullptr;
         check(table.create_pool(handle(), 1, &pool), "measure layers");
         meter.pool.reset(pool);
-        ze::ProfilingQuery* query = nullptr;
+        ze::ProfilingQueryHandle* query = nullptr;
         check(table.create_query(pool, 0, &query), "measure layers");
         meter.query.reset(query);
         meters_.push_back(std::move(meter));
         idle_queries_.reserve(meters_.size());
         idle_queries_.push_back(query);
     }
-    ze::ProfilingQuery* const query = idle_queries_.back();
+    ze::ProfilingQueryHandle* const query = idle_queries_.back();
     idle_queries_.pop_back();
     lock.unlock();
-    return {query, [this](ze::ProfilingQuery* idle) {
+    return {query, [this](ze::ProfilingQueryHandle* idle) {
                 const std::scoped_lock again(meters_mutex_);
                 idle_queries_.push_back(idle);
             }};
@@ -128,7 +128,8 @@ void Graph::evict() {
     }
 }
 
-void Graph::append_inference(ze::CommandList* list, std::span<void* const> addresses, ze::ProfilingQuery* query) {
+void Graph::append_inference(ze::CommandListHandle* list, std::span<void* const> addresses,
+                             ze::ProfilingQueryHandle* query) {
     const ze::GraphTable& table = context_->device().graph();
     const std::scoped_lock lock(recording_);
     for (std::uint32_t index = 0; index < addresses.size(); ++index) {

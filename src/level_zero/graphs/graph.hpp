@@ -14,7 +14,7 @@ public:
     Graph(std::shared_ptr<Context> context, const ze::GraphDesc& desc, SharedBytes payload);
 
     const std::shared_ptr<Context>& context() const { return context_; }
-    ze::Graph* handle() const { return handle_.get(); }
+    ze::GraphHandle* handle() const { return handle_.get(); }
     const GraphArguments& arguments() const { return arguments_; }
 
     /// The payload. It may be the driver's memory, valid while the graph lives. Throws `Error` if it was released.
@@ -30,15 +30,16 @@ public:
     void evict();
 
     /// Appends one inference, with an address for each argument. `query` may be null.
-    void append_inference(ze::CommandList* list, std::span<void* const> addresses, ze::ProfilingQuery* query);
+    void append_inference(ze::CommandListHandle* list, std::span<void* const> addresses,
+                          ze::ProfilingQueryHandle* query);
 
     /// Room for one inference's layer times. The graph must outlive it. Throws `DriverError`.
-    std::shared_ptr<ze::ProfilingQuery> lend_query();
+    std::shared_ptr<ze::ProfilingQueryHandle> lend_query();
 
 private:
     struct Meter {
-        Owned<ze::ProfilingPool> pool;
-        Owned<ze::ProfilingQuery> query;
+        Owned<ze::ProfilingPoolHandle> pool;
+        Owned<ze::ProfilingQueryHandle> query;
     };
 
     std::shared_ptr<Context> context_;
@@ -46,14 +47,14 @@ private:
     const bool is_persistent_;
     mutable ForkSafe<> payload_mutex_;
     SharedBytes payload_;
-    Owned<ze::Graph> handle_;
+    Owned<ze::GraphHandle> handle_;
     GraphArguments arguments_;
     /// The driver keeps one set of argument values for the graph, until an inference is appended.
     std::mutex recording_;
     /// The driver has no lock on its pools, and frees their memory only with the graph. So they are used again.
     ForkSafe<> meters_mutex_;
     std::vector<Meter> meters_;
-    std::vector<ze::ProfilingQuery*> idle_queries_;
+    std::vector<ze::ProfilingQueryHandle*> idle_queries_;
 };
 
 }  // namespace opennpu

@@ -40,7 +40,7 @@ Memory::Held allocate_for(const std::vector<DataArgument>& arguments, Context& c
 }
 
 /// Null unless the graph was compiled to measure its layers, which it then does not run without.
-std::shared_ptr<ze::ProfilingQuery> query_if_needed(Graph& graph) {
+std::shared_ptr<ze::ProfilingQueryHandle> query_if_needed(Graph& graph) {
     try {
         return graph.context()->device().profiling_table() != nullptr ? graph.lend_query() : nullptr;
     } catch (const DriverError&) {

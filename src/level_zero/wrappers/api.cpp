@@ -62,9 +62,9 @@ std::string describe_result(ze::Result result) {
     return fmt::format("ZE_RESULT_ERROR_{}, code {:#x}", text_of(result).name, static_cast<std::uint32_t>(result));
 }
 
-ze::Result init_drivers(const Api& api, const ze::InitDriversDesc& desc, std::vector<ze::Driver*>& drivers) {
-    return fetch<std::vector<ze::Driver*>, std::uint32_t>(
-        drivers, [&](auto* count, ze::Driver** found) { return api.zeInitDrivers(count, found, &desc); });
+ze::Result init_drivers(const Api& api, const ze::InitDriversDesc& desc, std::vector<ze::DriverHandle*>& drivers) {
+    return fetch<std::vector<ze::DriverHandle*>, std::uint32_t>(
+        drivers, [&](auto* count, ze::DriverHandle** found) { return api.zeInitDrivers(count, found, &desc); });
 }
 
 DriverError::DriverError(ze::Result result, std::string_view action, const std::string& log)

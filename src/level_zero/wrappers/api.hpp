@@ -105,7 +105,7 @@ struct Api {
 #undef OPENNPU_OPTIONAL
 
 /// `zeInitDrivers`, which `api` must have, with its count and its list.
-ze::Result init_drivers(const Api& api, const ze::InitDriversDesc& desc, std::vector<ze::Driver*>& drivers);
+ze::Result init_drivers(const Api& api, const ze::InitDriversDesc& desc, std::vector<ze::DriverHandle*>& drivers);
 
 /// Call it once a driver has started. Its own statics are destroyed at exit, after which a call aborts in it.
 void watch_for_exit();

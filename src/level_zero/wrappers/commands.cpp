@@ -19,7 +19,7 @@ Queue::Queue(std::shared_ptr<Context> context, const QueueSettings& settings)
     } else if (extension && settings.turbo) {
         desc.next = &turbo;
     }
-    ze::Queue* created = nullptr;
+    ze::QueueHandle* created = nullptr;
     context_->check(device.api().zeCommandQueueCreate(context_->handle(), device.handle(), &desc, &created),
                     "create a queue");
     handle_.reset(created);
@@ -38,13 +38,13 @@ Job::Job(std::shared_ptr<Queue> queue)
     ze::CommandListDesc list_desc;
     list_desc.group = device.queue_group();
     list_desc.next = device.can_change_arguments() ? &changeable : nullptr;
-    ze::CommandList* list = nullptr;
+    ze::CommandListHandle* list = nullptr;
     context_.check(device.api().zeCommandListCreate(context_.handle(), device.handle(), &list_desc, &list),
                    "create a command list");
     list_.reset(list);
 
     const ze::FenceDesc fence_desc;
-    ze::Fence* fence = nullptr;
+    ze::FenceHandle* fence = nullptr;
     context_.check(device.api().zeFenceCreate(queue_->handle(), &fence_desc, &fence), "create a fence");
     fence_.reset(fence);
 }
@@ -54,7 +54,7 @@ void Job::clear() { context_.check(context_.api().zeCommandListReset(list()), "r
 void Job::close() { context_.check(context_.api().zeCommandListClose(list()), "close a command list"); }
 
 void Job::submit() {
-    ze::CommandList* lists = list();
+    ze::CommandListHandle* lists = list();
     context_.check(context_.api().zeCommandQueueExecuteCommandLists(queue_->handle(), 1, &lists, fence_.get()),
                    "start an inference");
 }

@@ -16,11 +16,11 @@ public:
     Queue(std::shared_ptr<Context> context, const QueueSettings& settings);
 
     Context& context() const { return *context_; }
-    ze::Queue* handle() const { return handle_.get(); }
+    ze::QueueHandle* handle() const { return handle_.get(); }
 
 private:
     std::shared_ptr<Context> context_;
-    Owned<ze::Queue> handle_;
+    Owned<ze::QueueHandle> handle_;
 };
 
 /// A command list with the fence that tells when it has run. For one thread at a time.
@@ -28,7 +28,7 @@ class Job {
 public:
     explicit Job(std::shared_ptr<Queue> queue);
 
-    ze::CommandList* list() const { return list_.get(); }
+    ze::CommandListHandle* list() const { return list_.get(); }
     void clear();
     /// Needed after every change to the list.
     void close();
@@ -42,8 +42,8 @@ private:
 
     std::shared_ptr<Queue> queue_;
     Context& context_;
-    Owned<ze::CommandList> list_;
-    Owned<ze::Fence> fence_;
+    Owned<ze::CommandListHandle> list_;
+    Owned<ze::FenceHandle> fence_;
 };
 
 }  // namespace opennpu

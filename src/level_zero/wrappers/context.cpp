@@ -7,7 +7,7 @@ namespace opennpu {
 Context::Context(std::shared_ptr<const Device> device)
     : device_(std::move(device)), handle_(nullptr, api().zeContextDestroy) {
     const ze::ContextDesc desc;
-    ze::Context* created = nullptr;
+    ze::ContextHandle* created = nullptr;
     check(api().zeContextCreate(device_->driver(), &desc, &created), "create a context");
     handle_.reset(created);
 }

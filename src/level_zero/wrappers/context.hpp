@@ -26,7 +26,7 @@ public:
 
     const Device& device() const { return *device_; }
     const Api& api() const { return device_->api(); }
-    ze::Context* handle() const { return handle_.get(); }
+    ze::ContextHandle* handle() const { return handle_.get(); }
 
     /// Throws `DriverError` for a failure, and remembers a lost device: a lost context never works again.
     void check(ze::Result result, std::string_view action) const {
@@ -54,7 +54,7 @@ private:
 
     const Birthplace birthplace_;
     std::shared_ptr<const Device> device_;
-    Owned<ze::Context> handle_;
+    Owned<ze::ContextHandle> handle_;
     mutable std::atomic<bool> lost_ = false;
     Memory memory_{*this};
 

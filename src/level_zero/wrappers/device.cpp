@@ -55,7 +55,7 @@ Device::Device(std::shared_ptr<const DriverSource> source) : source_(std::move(s
 }
 
 void Device::find_device() {
-    for (ze::Driver* driver : source_->drivers(api_)) {
+    for (ze::DriverHandle* driver : source_->drivers(api_)) {
         ze::DriverProperties properties;
         std::uint32_t count = 1;
         if (driver != nullptr && api_.zeDriverGetProperties(driver, &properties) == ze::Result::Success &&

@@ -36,8 +36,8 @@ public:
     const std::map<std::string, Version, std::less<>>& extensions() const { return extensions_; }
 
     const Api& api() const { return api_; }
-    ze::Driver* driver() const { return driver_; }
-    ze::Device* handle() const { return device_; }
+    ze::DriverHandle* driver() const { return driver_; }
+    ze::DeviceHandle* handle() const { return device_; }
     const ze::GraphTable& graph() const { return *graph_; }
     /// Each is null without its extension.
     const ze::ProfilingTable* profiling_table() const { return profiling_; }
@@ -80,8 +80,8 @@ private:
 
     std::shared_ptr<const DriverSource> source_;
     Api api_;
-    ze::Driver* driver_ = nullptr;
-    ze::Device* device_ = nullptr;
+    ze::DriverHandle* driver_ = nullptr;
+    ze::DeviceHandle* device_ = nullptr;
     std::map<std::string, Version, std::less<>> extensions_;
     const ze::DriverTable* driver_table_ = nullptr;
     const ze::GraphTable* graph_ = nullptr;

@@ -18,7 +18,7 @@ public:
     /// The library with Level Zero's functions. Throws `Error`.
     virtual SharedLibrary loader() const = 0;
     /// Starts Level Zero. Throws `Error` if it has no driver.
-    virtual std::vector<ze::Driver*> drivers(const Api& api) const = 0;
+    virtual std::vector<ze::DriverHandle*> drivers(const Api& api) const = 0;
     /// Lets Intel's plugin find the same device in this process. Throws `Error`.
     virtual void show_to_intels_plugin() const {}
     /// What a user should be told when opening the device has failed with `cause`.
@@ -33,7 +33,7 @@ public:
     /// The library with VCL's functions. Throws `Error`.
     virtual SharedLibrary library() const = 0;
     /// Does what `vclCompilerCreate` does.
-    virtual vcl::Result create(const SharedLibrary& library, const vcl::DeviceDesc& device, vcl::Compiler** compiler,
+    virtual vcl::Status create(const SharedLibrary& library, const vcl::DeviceDesc& device, vcl::Compiler** compiler,
                                vcl::LogHandle** log) const = 0;
     /// Its place beside the driver's compiler, where either would do.
     enum class Rank {

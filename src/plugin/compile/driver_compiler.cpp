@@ -52,12 +52,12 @@ std::string DriverCompiler::supported_layers(const CompileJob& job) const {
     constexpr std::string_view kAction = "tell which operations it supports";
     const ze::GraphTable& table = device_->graph();
     const ze::GraphDesc desc = describe(job);
-    ze::LayerQuery* query = nullptr;
+    ze::LayerQueryHandle* query = nullptr;
     if (const auto result = table.create_query(job.context->handle(), device_->handle(), &desc, &query);
         result != ze::Result::Success) {
         job.context->fail(result, kAction, device_->build_log());
     }
-    const Owned<ze::LayerQuery> owned(query, table.destroy_query);
+    const Owned<ze::LayerQueryHandle> owned(query, table.destroy_query);
     std::string layers;
     check(fetch_text<std::size_t>(
               layers, [&](auto* size, char* text) { return table.get_supported_layers(query, size, text); }),

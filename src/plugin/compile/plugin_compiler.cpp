@@ -14,17 +14,17 @@ namespace opennpu {
 namespace {
 
 template <class T>
-using VclOwned = std::unique_ptr<T, vcl::Result (*)(T*)>;
+using VclOwned = std::unique_ptr<T, vcl::Status (*)(T*)>;
 
 /// The codes of the two interfaces agree.
 template <class Count, class Call>
-vcl::Result fetch_vcl_text(std::string& text, Call call) {
-    return static_cast<vcl::Result>(
+vcl::Status fetch_vcl_text(std::string& text, Call call) {
+    return static_cast<vcl::Status>(
         fetch_text<Count>(text, [&](Count* size, char* data) { return static_cast<ze::Result>(call(size, data)); }));
 }
 
-void check_vcl(vcl::Result result, std::string_view action, const SharedLibrary& library, vcl::LogHandle* log) {
-    if (result == vcl::Result::Success) {
+void check_vcl(vcl::Status result, std::string_view action, const SharedLibrary& library, vcl::LogHandle* log) {
+    if (result == vcl::Status::Success) {
         return;
     }
     std::string text;
@@ -33,7 +33,7 @@ void check_vcl(vcl::Result result, std::string_view action, const SharedLibrary&
         fetch_vcl_text<std::size_t>(text, [&](std::size_t* size, char* data) { return get_text(log, size, data); });
     }
     const Error said = Error::from_text(printable_lines(trim(text)));
-    throw Error(result == vcl::Result::OutOfMemory ? ErrorKind::OutOfMemory : said.kind(),
+    throw Error(result == vcl::Status::OutOfMemory ? ErrorKind::OutOfMemory : said.kind(),
                 fmt::format("The NPU compiler could not {}.", action),
                 text.empty() ? fmt::format("it returned {:#x}.", static_cast<std::uint32_t>(result)) : said.reason(),
                 said.hint());
@@ -84,7 +84,7 @@ struct PageAllocator : vcl::Allocator {
     std::vector<std::shared_ptr<PageBuffer>> buffers;
 };
 
-vcl::Job vcl_job(const CompileJob& job) {
+vcl::JobDesc vcl_job(const CompileJob& job) {
     return {job.model.bytes.data(), job.model.bytes.size(), job.flags.c_str(), job.flags.size()};
 }
 
@@ -108,7 +108,7 @@ public:
     }
 
     vcl::Compiler* handle() const { return compiler_.get(); }
-    void check(vcl::Result result, std::string_view action) const { check_vcl(result, action, library_, log_); }
+    void check(vcl::Status result, std::string_view action) const { check_vcl(result, action, library_, log_); }
 
 private:
     const SharedLibrary& library_;
@@ -141,10 +141,10 @@ PluginCompiler::PluginCompiler(std::shared_ptr<const CompilerSource> source)
 bool PluginCompiler::ask_about(const std::string& key, const char* value) const {
     const Instance instance(*this, nullptr);
     const auto result = OPENNPU_VCL(library_, vclGetCompilerIsOptionSupported)(instance.handle(), key.c_str(), value);
-    if (is_isolated() && result != vcl::Result::UnsupportedFeature) {  // It may have died, which is no answer.
+    if (is_isolated() && result != vcl::Status::UnsupportedFeature) {  // It may have died, which is no answer.
         instance.check(result, "tell whether it has the option " + quote(key));
     }
-    return result == vcl::Result::Success;
+    return result == vcl::Status::Success;
 }
 
 Artifact PluginCompiler::compile(CompileJob job) const {
@@ -154,19 +154,19 @@ Artifact PluginCompiler::compile(CompileJob job) const {
         const Instance instance(*this, job.context.get());
         std::uint8_t* blob = nullptr;
         std::uint64_t size = 0;
-        vcl::Executable* executable = nullptr;
+        vcl::ExecutableHandle* executable = nullptr;
         instance.check(job.is_weightless ? OPENNPU_VCL(library_, vclAllocatedExecutableCreateWSOneShot2)(
                                                instance.handle(), vcl_job(job), &allocator, &executable)
                                          : OPENNPU_VCL(library_, vclAllocatedExecutableCreate4)(
                                                instance.handle(), vcl_job(job), &allocator, &blob, &size, &executable),
                        "compile the model");
-        const VclOwned<vcl::Executable> owned(executable, OPENNPU_VCL(library_, vclExecutableDestroy));
+        const VclOwned<vcl::ExecutableHandle> owned(executable, OPENNPU_VCL(library_, vclExecutableDestroy));
         job.model = {};
         artifact = job.is_weightless ? allocator.graphs() : Artifact{.payload = allocator.payload({blob, size})};
         const auto get_text = OPENNPU_VCL(library_, vclExecutableGetCompatibilityString);
         const auto result = fetch_vcl_text<std::uint64_t>(
             artifact.descriptor, [&](auto* length, char* text) { return get_text(executable, text, length); });
-        if (result != vcl::Result::UnsupportedFeature) {
+        if (result != vcl::Status::UnsupportedFeature) {
             instance.check(result, "give the model's requirements");
         }
     }
@@ -179,9 +179,9 @@ Artifact PluginCompiler::compile(CompileJob job) const {
 std::string PluginCompiler::supported_layers(const CompileJob& job) const {
     constexpr std::string_view kAction = "tell which operations it supports";
     const Instance instance(*this, job.context.get());
-    vcl::Query* query = nullptr;
+    vcl::QueryHandle* query = nullptr;
     instance.check(OPENNPU_VCL(library_, vclQueryNetworkCreate)(instance.handle(), vcl_job(job), &query), kAction);
-    const VclOwned<vcl::Query> owned(query, OPENNPU_VCL(library_, vclQueryNetworkDestroy));
+    const VclOwned<vcl::QueryHandle> owned(query, OPENNPU_VCL(library_, vclQueryNetworkDestroy));
     const auto get_layers = OPENNPU_VCL(library_, vclQueryNetwork);
     std::string layers;
     instance.check(
@@ -193,11 +193,11 @@ std::string PluginCompiler::supported_layers(const CompileJob& job) const {
 std::optional<std::vector<ze::LayerProfile>> PluginCompiler::decode_profile(Bytes payload, Bytes raw) const {
     constexpr std::string_view kAction = "decode the layer times";
     const vcl::ProfilingInput input{payload.data(), payload.size(), raw.data(), raw.size()};
-    vcl::Profiling* profiling = nullptr;
+    vcl::ProfilingHandle* profiling = nullptr;
     vcl::LogHandle* log = nullptr;
-    const vcl::Result created = OPENNPU_VCL(library_, vclProfilingCreate)(&input, &profiling, &log);
+    const vcl::Status created = OPENNPU_VCL(library_, vclProfilingCreate)(&input, &profiling, &log);
     check_vcl(created, kAction, library_, log);
-    const VclOwned<vcl::Profiling> owned(profiling, OPENNPU_VCL(library_, vclProfilingDestroy));
+    const VclOwned<vcl::ProfilingHandle> owned(profiling, OPENNPU_VCL(library_, vclProfilingDestroy));
     vcl::ProfilingOutput output{};
     check_vcl(OPENNPU_VCL(library_, vclGetDecodedProfilingBuffer)(profiling, vcl::ProfilingOutput::kLayers, &output),
               kAction, library_, log);

@@ -13,14 +13,14 @@ public:
     static bool can_measure(Graph& graph, bool wanted);
     explicit LayerMeter(Graph& graph);
 
-    ze::ProfilingQuery* query() const { return query_.get(); }
+    ze::ProfilingQueryHandle* query() const { return query_.get(); }
     std::vector<ov::ProfilingInfo> read(const Executable::ProfileDecoder& decoder) const;
 
 private:
     std::vector<std::uint8_t> data(ze::ProfileKind kind) const;
 
     const ze::ProfilingTable& table_;
-    std::shared_ptr<ze::ProfilingQuery> query_;
+    std::shared_ptr<ze::ProfilingQueryHandle> query_;
 };
 
 /// The device's time for whole inferences of one command list.
@@ -28,15 +28,15 @@ class InferenceMeter {
 public:
     explicit InferenceMeter(Context& context);
 
-    void append_start(ze::CommandList* list) const { append_timestamp(list, 0); }
-    void append_end(ze::CommandList* list) const { append_timestamp(list, 1); }
+    void append_start(ze::CommandListHandle* list) const { append_timestamp(list, 0); }
+    void append_end(ze::CommandListHandle* list) const { append_timestamp(list, 1); }
     /// Call it after each inference.
     void take_sample();
     /// AVG, MIN and MAX.
     std::vector<ov::ProfilingInfo> read() const;
 
 private:
-    void append_timestamp(ze::CommandList* list, std::size_t index) const;
+    void append_timestamp(ze::CommandListHandle* list, std::size_t index) const;
 
     Context& context_;
     std::shared_ptr<std::uint8_t> timestamps_;

@@ -15,8 +15,8 @@
 namespace opennpu::virtual_npu {
 namespace {
 
-const CompilerProfile& compiler_at(const Profile& profile, Compiler::Home home) {
-    const bool in_driver = home == Compiler::Home::InDriver;
+const CompilerProfile& compiler_at(const Profile& profile, VirtualCompiler::Home home) {
+    const bool in_driver = home == VirtualCompiler::Home::InDriver;
     const auto& compiler = in_driver ? profile.compiler : profile.plugin_compiler;
     if (!compiler) {
         throw Refusal(ze::Result::UnsupportedFeature, fmt::format("The profile {} has no \"{}\".", quote(profile.name),
@@ -77,7 +77,8 @@ protocol::Analysis checked_analysis(const ModelParts& parts, const ParsedFlags& 
 
 }  // namespace
 
-Compiler::Compiler(std::shared_ptr<Machine> machine, Home home) : machine_(std::move(machine)), home_(home) {
+VirtualCompiler::VirtualCompiler(std::shared_ptr<Machine> machine, Home home)
+    : machine_(std::move(machine)), home_(home) {
     const Profile& profile = machine_->profile;
     // A machine with no compiler in the plugin has an old driver, whose own compiler we do not have.
     if (profile.real_compiler && (home == Home::InPlugin || (profile.compiler && profile.plugin_compiler))) {
@@ -87,7 +88,7 @@ Compiler::Compiler(std::shared_ptr<Machine> machine, Home home) : machine_(std::
     }
 }
 
-std::string Compiler::option_list() const {
+std::string VirtualCompiler::option_list() const {
     if (intel_) {
         return intel_->option_list();
     }
@@ -96,12 +97,12 @@ std::string Compiler::option_list() const {
     return join(listed, " ");
 }
 
-bool Compiler::accepts(std::string_view key, const char* value) const {
+bool VirtualCompiler::accepts(std::string_view key, const char* value) const {
     return intel_ ? intel_->accepts(key, value)
                   : std::count(profile_->options.begin(), profile_->options.end(), key) != 0;
 }
 
-ParsedFlags Compiler::checked_flags(std::string_view text) const {
+ParsedFlags VirtualCompiler::checked_flags(std::string_view text) const {
     ParsedFlags flags = ParsedFlags::parse(text, version());
     for (const auto& [key, value] : flags.options) {
         if (!intel_ && !accepts(key, value.c_str())) {
@@ -111,7 +112,7 @@ ParsedFlags Compiler::checked_flags(std::string_view text) const {
     return flags;
 }
 
-Descriptor Compiler::descriptor_for(const OptionTexts& options) const {
+Descriptor VirtualCompiler::descriptor_for(const OptionTexts& options) const {
     const Profile& local = machine_->profile;
     const std::string_view own = local.driver ? architecture_of(local.pci_id) : kAutoDetect;
     const auto named = options.find("NPU_PLATFORM");
@@ -146,8 +147,8 @@ Descriptor Compiler::descriptor_for(const OptionTexts& options) const {
     return descriptor;
 }
 
-std::string Compiler::tallied_build(Bytes serialized, std::string_view flags, bool is_one_shot,
-                                    const vcl::Allocate& allocate) const {
+std::string VirtualCompiler::tallied_build(Bytes serialized, std::string_view flags, bool is_one_shot,
+                                           const vcl::Allocate& allocate) const {
     const Tally& tally = machine_->tally;
     GivenModel given(serialized);
     const std::string model = tally.is_kept() ? tally_name_in(given.parts().xml) : "";
@@ -161,8 +162,8 @@ std::string Compiler::tallied_build(Bytes serialized, std::string_view flags, bo
     }
 }
 
-std::string Compiler::build(GivenModel& given, Bytes serialized, ParsedFlags parsed, bool is_one_shot,
-                            const vcl::Allocate& allocate) const {
+std::string VirtualCompiler::build(GivenModel& given, Bytes serialized, ParsedFlags parsed, bool is_one_shot,
+                                   const vcl::Allocate& allocate) const {
     const Faults& faults = machine_->profile.faults;
     require_device_code(parsed.options);
     VirtualPayload payload{.descriptor = intel_ ? "" : descriptor_for(parsed.options).text()};
@@ -213,7 +214,7 @@ std::string Compiler::build(GivenModel& given, Bytes serialized, ParsedFlags par
     return payload.descriptor;
 }
 
-std::string Compiler::supported_layers(Bytes serialized, std::string_view flags) const {
+std::string VirtualCompiler::supported_layers(Bytes serialized, std::string_view flags) const {
     checked_flags(flags);
     const GivenModel given(serialized);
     const SharedModel model(given.parts());

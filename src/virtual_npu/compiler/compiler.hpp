@@ -12,12 +12,12 @@
 namespace opennpu::virtual_npu {
 
 /// The virtual compiler. It checks a model as a compiler would, and packs its IR with what a machine must have.
-class Compiler final : public vcl::Compiler {
+class VirtualCompiler final : public vcl::Compiler {
 public:
     enum class Home { InDriver, InPlugin };
 
     /// Throws `Refusal` if the machine has no compiler there.
-    Compiler(std::shared_ptr<Machine> machine, Home home);
+    VirtualCompiler(std::shared_ptr<Machine> machine, Home home);
 
     const char* name() const override { return "OpenNPU virtual compiler"; }
     Version version() const override { return intel_ ? intel_->version() : profile_->version; }

@@ -44,17 +44,18 @@ void change_argument(CommandList& list, const ze::MutableGraphArgumentDesc& chan
 
 namespace opennpu::ze {
 
-Result zeCommandListCreate(Context* context, Device* /*device*/, const CommandListDesc* /*desc*/, CommandList** list) {
-    return guarded([&] { deref(list) = npu::create<npu::CommandList>(as<npu::Context>(context)); });
+Result zeCommandListCreate(ContextHandle* context, DeviceHandle* /*device*/, const CommandListDesc* /*desc*/,
+                           CommandListHandle** list) {
+    return guarded([&] { deref(list) = npu::create<npu::CommandList>(as<npu::VirtualContext>(context)); });
 }
 
-Result zeCommandListDestroy(CommandList* list) { return npu::destroy<npu::CommandList>(list); }
+Result zeCommandListDestroy(CommandListHandle* list) { return npu::destroy<npu::CommandList>(list); }
 
-Result zeCommandListClose(CommandList* list) {
+Result zeCommandListClose(CommandListHandle* list) {
     return guarded([&] { as<npu::CommandList>(list).closed = true; });
 }
 
-Result zeCommandListReset(CommandList* list) {
+Result zeCommandListReset(CommandListHandle* list) {
     return guarded([&] {
         auto& own = as<npu::CommandList>(list);
         own.context->machine->trace("reset_list", {});
@@ -67,41 +68,43 @@ Result zeCommandListReset(CommandList* list) {
 }
 
 // The commands of a list run one after another, so a barrier is only its events.
-Result zeCommandListAppendBarrier(CommandList* list, Event* signal, std::uint32_t wait_count, Event** waits) {
+Result zeCommandListAppendBarrier(CommandListHandle* list, EventHandle* signal, std::uint32_t wait_count,
+                                  EventHandle** waits) {
     return guarded([&] { as<npu::CommandList>(list).append(std::nullopt, {signal, wait_count, waits}); });
 }
 
-Result zeCommandListAppendSignalEvent(CommandList* list, Event* event) {
+Result zeCommandListAppendSignalEvent(CommandListHandle* list, EventHandle* event) {
     return zeCommandListAppendBarrier(list, event, 0, nullptr);
 }
 
-Result zeCommandListAppendWaitOnEvents(CommandList* list, std::uint32_t count, Event** events) {
+Result zeCommandListAppendWaitOnEvents(CommandListHandle* list, std::uint32_t count, EventHandle** events) {
     return zeCommandListAppendBarrier(list, nullptr, count, events);
 }
 
-Result zeCommandListAppendEventReset(CommandList* list, Event* event) {
+Result zeCommandListAppendEventReset(CommandListHandle* list, EventHandle* event) {
     using npu::command::EventStep;
     return guarded([&] {
         as<npu::CommandList>(list).append(EventStep{share(as<npu::Event>(event)), EventStep::Reset}, {});
     });
 }
 
-Result zeCommandListAppendMemoryCopy(CommandList* list, void* to, const void* from, std::size_t size, Event* signal,
-                                     std::uint32_t wait_count, Event** waits) {
+Result zeCommandListAppendMemoryCopy(CommandListHandle* list, void* to, const void* from, std::size_t size,
+                                     EventHandle* signal, std::uint32_t wait_count, EventHandle** waits) {
     return guarded([&] {
         as<npu::CommandList>(list).append(npu::command::Copy{to, from, size}, {signal, wait_count, waits});
     });
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the command writes there.
-Result zeCommandListAppendWriteGlobalTimestamp(CommandList* list, std::uint64_t* to, Event* signal,
-                                               std::uint32_t wait_count, Event** waits) {
+Result zeCommandListAppendWriteGlobalTimestamp(CommandListHandle* list, std::uint64_t* to, EventHandle* signal,
+                                               std::uint32_t wait_count, EventHandle** waits) {
     return guarded([&] {
         as<npu::CommandList>(list).append(npu::command::Timestamp{to}, {signal, wait_count, waits});
     });
 }
 
-Result zeCommandListGetNextCommandIdExp(CommandList* list, const MutableCommandIdDesc* desc, std::uint64_t* command) {
+Result zeCommandListGetNextCommandIdExp(CommandListHandle* list, const MutableCommandIdDesc* desc,
+                                        std::uint64_t* command) {
     return guarded([&] {
         auto& own = as<npu::CommandList>(list);
         own.context->machine->require(kMutableListExtension, {1, 0}, "zeCommandListGetNextCommandIdExp");
@@ -113,7 +116,7 @@ Result zeCommandListGetNextCommandIdExp(CommandList* list, const MutableCommandI
     });
 }
 
-Result zeCommandListUpdateMutableCommandsExp(CommandList* list, const MutableCommandsDesc* desc) {
+Result zeCommandListUpdateMutableCommandsExp(CommandListHandle* list, const MutableCommandsDesc* desc) {
     using Change = MutableGraphArgumentDesc;
     return guarded([&] {
         auto& own = as<npu::CommandList>(list);

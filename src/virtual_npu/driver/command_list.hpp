@@ -8,7 +8,7 @@
 
 namespace opennpu::virtual_npu {
 
-struct ProfilingQuery : Object<ze::ProfilingQuery> {
+struct ProfilingQuery : Object<ze::ProfilingQueryHandle> {
     std::mutex mutex;
     std::vector<ze::LayerProfile> layers;
 };
@@ -16,7 +16,7 @@ struct ProfilingQuery : Object<ze::ProfilingQuery> {
 namespace command {
 
 struct Execute {
-    std::shared_ptr<Graph> graph;
+    std::shared_ptr<VirtualGraph> graph;
     std::vector<std::uint8_t*> buffers;
     std::shared_ptr<ProfilingQuery> query;
     /// Not 0 if the buffers may be changed later.
@@ -30,7 +30,7 @@ struct Execute {
     void bind(std::size_t argument, const void* memory);
 };
 struct Initialize {
-    std::shared_ptr<Graph> graph;
+    std::shared_ptr<VirtualGraph> graph;
 };
 struct Copy {
     void* to;
@@ -53,18 +53,18 @@ using Command =
 
 /// The events around a command.
 struct Ordering {
-    ze::Event* signal = nullptr;
+    ze::EventHandle* signal = nullptr;
     std::uint32_t wait_count = 0;
-    ze::Event** waits = nullptr;
+    ze::EventHandle** waits = nullptr;
 };
 
 /// Used by one thread at a time, as the specification demands.
-struct CommandList : Object<ze::CommandList> {
-    explicit CommandList(Context& owner) : context(share(owner)) {}
+struct CommandList : Object<ze::CommandListHandle> {
+    explicit CommandList(VirtualContext& owner) : context(share(owner)) {}
 
     void append(std::optional<Command> command, Ordering ordering);
 
-    const std::shared_ptr<Context> context;
+    const std::shared_ptr<VirtualContext> context;
     std::vector<Command> commands;
     bool closed = false;
     /// Lives until the list is reset or destroyed.

@@ -44,51 +44,51 @@ ze::Result Fence::wait_for_success(std::uint64_t timeout_ns) {
 
 namespace opennpu::ze {
 
-Result zeFenceCreate(Queue* queue, const FenceDesc* desc, Fence** fence) {
+Result zeFenceCreate(QueueHandle* queue, const FenceDesc* desc, FenceHandle** fence) {
     return guarded([&] {
-        as<npu::Queue>(queue);
+        as<npu::VirtualQueue>(queue);
         const bool signalled = (deref(desc).flags & FenceDesc::kStartSignalled) != 0;
         deref(fence) = npu::create<npu::Fence>();
         as<npu::Fence>(*fence).signal(signalled ? Result::Success : Result::NotReady);
     });
 }
 
-Result zeFenceDestroy(Fence* fence) { return npu::destroy<npu::Fence>(fence); }
+Result zeFenceDestroy(FenceHandle* fence) { return npu::destroy<npu::Fence>(fence); }
 
-Result zeFenceHostSynchronize(Fence* fence, std::uint64_t timeout_ns) {
+Result zeFenceHostSynchronize(FenceHandle* fence, std::uint64_t timeout_ns) {
     return guarded([&] { return as<npu::Fence>(fence).wait_for_success(timeout_ns); });
 }
 
-Result zeFenceQueryStatus(Fence* fence) { return zeFenceHostSynchronize(fence, 0); }
+Result zeFenceQueryStatus(FenceHandle* fence) { return zeFenceHostSynchronize(fence, 0); }
 
-Result zeFenceReset(Fence* fence) {
+Result zeFenceReset(FenceHandle* fence) {
     return guarded([&] { as<npu::Fence>(fence).reset(); });
 }
 
-Result zeEventPoolCreate(Context* /*context*/, const EventPoolDesc* /*desc*/, std::uint32_t /*device_count*/,
-                         Device** /*devices*/, EventPool** pool) {
+Result zeEventPoolCreate(ContextHandle* /*context*/, const EventPoolDesc* /*desc*/, std::uint32_t /*device_count*/,
+                         DeviceHandle** /*devices*/, EventPoolHandle** pool) {
     return guarded([&] { deref(pool) = npu::create<npu::EventPool>(); });
 }
 
-Result zeEventPoolDestroy(EventPool* pool) { return npu::destroy<npu::EventPool>(pool); }
+Result zeEventPoolDestroy(EventPoolHandle* pool) { return npu::destroy<npu::EventPool>(pool); }
 
-Result zeEventCreate(EventPool* /*pool*/, const EventDesc* /*desc*/, Event** event) {
+Result zeEventCreate(EventPoolHandle* /*pool*/, const EventDesc* /*desc*/, EventHandle** event) {
     return guarded([&] { deref(event) = npu::create<npu::Event>(); });
 }
 
-Result zeEventDestroy(Event* event) { return npu::destroy<npu::Event>(event); }
+Result zeEventDestroy(EventHandle* event) { return npu::destroy<npu::Event>(event); }
 
-Result zeEventHostSignal(Event* event) {
+Result zeEventHostSignal(EventHandle* event) {
     return guarded([&] { as<npu::Event>(event).signal(); });
 }
 
-Result zeEventHostSynchronize(Event* event, std::uint64_t timeout_ns) {
+Result zeEventHostSynchronize(EventHandle* event, std::uint64_t timeout_ns) {
     return guarded([&] { return as<npu::Event>(event).wait(timeout_ns); });
 }
 
-Result zeEventQueryStatus(Event* event) { return zeEventHostSynchronize(event, 0); }
+Result zeEventQueryStatus(EventHandle* event) { return zeEventHostSynchronize(event, 0); }
 
-Result zeEventHostReset(Event* event) {
+Result zeEventHostReset(EventHandle* event) {
     return guarded([&] { as<npu::Event>(event).reset(); });
 }
 

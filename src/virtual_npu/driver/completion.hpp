@@ -25,7 +25,7 @@ private:
     std::atomic<std::uint32_t> waiters_ = 0;
 };
 
-class Fence : public Object<ze::Fence>, public Completion {
+class Fence : public Object<ze::FenceHandle>, public Completion {
 public:
     void fail(ze::Result result, std::string reason);
     /// As `wait`, but work that failed throws a `Refusal` with its reason.
@@ -39,7 +39,7 @@ private:
     std::string reason_;
 };
 
-struct Event : Object<ze::Event>, Completion {};
-struct EventPool : Object<ze::EventPool> {};
+struct Event : Object<ze::EventHandle>, Completion {};
+struct EventPool : Object<ze::EventPoolHandle> {};
 
 }  // namespace opennpu::virtual_npu

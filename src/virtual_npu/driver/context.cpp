@@ -10,7 +10,7 @@
 
 namespace opennpu::virtual_npu {
 
-void* Context::allocate(std::size_t size) {
+void* VirtualContext::allocate(std::size_t size) {
     if (size == 0) {
         throw Refusal(ze::Result::UnsupportedSize, "An allocation cannot be empty.");
     }
@@ -20,7 +20,7 @@ void* Context::allocate(std::size_t size) {
     return add(allocation);
 }
 
-void* Context::import(MutableBytes memory, bool read_only) {
+void* VirtualContext::import(MutableBytes memory, bool read_only) {
     machine->require(ze::kSystemMemoryExtension, {1, 0}, "Importing memory");
     if (memory.empty() || !is_page_aligned(memory)) {
         throw Refusal(ze::Result::UnsupportedAlignment, "Imported memory must be whole pages.");
@@ -41,7 +41,7 @@ void* Context::import(MutableBytes memory, bool read_only) {
     return add(allocation);
 }
 
-void* Context::import_dma_buf(int descriptor) {
+void* VirtualContext::import_dma_buf(int descriptor) {
     const auto size = static_cast<std::size_t>(identity_of(descriptor).value_or(FileIdentity()).size);
     const MappedPages mapping = map_to_write(descriptor, size);
     if (!mapping) {
@@ -56,7 +56,7 @@ void* Context::import_dma_buf(int descriptor) {
     return add(allocation);
 }
 
-void* Context::add(const std::shared_ptr<Allocation>& allocation) {
+void* VirtualContext::add(const std::shared_ptr<Allocation>& allocation) {
     const MutableBytes bytes = allocation->bytes;
     std::vector<std::shared_ptr<const Allocation>> stale;
     const std::scoped_lock lock(fork_mutex());
@@ -81,7 +81,7 @@ void* Context::add(const std::shared_ptr<Allocation>& allocation) {
     return bytes.data();
 }
 
-void Context::free(void* memory) {
+void VirtualContext::free(void* memory) {
     std::unique_lock lock(fork_mutex());
     const auto freed = allocations_.extract(static_cast<const std::uint8_t*>(memory));
     lock.unlock();
@@ -94,7 +94,7 @@ void Context::free(void* memory) {
     }
 }
 
-std::shared_ptr<const Allocation> Context::find(const void* address) const {
+std::shared_ptr<const Allocation> VirtualContext::find(const void* address) const {
     const auto* byte = static_cast<const std::uint8_t*>(address);
     const std::scoped_lock lock(fork_mutex());
     const auto next = allocations_.upper_bound(byte);
@@ -105,7 +105,7 @@ std::shared_ptr<const Allocation> Context::find(const void* address) const {
     return byte < start + allocation->bytes.size() ? allocation : nullptr;
 }
 
-std::shared_ptr<const Allocation> Context::require_reachable(const void* address, std::size_t size) const {
+std::shared_ptr<const Allocation> VirtualContext::require_reachable(const void* address, std::size_t size) const {
     auto allocation = find(address);
     if (!allocation ||
         size > allocation->bytes.size() - (static_cast<const std::uint8_t*>(address) - allocation->bytes.data())) {
@@ -114,19 +114,19 @@ std::shared_ptr<const Allocation> Context::require_reachable(const void* address
     return allocation;
 }
 
-bool Context::admit_inference() {
+bool VirtualContext::admit_inference() {
     if (!doomed_ && machine->loses_device_now()) {
         doomed_ = true;
     }
     return !doomed_;
 }
 
-void Context::lose() {
+void VirtualContext::lose() {
     lost_ = true;
     throw Refusal(ze::Result::DeviceLost, Error(ErrorKind::DeviceLost, "The device was lost."));
 }
 
-void Context::require_alive() {
+void VirtualContext::require_alive() {
     if (lost_) {
         lose();
     }
@@ -136,19 +136,19 @@ void Context::require_alive() {
 
 namespace opennpu::ze {
 
-Result zeContextCreate(Driver* driver, const ContextDesc* /*desc*/, Context** context) {
-    return guarded([&] { deref(context) = npu::create<npu::Context>(as<npu::Driver>(driver).machine); });
+Result zeContextCreate(DriverHandle* driver, const ContextDesc* /*desc*/, ContextHandle** context) {
+    return guarded([&] { deref(context) = npu::create<npu::VirtualContext>(as<npu::Driver>(driver).machine); });
 }
 
-Result zeContextDestroy(Context* context) {
-    guarded([&] { as<npu::Context>(context).machine->note_call("zeContextDestroy"); });
-    return npu::destroy<npu::Context>(context);
+Result zeContextDestroy(ContextHandle* context) {
+    guarded([&] { as<npu::VirtualContext>(context).machine->note_call("zeContextDestroy"); });
+    return npu::destroy<npu::VirtualContext>(context);
 }
 
-Result zeMemAllocHost(Context* context, const HostMemoryDesc* desc, std::size_t size, std::size_t alignment,
+Result zeMemAllocHost(ContextHandle* context, const HostMemoryDesc* desc, std::size_t size, std::size_t alignment,
                       void** memory) {
     return guarded([&] {
-        auto& owner = as<npu::Context>(context);
+        auto& owner = as<npu::VirtualContext>(context);
         deref(memory) = nullptr;
         const auto* const link = static_cast<const Link*>(deref(desc).next);
         if (link == nullptr) {
@@ -171,14 +171,14 @@ Result zeMemAllocHost(Context* context, const HostMemoryDesc* desc, std::size_t 
     });
 }
 
-Result zeMemFree(Context* context, void* memory) {
-    return guarded([&] { as<npu::Context>(context).free(memory); });
+Result zeMemFree(ContextHandle* context, void* memory) {
+    return guarded([&] { as<npu::VirtualContext>(context).free(memory); });
 }
 
-Result zeMemGetAllocProperties(Context* context, const void* memory, AllocationProperties* properties,
-                               Device** /*device*/) {
+Result zeMemGetAllocProperties(ContextHandle* context, const void* memory, AllocationProperties* properties,
+                               DeviceHandle** /*device*/) {
     return guarded([&] {
-        const auto allocation = as<npu::Context>(context).find(memory);
+        const auto allocation = as<npu::VirtualContext>(context).find(memory);
         if (!allocation) {
             return Result::NotAvailable;
         }
@@ -190,9 +190,9 @@ Result zeMemGetAllocProperties(Context* context, const void* memory, AllocationP
     });
 }
 
-Result zeMemGetAddressRange(Context* context, const void* memory, void** base, std::size_t* size) {
+Result zeMemGetAddressRange(ContextHandle* context, const void* memory, void** base, std::size_t* size) {
     return guarded([&] {
-        const MutableBytes bytes = as<npu::Context>(context).require_reachable(memory, 1)->bytes;
+        const MutableBytes bytes = as<npu::VirtualContext>(context).require_reachable(memory, 1)->bytes;
         if (base != nullptr) {
             *base = bytes.data();
         }

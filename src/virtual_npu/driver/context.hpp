@@ -20,12 +20,12 @@ struct Allocation {
 };
 
 /// Thread-safe.
-class Context : public Object<ze::Context> {
+class VirtualContext : public Object<ze::ContextHandle> {
 public:
     /// Intel's plugin has one context for all its cores, so a child's new core is given the parent's.
     static constexpr bool kSurvivesFork = true;
 
-    explicit Context(Machine& owner) : machine(share(owner)) {}
+    explicit VirtualContext(Machine& owner) : machine(share(owner)) {}
 
     /// All zero.
     void* allocate(std::size_t size);

@@ -8,7 +8,7 @@ namespace opennpu::ze {
 
 namespace {
 
-const npu::Machine& with_runtime_requirements(Device* device) {
+const npu::Machine& with_runtime_requirements(DeviceHandle* device) {
     const npu::Machine& machine = as<npu::Device>(device).machine;
     if (machine.profile.driver->api < Version{1, 16}) {
         throw Refusal(Result::UnsupportedFeature, "Runtime requirements need Level Zero 1.16.");
@@ -18,18 +18,18 @@ const npu::Machine& with_runtime_requirements(Device* device) {
 
 }  // namespace
 
-Result zeDeviceGet(Driver* driver, std::uint32_t* count, Device** devices) {
+Result zeDeviceGet(DriverHandle* driver, std::uint32_t* count, DeviceHandle** devices) {
     return guarded([&] {
-        Device* const device = &as<npu::Driver>(driver).machine.device;
+        DeviceHandle* const device = &as<npu::Driver>(driver).machine.device;
         answer(std::span(&device, 1), count, devices);
     });
 }
 
-Result zeDeviceGetSubDevices(Device* /*device*/, std::uint32_t* count, Device** /*devices*/) {
+Result zeDeviceGetSubDevices(DeviceHandle* /*device*/, std::uint32_t* count, DeviceHandle** /*devices*/) {
     return guarded([&] { deref(count) = 0; });
 }
 
-Result zeDeviceGetProperties(Device* device, DeviceProperties* properties) {
+Result zeDeviceGetProperties(DeviceHandle* device, DeviceProperties* properties) {
     constexpr std::uint32_t kIntel = 0x8086;
     constexpr Uuid kUuid{0x80, 0xd1, 0xd1, 0x1e, 0xb7, 0x38, 0x11, 0xea,
                          0xb3, 0xde, 0x02, 0x42, 0xac, 0x13, 0x00, 0x04};
@@ -58,7 +58,7 @@ Result zeDeviceGetProperties(Device* device, DeviceProperties* properties) {
     });
 }
 
-Result zeDevicePciGetPropertiesExt(Device* /*device*/, PciProperties* properties) {
+Result zeDevicePciGetPropertiesExt(DeviceHandle* /*device*/, PciProperties* properties) {
     constexpr std::uint32_t kUsualSlot = 0xb;
     return guarded([&] {
         deref(properties).domain = properties->bus = properties->function = 0;
@@ -66,7 +66,8 @@ Result zeDevicePciGetPropertiesExt(Device* /*device*/, PciProperties* properties
     });
 }
 
-Result zeDeviceGetCommandQueueGroupProperties(Device* /*device*/, std::uint32_t* count, QueueGroupProperties* groups) {
+Result zeDeviceGetCommandQueueGroupProperties(DeviceHandle* /*device*/, std::uint32_t* count,
+                                              QueueGroupProperties* groups) {
     return guarded([&] {
         if (groups != nullptr && deref(count) > 0) {
             groups->flags = QueueGroupProperties::kCompute | QueueGroupProperties::kCopy;
@@ -76,7 +77,7 @@ Result zeDeviceGetCommandQueueGroupProperties(Device* /*device*/, std::uint32_t*
     });
 }
 
-Result zeDeviceGetExternalMemoryProperties(Device* device, ExternalMemoryProperties* properties) {
+Result zeDeviceGetExternalMemoryProperties(DeviceHandle* device, ExternalMemoryProperties* properties) {
     return guarded([&] {
         const bool imports{as<npu::Device>(device).machine.profile.extension(kSystemMemoryExtension)};
         deref(properties).memory_imports =
@@ -84,16 +85,16 @@ Result zeDeviceGetExternalMemoryProperties(Device* device, ExternalMemoryPropert
     });
 }
 
-Result zeDeviceGetRuntimeRequirements(Device* device, const void* source, std::size_t* size, char* text) {
+Result zeDeviceGetRuntimeRequirements(DeviceHandle* device, const void* source, std::size_t* size, char* text) {
     return guarded([&] {
         with_runtime_requirements(device);
-        Graph* graph = nullptr;
+        GraphHandle* graph = nullptr;
         for_each_chained<GraphRequirementsDesc>(source, [&](const auto& desc) { graph = desc.graph; });
-        answer_text(as<npu::Graph>(graph).payload().descriptor, size, text);
+        answer_text(as<npu::VirtualGraph>(graph).payload().descriptor, size, text);
     });
 }
 
-Result zeDeviceValidateRuntimeRequirements(Device* device, const char* text, RequirementsVerdict* verdict) {
+Result zeDeviceValidateRuntimeRequirements(DeviceHandle* device, const char* text, RequirementsVerdict* verdict) {
     return guarded([&] {
         const Verdict judged = judge(std::string_view(&deref(text)), with_runtime_requirements(device).facts()).verdict;
         deref(verdict).value = judged == Verdict::Unsupported ? RequirementsVerdict::NotMet : RequirementsVerdict::Met;

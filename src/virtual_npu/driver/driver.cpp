@@ -30,25 +30,25 @@ std::vector<ze::Extension> extensions_of(const Profile& profile) {
     return list;
 }
 
-Result set_workload(ze::Queue* queue, ze::Workload workload) {
+Result set_workload(ze::QueueHandle* queue, ze::Workload workload) {
     return guarded([&] {
-        const Machine& machine = *as<Queue>(queue).context->machine;
+        const Machine& machine = *as<VirtualQueue>(queue).context->machine;
         machine.trace("set_workload", {{"background", workload == ze::Workload::Background}});
     });
 }
 
-Result set_context_properties(ze::Context* context, const ze::ContextProperties* properties) {
+Result set_context_properties(ze::ContextHandle* context, const ze::ContextProperties* properties) {
     return guarded([&] {
         const bool prune = (deref(properties).options & ze::ContextProperties::kPruneWhenIdle) != 0;
-        as<Context>(context).machine->trace("set_idle_pruning", {{"enabled", prune}});
+        as<VirtualContext>(context).machine->trace("set_idle_pruning", {{"enabled", prune}});
     });
 }
 
-Result release_context_memory(ze::Context* context) {
-    return guarded([&] { as<Context>(context).machine->trace("release_context_memory", {}); });
+Result release_context_memory(ze::ContextHandle* context) {
+    return guarded([&] { as<VirtualContext>(context).machine->trace("release_context_memory", {}); });
 }
 
-Result get_extension(ze::Driver* driver, const ze::ExtensionRequest* request) {
+Result get_extension(ze::DriverHandle* driver, const ze::ExtensionRequest* request) {
     return request == nullptr ? Result::NullPointer
                               : ze::zeDriverGetExtensionFunctionAddress(driver, request->name, request->table);
 }
@@ -70,7 +70,7 @@ const void* table_of(const Profile& profile, std::string_view name) {
     throw Refusal(Result::UnsupportedFeature, fmt::format("The driver has no extension {}.", quote(name)));
 }
 
-ze::Driver* driver_of(Machine& machine) {
+ze::DriverHandle* driver_of(Machine& machine) {
     if (!machine.profile.driver) {
         throw Refusal(Result::Uninitialized, fmt::format("The profile {} has no driver.", quote(machine.profile.name)));
     }
@@ -87,26 +87,26 @@ Result zeInit(std::uint32_t kinds) {
     return kinds == 0 || (kinds & kNpuDrivers) != 0 ? zeDriverGet(&count, nullptr) : Result::Uninitialized;
 }
 
-Result zeInitDrivers(std::uint32_t* count, Driver** drivers, const InitDriversDesc* desc) {
+Result zeInitDrivers(std::uint32_t* count, DriverHandle** drivers, const InitDriversDesc* desc) {
     return guarded([&] {
         npu::Machine* named = nullptr;
         for_each_chained<virtual_abi::MachineDesc>(
             deref(desc).next, [&](const auto& given) { named = &as<npu::Machine>(given.machine); });
-        Driver* const driver = npu::driver_of(named != nullptr ? *named : npu::Machine::process_default());
+        DriverHandle* const driver = npu::driver_of(named != nullptr ? *named : npu::Machine::process_default());
         answer(std::span(&driver, (desc->kinds & kNpuDrivers) != 0 ? 1 : 0), count, drivers);
     });
 }
 
-Result zeDriverGet(std::uint32_t* count, Driver** drivers) {
+Result zeDriverGet(std::uint32_t* count, DriverHandle** drivers) {
     const InitDriversDesc desc;
     return zeInitDrivers(count, drivers, &desc);
 }
 
-Result zeDriverGetApiVersion(Driver* driver, std::uint32_t* version) {
+Result zeDriverGetApiVersion(DriverHandle* driver, std::uint32_t* version) {
     return guarded([&] { deref(version) = as<npu::Driver>(driver).machine.profile.driver->api.packed(); });
 }
 
-Result zeDriverGetProperties(Driver* driver, DriverProperties* properties) {
+Result zeDriverGetProperties(DriverHandle* driver, DriverProperties* properties) {
     return guarded([&] {
         deref(properties).uuid = kNpuDriverUuid;
         properties->version = as<npu::Driver>(driver).machine.profile.driver->version;
@@ -114,17 +114,17 @@ Result zeDriverGetProperties(Driver* driver, DriverProperties* properties) {
     });
 }
 
-Result zeDriverGetExtensionProperties(Driver* driver, std::uint32_t* count, Extension* extensions) {
+Result zeDriverGetExtensionProperties(DriverHandle* driver, std::uint32_t* count, Extension* extensions) {
     return guarded([&] { answer(npu::extensions_of(as<npu::Driver>(driver).machine.profile), count, extensions); });
 }
 
-Result zeDriverGetExtensionFunctionAddress(Driver* driver, const char* name, void** table) {
+Result zeDriverGetExtensionFunctionAddress(DriverHandle* driver, const char* name, void** table) {
     return guarded([&] {
         deref(table) = const_cast<void*>(npu::table_of(as<npu::Driver>(driver).machine.profile, &deref(name)));
     });
 }
 
-Result zeDriverGetLastErrorDescription(Driver* driver, const char** text) {
+Result zeDriverGetLastErrorDescription(DriverHandle* driver, const char** text) {
     return guarded([&] {
         as<npu::Driver>(driver);
         deref(text) = last_error().c_str();

@@ -33,7 +33,7 @@ SharedBytes copy_of(Bytes bytes) {
 }  // namespace
 
 template <class Step>
-void Graph::tallied(Step step) {
+void VirtualGraph::tallied(Step step) {
     try {
         step();
     } catch (const Error& error) {
@@ -42,7 +42,7 @@ void Graph::tallied(Step step) {
     }
 }
 
-Graph::Graph(Context& owner, const ze::GraphDesc& desc)
+VirtualGraph::VirtualGraph(VirtualContext& owner, const ze::GraphDesc& desc)
     : context(share(owner)), was_compiled_(desc.format == ze::GraphFormat::Model) {
     const Machine& machine = *context->machine;
     const auto has = [&](std::uint32_t flag) { return (desc.flags & flag) != 0; };
@@ -82,7 +82,7 @@ Graph::Graph(Context& owner, const ze::GraphDesc& desc)
     values_.resize(sizes_.size());
 }
 
-void Graph::require_fit(const ModelParts& parts) const {
+void VirtualGraph::require_fit(const ModelParts& parts) const {
     const Machine& machine = *context->machine;
     if (const Judgement judgement = judge(payload_.descriptor, machine.facts());
         judgement.verdict == Verdict::Unsupported) {
@@ -100,18 +100,18 @@ void Graph::require_fit(const ModelParts& parts) const {
     }
 }
 
-void Graph::compile(const ze::GraphDesc& desc) {
+void VirtualGraph::compile(const ze::GraphDesc& desc) {
     const auto allocate = [&](std::size_t size) {
         const auto buffer = std::make_shared<SharedBuffer>(size);
         bytes_ = {buffer->pages().first(size), buffer};
         return buffer->pages().data();
     };
-    Compiler(context->machine, Compiler::Home::InDriver)
+    VirtualCompiler(context->machine, VirtualCompiler::Home::InDriver)
         .compile({desc.data, desc.size}, desc.build_flags != nullptr ? desc.build_flags : "", allocate);
     payload_ = VirtualPayload::read(Source(bytes_.bytes));
 }
 
-void Graph::take_payload(const ze::GraphDesc& desc) {
+void VirtualGraph::take_payload(const ze::GraphDesc& desc) {
     constexpr Version kKeepsPointer{1, 9};
     constexpr Version kReadsInPlace{1, 14};
     const Bytes given(desc.data, desc.size);
@@ -143,7 +143,7 @@ void Graph::take_payload(const ze::GraphDesc& desc) {
     bytes_ = graphs < kKeepsPointer ? copy_of(given) : SharedBytes{given};
 }
 
-void Graph::change_profiling_pools() {
+void VirtualGraph::change_profiling_pools() {
     const bool was_busy = is_changing_pools_.exchange(true);
     std::this_thread::sleep_for(std::chrono::microseconds(100));  // So that a race is seen, and not merely possible.
     is_changing_pools_ = false;
@@ -154,9 +154,9 @@ void Graph::change_profiling_pools() {
     }
 }
 
-bool Graph::profiles() const { return payload_.model.has_option("PERF_COUNT", "YES"); }
+bool VirtualGraph::profiles() const { return payload_.model.has_option("PERF_COUNT", "YES"); }
 
-const Port& Graph::argument(std::size_t index) const {
+const Port& VirtualGraph::argument(std::size_t index) const {
     const ModelSummary& model = payload_.model;
     if (index >= argument_count()) {
         throw Refusal(ze::Result::InvalidArgument, "The graph has no such argument.");
@@ -164,18 +164,18 @@ const Port& Graph::argument(std::size_t index) const {
     return is_input(index) ? model.inputs[index] : model.outputs[index - model.inputs.size()];
 }
 
-void Graph::set_argument(std::size_t index, const void* memory) {
+void VirtualGraph::set_argument(std::size_t index, const void* memory) {
     argument(index);
     const std::scoped_lock lock(mutex_);
     values_[index] = static_cast<std::uint8_t*>(const_cast<void*>(memory));
 }
 
-std::vector<std::uint8_t*> Graph::argument_values() const {
+std::vector<std::uint8_t*> VirtualGraph::argument_values() const {
     const std::scoped_lock lock(mutex_);
     return values_;
 }
 
-std::shared_ptr<Runnable> Graph::loaded_program() {
+std::shared_ptr<Runnable> VirtualGraph::loaded_program() {
     const std::scoped_lock lock(mutex_);
     if (!weights_) {
         weights_.emplace(context->machine, is_in_place_ && is_in_driver_memory_ ? 0 : payload_.size());
@@ -190,13 +190,13 @@ std::shared_ptr<Runnable> Graph::loaded_program() {
     return program_;
 }
 
-void Graph::keep_failure(std::exception_ptr failure) {
+void VirtualGraph::keep_failure(std::exception_ptr failure) {
     const std::scoped_lock lock(mutex_);
     failure_ = std::move(failure);
     runnable_ = false;
 }
 
-void Graph::initialize() {
+void VirtualGraph::initialize() {
     context->require_alive();
     try {
         tallied([&] { loaded_program(); });
@@ -207,7 +207,7 @@ void Graph::initialize() {
     runnable_ = true;
 }
 
-void Graph::require_runnable() const {
+void VirtualGraph::require_runnable() const {
     if (!runnable_) {
         const std::scoped_lock lock(mutex_);
         if (failure_) {
@@ -217,14 +217,14 @@ void Graph::require_runnable() const {
     }
 }
 
-void Graph::evict() {
+void VirtualGraph::evict() {
     context->machine->trace("evict", {});
     const std::scoped_lock lock(mutex_);
     program_.reset();
     weights_.reset();
 }
 
-std::vector<ze::LayerProfile> Graph::run(std::span<std::uint8_t* const> buffers, bool profile) {
+std::vector<ze::LayerProfile> VirtualGraph::run(std::span<std::uint8_t* const> buffers, bool profile) {
     std::vector<MutableBytes> arguments;
     arguments.reserve(buffers.size());
     for (std::uint8_t* const buffer : buffers) {

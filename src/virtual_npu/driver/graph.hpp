@@ -11,10 +11,10 @@
 namespace opennpu::virtual_npu {
 
 /// A payload that the driver has accepted. Thread-safe.
-class Graph : public Object<ze::Graph> {
+class VirtualGraph : public Object<ze::GraphHandle> {
 public:
     /// Compiles a model or takes a payload, then checks it against the machine. Throws `Refusal`.
-    Graph(Context& owner, const ze::GraphDesc& desc);
+    VirtualGraph(VirtualContext& owner, const ze::GraphDesc& desc);
 
     const VirtualPayload& payload() const { return payload_; }
     /// As in Intel's driver, this is the caller's own memory, whether or not it has been freed since.
@@ -43,7 +43,7 @@ public:
 
     std::vector<ze::LayerProfile> run(std::span<std::uint8_t* const> buffers, bool profile);
 
-    const std::shared_ptr<Context> context;
+    const std::shared_ptr<VirtualContext> context;
 
 private:
     void compile(const ze::GraphDesc& desc);

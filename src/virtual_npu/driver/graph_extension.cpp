@@ -10,7 +10,7 @@ using ze::Result;
 
 constexpr std::uint32_t kNewestOpset = 11;
 
-struct LayerQuery : Object<ze::LayerQuery> {
+struct LayerQuery : Object<ze::LayerQueryHandle> {
     explicit LayerQuery(std::string answer) : layers(std::move(answer)) {}
     std::string layers;
 };
@@ -20,14 +20,14 @@ Machine& since(std::uint16_t minor, const char* call, Machine& machine) {
     return machine;
 }
 
-Graph& since(std::uint16_t minor, const char* call, ze::Graph* handle) {
-    auto& graph = as<Graph>(handle);
+VirtualGraph& since(std::uint16_t minor, const char* call, ze::GraphHandle* handle) {
+    auto& graph = as<VirtualGraph>(handle);
     since(minor, call, *graph.context->machine);
     return graph;
 }
 
 template <class Description>
-void describe_names(const Graph& graph, std::uint32_t index, Description& description) {
+void describe_names(const VirtualGraph& graph, std::uint32_t index, Description& description) {
     const Port& port = graph.argument(index);
     description.direction = graph.is_input(index) ? ze::Direction::Input : ze::Direction::Output;
     to_field(description.node_name, port.node_name);
@@ -38,9 +38,9 @@ void describe_names(const Graph& graph, std::uint32_t index, Description& descri
     }
 }
 
-Result get_argument_properties(ze::Graph* handle, std::uint32_t index, ze::ArgumentProperties* properties) {
+Result get_argument_properties(ze::GraphHandle* handle, std::uint32_t index, ze::ArgumentProperties* properties) {
     return guarded([&] {
-        const Graph& graph = since(2, "pfnGetArgumentProperties3", handle);
+        const VirtualGraph& graph = since(2, "pfnGetArgumentProperties3", handle);
         const Port& port = graph.argument(index);
         describe_names(graph, index, deref(properties));
         to_field(properties->name, port.name);
@@ -62,9 +62,9 @@ Result get_argument_properties(ze::Graph* handle, std::uint32_t index, ze::Argum
     });
 }
 
-Result get_argument_metadata(ze::Graph* handle, std::uint32_t index, ze::ArgumentMetadata* metadata) {
+Result get_argument_metadata(ze::GraphHandle* handle, std::uint32_t index, ze::ArgumentMetadata* metadata) {
     return guarded([&] {
-        const Graph& graph = since(6, "pfnGraphGetArgumentMetadata", handle);
+        const VirtualGraph& graph = since(6, "pfnGraphGetArgumentMetadata", handle);
         const Port& port = graph.argument(index);
         describe_names(graph, index, deref(metadata));
         to_field(metadata->producer_name, port.name);
@@ -78,7 +78,7 @@ Result get_argument_metadata(ze::Graph* handle, std::uint32_t index, ze::Argumen
 void describe_compiler(Machine& machine, ze::DeviceGraphProperties& properties) {
     const Profile& profile = machine.profile;
     const Version compiler =
-        profile.compiler ? Compiler(share(machine), Compiler::Home::InDriver).version() : Version();
+        profile.compiler ? VirtualCompiler(share(machine), VirtualCompiler::Home::InDriver).version() : Version();
     properties.extension_version = profile.extension(ze::kGraphExtension).packed();
     properties.compiler_major = compiler.major;
     properties.compiler_minor = compiler.minor;
@@ -86,11 +86,11 @@ void describe_compiler(Machine& machine, ze::DeviceGraphProperties& properties) 
     properties.newest_opset = profile.compiler ? kNewestOpset : 0;
 }
 
-Result get_device_properties(ze::Device* device, ze::DeviceGraphProperties* properties) {
+Result get_device_properties(ze::DeviceHandle* device, ze::DeviceGraphProperties* properties) {
     return guarded([&] { describe_compiler(as<Device>(device).machine, deref(properties)); });
 }
 
-Result get_device_properties_2(ze::Device* device, ze::DeviceGraphProperties2* properties) {
+Result get_device_properties_2(ze::DeviceHandle* device, ze::DeviceGraphProperties2* properties) {
     return guarded([&] {
         Machine& machine = since(6, "pfnDeviceGetGraphProperties2", as<Device>(device).machine);
         const auto parts = [](Version version) {
@@ -102,32 +102,33 @@ Result get_device_properties_2(ze::Device* device, ze::DeviceGraphProperties2* p
     });
 }
 
-Result create_graph(ze::Context* context, ze::Device* device, const ze::GraphDesc* desc, ze::Graph** graph) {
+Result create_graph(ze::ContextHandle* context, ze::DeviceHandle* device, const ze::GraphDesc* desc,
+                    ze::GraphHandle** graph) {
     return guarded([&] {
         since(5, "pfnCreate2", as<Device>(device).machine);
-        deref(graph) = create<Graph>(as<Context>(context), deref(desc));
+        deref(graph) = create<VirtualGraph>(as<VirtualContext>(context), deref(desc));
     });
 }
 
-Result get_properties(ze::Graph* graph, ze::GraphProperties* properties) {
+Result get_properties(ze::GraphHandle* graph, ze::GraphProperties* properties) {
     return guarded(
-        [&] { deref(properties).arguments = static_cast<std::uint32_t>(as<Graph>(graph).argument_count()); });
+        [&] { deref(properties).arguments = static_cast<std::uint32_t>(as<VirtualGraph>(graph).argument_count()); });
 }
 
 template <class Properties>
-void describe_graph(const Graph& graph, Properties& properties) {
+void describe_graph(const VirtualGraph& graph, Properties& properties) {
     properties.arguments = static_cast<std::uint32_t>(graph.argument_count());
     properties.initialization = Properties::kInitializeByCall;
 }
 
-Result get_properties_2(ze::Graph* graph, ze::GraphProperties2* properties) {
+Result get_properties_2(ze::GraphHandle* graph, ze::GraphProperties2* properties) {
     return guarded([&] { describe_graph(since(8, "pfnGetProperties2", graph), deref(properties)); });
 }
 
-Result get_properties_3(ze::Graph* handle, ze::GraphProperties3* properties) {
+Result get_properties_3(ze::GraphHandle* handle, ze::GraphProperties3* properties) {
     using Flags = ze::GraphProperties3;
     return guarded([&] {
-        const Graph& graph = since(12, "pfnGetProperties3", handle);
+        const VirtualGraph& graph = since(12, "pfnGetProperties3", handle);
         describe_graph(graph, deref(properties));
         properties->flags =
             (graph.was_compiled() ? Flags::kCompiled : Flags::kPrecompiled) |
@@ -138,30 +139,31 @@ Result get_properties_3(ze::Graph* handle, ze::GraphProperties3* properties) {
     });
 }
 
-Result set_argument(ze::Graph* graph, std::uint32_t index, const void* memory) {
-    return guarded([&] { as<Graph>(graph).set_argument(index, memory); });
+Result set_argument(ze::GraphHandle* graph, std::uint32_t index, const void* memory) {
+    return guarded([&] { as<VirtualGraph>(graph).set_argument(index, memory); });
 }
 
-Result set_argument_2(ze::Graph* handle, std::uint32_t index, const void* argument) {
+Result set_argument_2(ze::GraphHandle* handle, std::uint32_t index, const void* argument) {
     return guarded([&] {
-        Graph& graph = since(15, "pfnSetArgumentValue2", handle);
+        VirtualGraph& graph = since(15, "pfnSetArgumentValue2", handle);
         for_each_chained<ze::ArgumentTensor>(argument,
                                              [&](const auto& tensor) { graph.set_argument(index, tensor.data); });
     });
 }
 
-Result append_initialize(ze::CommandList* list, ze::Graph* graph, ze::Event* signal, std::uint32_t wait_count,
-                         ze::Event** waits) {
+Result append_initialize(ze::CommandListHandle* list, ze::GraphHandle* graph, ze::EventHandle* signal,
+                         std::uint32_t wait_count, ze::EventHandle** waits) {
     return guarded([&] {
-        as<CommandList>(list).append(command::Initialize{share(as<Graph>(graph))}, {signal, wait_count, waits});
+        as<CommandList>(list).append(command::Initialize{share(as<VirtualGraph>(graph))}, {signal, wait_count, waits});
     });
 }
 
-Result append_execute(ze::CommandList* list_handle, ze::Graph* graph_handle, ze::ProfilingQuery* query,
-                      ze::Event* signal, std::uint32_t wait_count, ze::Event** waits) {
+Result append_execute(ze::CommandListHandle* list_handle, ze::GraphHandle* graph_handle,
+                      ze::ProfilingQueryHandle* query, ze::EventHandle* signal, std::uint32_t wait_count,
+                      ze::EventHandle** waits) {
     return guarded([&] {
         auto& list = as<CommandList>(list_handle);
-        auto& graph = as<Graph>(graph_handle);
+        auto& graph = as<VirtualGraph>(graph_handle);
         if (query == nullptr && graph.profiles() &&
             graph.context->machine->profile.extension(ze::kProfilingExtension)) {
             throw Refusal(Result::NullHandle, "A graph that measures its layers needs a query.");
@@ -176,11 +178,11 @@ Result append_execute(ze::CommandList* list_handle, ze::Graph* graph_handle, ze:
     });
 }
 
-Result copy_binary(ze::Graph* graph, std::size_t* size, std::uint8_t* binary) {
-    return guarded([&] { answer(as<Graph>(graph).binary(), size, binary); });
+Result copy_binary(ze::GraphHandle* graph, std::size_t* size, std::uint8_t* binary) {
+    return guarded([&] { answer(as<VirtualGraph>(graph).binary(), size, binary); });
 }
 
-Result get_binary(ze::Graph* graph, std::size_t* size, const std::uint8_t** binary) {
+Result get_binary(ze::GraphHandle* graph, std::size_t* size, const std::uint8_t** binary) {
     return guarded([&] {
         const Bytes bytes = since(7, "pfnGetNativeBinary2", graph).binary();
         deref(size) = bytes.size();
@@ -190,53 +192,55 @@ Result get_binary(ze::Graph* graph, std::size_t* size, const std::uint8_t** bina
     });
 }
 
-Result create_layer_query(ze::Context* /*context*/, ze::Device* device, const ze::GraphDesc* desc,
-                          ze::LayerQuery** query) {
+Result create_layer_query(ze::ContextHandle* /*context*/, ze::DeviceHandle* device, const ze::GraphDesc* desc,
+                          ze::LayerQueryHandle** query) {
     return guarded([&] {
-        const Compiler compiler(share(since(5, "pfnQueryNetworkCreate2", as<Device>(device).machine)),
-                                Compiler::Home::InDriver);
+        const VirtualCompiler compiler(share(since(5, "pfnQueryNetworkCreate2", as<Device>(device).machine)),
+                                       VirtualCompiler::Home::InDriver);
         const char* flags = deref(desc).build_flags != nullptr ? desc->build_flags : "";
         deref(query) = create<LayerQuery>(compiler.supported_layers({&deref(desc->data), desc->size}, flags));
     });
 }
 
-Result get_supported_layers(ze::LayerQuery* query, std::size_t* size, char* layers) {
+Result get_supported_layers(ze::LayerQueryHandle* query, std::size_t* size, char* layers) {
     return guarded([&] { answer(as<LayerQuery>(query).layers, size, layers); });
 }
 
-Result get_build_log(ze::Graph* /*graph*/, std::uint32_t* size, char* log) {
+Result get_build_log(ze::GraphHandle* /*graph*/, std::uint32_t* size, char* log) {
     return guarded([&] { answer_text(last_error(), size, log); });
 }
 
-Result query_memory(ze::Context* context, std::uint32_t /*kind*/, ze::MemoryUse* use) {
+Result query_memory(ze::ContextHandle* context, std::uint32_t /*kind*/, ze::MemoryUse* use) {
     return guarded([&] {
-        const Machine& machine = since(5, "pfnQueryContextMemory", *as<Context>(context).machine);
+        const Machine& machine = since(5, "pfnQueryContextMemory", *as<VirtualContext>(context).machine);
         deref(use) = {machine.memory_total(), machine.memory_allocated()};
     });
 }
 
-Result get_supported_options(ze::Device* device, std::uint32_t kind, std::size_t* size, char* options) {
+Result get_supported_options(ze::DeviceHandle* device, std::uint32_t kind, std::size_t* size, char* options) {
     return guarded([&] {
         Machine& machine = since(11, "pfnCompilerGetSupportedOptions", as<Device>(device).machine);
         const bool of_compiler = kind == ze::kCompilerOptions;
-        answer_text(of_compiler ? Compiler(share(machine), Compiler::Home::InDriver).option_list() : "", size, options);
+        answer_text(of_compiler ? VirtualCompiler(share(machine), VirtualCompiler::Home::InDriver).option_list() : "",
+                    size, options);
     });
 }
 
-Result is_option_supported(ze::Device* device, std::uint32_t kind, const char* option, const char* value) {
+Result is_option_supported(ze::DeviceHandle* device, std::uint32_t kind, const char* option, const char* value) {
     return guarded([&] {
         Machine& machine = since(11, "pfnCompilerIsOptionSupported", as<Device>(device).machine);
-        const bool accepted = kind == ze::kCompilerOptions && machine.profile.compiler &&
-                              Compiler(share(machine), Compiler::Home::InDriver).accepts(&deref(option), value);
+        const bool accepted =
+            kind == ze::kCompilerOptions && machine.profile.compiler &&
+            VirtualCompiler(share(machine), VirtualCompiler::Home::InDriver).accepts(&deref(option), value);
         return accepted ? Result::Success : Result::UnsupportedFeature;
     });
 }
 
-Result initialize_graph(ze::Graph* graph) {
+Result initialize_graph(ze::GraphHandle* graph) {
     return guarded([&] { since(8, "pfnGraphInitialize", graph).initialize(); });
 }
 
-Result evict_graph(ze::Graph* graph) {
+Result evict_graph(ze::GraphHandle* graph) {
     return guarded([&] { since(16, "pfnEvict", graph).evict(); });
 }
 
@@ -247,7 +251,7 @@ Result not_offered() { return Result::UnsupportedFeature; }
 const ze::GraphTable& graph_table() {
     static constexpr ze::GraphTable kTable{
         .create_without_flags = not_offered,
-        .destroy = destroy<Graph, ze::Graph>,
+        .destroy = destroy<VirtualGraph, ze::GraphHandle>,
         .get_properties = get_properties,
         .get_argument_properties_1 = not_offered,
         .set_argument = set_argument,
@@ -259,7 +263,7 @@ const ze::GraphTable& graph_table() {
         .get_argument_properties_2 = not_offered,
         .get_argument_properties = get_argument_properties,
         .create_query_without_flags = not_offered,
-        .destroy_query = destroy<LayerQuery, ze::LayerQuery>,
+        .destroy_query = destroy<LayerQuery, ze::LayerQueryHandle>,
         .get_supported_layers = get_supported_layers,
         .get_build_log = get_build_log,
         .create = create_graph,

@@ -6,22 +6,22 @@ namespace {
 
 using ze::Result;
 
-struct ProfilingPool : Object<ze::ProfilingPool> {
-    explicit ProfilingPool(Graph& owner) : graph(share(owner)) {}
-    std::weak_ptr<Graph> graph;
+struct ProfilingPool : Object<ze::ProfilingPoolHandle> {
+    explicit ProfilingPool(VirtualGraph& owner) : graph(share(owner)) {}
+    std::weak_ptr<VirtualGraph> graph;
 };
 
-Result create_pool(ze::Graph* graph, std::uint32_t /*count*/, ze::ProfilingPool** pool) {
+Result create_pool(ze::GraphHandle* graph, std::uint32_t /*count*/, ze::ProfilingPoolHandle** pool) {
     return guarded([&] {
-        if (!as<Graph>(graph).profiles()) {
+        if (!as<VirtualGraph>(graph).profiles()) {
             throw Refusal(Result::InvalidArgument, "The graph was compiled without PERF_COUNT.");
         }
-        as<Graph>(graph).change_profiling_pools();
-        deref(pool) = create<ProfilingPool>(as<Graph>(graph));
+        as<VirtualGraph>(graph).change_profiling_pools();
+        deref(pool) = create<ProfilingPool>(as<VirtualGraph>(graph));
     });
 }
 
-Result destroy_pool(ze::ProfilingPool* pool) {
+Result destroy_pool(ze::ProfilingPoolHandle* pool) {
     guarded([&] {
         if (const auto graph = as<ProfilingPool>(pool).graph.lock()) {
             graph->change_profiling_pools();
@@ -30,7 +30,8 @@ Result destroy_pool(ze::ProfilingPool* pool) {
     return destroy<ProfilingPool>(pool);
 }
 
-Result create_profiling_query(ze::ProfilingPool* pool, std::uint32_t /*index*/, ze::ProfilingQuery** query) {
+Result create_profiling_query(ze::ProfilingPoolHandle* pool, std::uint32_t /*index*/,
+                              ze::ProfilingQueryHandle** query) {
     return guarded([&] {
         as<ProfilingPool>(pool);
         deref(query) = create<ProfilingQuery>();
@@ -38,7 +39,7 @@ Result create_profiling_query(ze::ProfilingPool* pool, std::uint32_t /*index*/, 
 }
 
 // The raw form is the list of layers too, so the compiler library has nothing to decode.
-Result get_profile(ze::ProfilingQuery* handle, ze::ProfileKind kind, std::uint32_t* size, std::uint8_t* data) {
+Result get_profile(ze::ProfilingQueryHandle* handle, ze::ProfileKind kind, std::uint32_t* size, std::uint8_t* data) {
     return guarded([&] {
         auto& query = as<ProfilingQuery>(handle);
         if (kind != ze::ProfileKind::Layers && kind != ze::ProfileKind::Raw) {
@@ -50,11 +51,11 @@ Result get_profile(ze::ProfilingQuery* handle, ze::ProfileKind kind, std::uint32
     });
 }
 
-Result get_profiling_properties(ze::Device* /*device*/, ze::ProfilingProperties* properties) {
+Result get_profiling_properties(ze::DeviceHandle* /*device*/, ze::ProfilingProperties* properties) {
     return guarded([&] { deref(properties).version = Version{1, 0}.packed(); });
 }
 
-Result get_profiling_log(ze::ProfilingQuery* /*query*/, std::uint32_t* size, char* log) {
+Result get_profiling_log(ze::ProfilingQueryHandle* /*query*/, std::uint32_t* size, char* log) {
     return guarded([&] { answer_text(last_error(), size, log); });
 }
 
@@ -65,7 +66,7 @@ const ze::ProfilingTable& profiling_table() {
         .create_pool = create_pool,
         .destroy_pool = destroy_pool,
         .create_query = create_profiling_query,
-        .destroy_query = destroy<ProfilingQuery, ze::ProfilingQuery>,
+        .destroy_query = destroy<ProfilingQuery, ze::ProfilingQueryHandle>,
         .get_data = get_profile,
         .get_properties = get_profiling_properties,
         .get_log = get_profiling_log,

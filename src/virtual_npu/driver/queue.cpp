@@ -19,7 +19,7 @@ std::uint64_t next_queue_id() {
 
 }  // namespace
 
-Queue::Queue(Context& owner, bool in_order)
+VirtualQueue::VirtualQueue(VirtualContext& owner, bool in_order)
     : context(share(owner)), id_(next_queue_id()), is_in_order_(in_order), workers_(in_order ? 1 : kInferencesAtOnce) {
     idle_.signal();
     if (++context->queues == kMostQueues + 1) {
@@ -36,9 +36,9 @@ Queue::Queue(Context& owner, bool in_order)
     }
 }
 
-Queue::~Queue() { --context->queues; }
+VirtualQueue::~VirtualQueue() { --context->queues; }
 
-void Queue::follow_last(CommandList& list) {
+void VirtualQueue::follow_last(CommandList& list) {
     const std::scoped_lock lock(mutex_);
     if (last_recording_) {
         list.predecessors.insert(last_recording_);
@@ -51,7 +51,7 @@ void Queue::follow_last(CommandList& list) {
     }
 }
 
-bool Queue::complete_without_work(std::span<ze::CommandList* const> lists, Fence* fence) {
+bool VirtualQueue::complete_without_work(std::span<ze::CommandListHandle* const> lists, Fence* fence) {
     const Machine& machine = *context->machine;
     if (machine.profile.execute || machine.profile.faults.latency_ms != 0 || machine.traces() || lists.size() != 1 ||
         fence == nullptr) {
@@ -73,12 +73,13 @@ bool Queue::complete_without_work(std::span<ze::CommandList* const> lists, Fence
     return true;
 }
 
-void Queue::submit(std::span<ze::CommandList* const> lists, Fence* fence) {
+void VirtualQueue::submit(std::span<ze::CommandListHandle* const> lists, Fence* fence) {
     context->require_alive();
-    if (!std::all_of(lists.begin(), lists.end(), [](ze::CommandList* list) { return as<CommandList>(list).closed; })) {
+    if (!std::all_of(lists.begin(), lists.end(),
+                     [](ze::CommandListHandle* list) { return as<CommandList>(list).closed; })) {
         throw Refusal(ze::Result::InvalidArgument, "A command list is still open.");
     }
-    for (ze::CommandList* list : is_in_order_ ? lists : lists.first(0)) {
+    for (ze::CommandListHandle* list : is_in_order_ ? lists : lists.first(0)) {
         follow_last(as<CommandList>(list));
     }
     if (complete_without_work(lists, fence)) {
@@ -104,7 +105,7 @@ void Queue::submit(std::span<ze::CommandList* const> lists, Fence* fence) {
     }
 }
 
-void Queue::count_pending(int change, ze::Result outcome) {
+void VirtualQueue::count_pending(int change, ze::Result outcome) {
     const std::scoped_lock lock(mutex_);
     pending_ += change;
     failure_ = failure_ == ze::Result::Success ? outcome : failure_;
@@ -115,9 +116,10 @@ void Queue::count_pending(int change, ze::Result outcome) {
 
 namespace opennpu::ze {
 
-Result zeCommandQueueCreate(Context* context, Device* /*device*/, const QueueDesc* desc, Queue** queue) {
+Result zeCommandQueueCreate(ContextHandle* context, DeviceHandle* /*device*/, const QueueDesc* desc,
+                            QueueHandle** queue) {
     return guarded([&] {
-        auto& owner = as<npu::Context>(context);
+        auto& owner = as<npu::VirtualContext>(context);
         const npu::Machine& machine = *owner.machine;
         std::uint32_t options = 0;
         for_each_chained<QueueTurboDesc>(deref(desc).next, [&](const QueueTurboDesc& given) {
@@ -135,20 +137,22 @@ Result zeCommandQueueCreate(Context* context, Device* /*device*/, const QueueDes
                 "create_queue",
                 {{"priority", priority}, {"turbo", (options & QueueOptionsDesc::kTurbo) != 0}, {"in_order", in_order}});
         }
-        deref(queue) = npu::create<npu::Queue>(owner, in_order);
+        deref(queue) = npu::create<npu::VirtualQueue>(owner, in_order);
     });
 }
 
-Result zeCommandQueueDestroy(Queue* queue) { return npu::destroy<npu::Queue>(queue); }
+Result zeCommandQueueDestroy(QueueHandle* queue) { return npu::destroy<npu::VirtualQueue>(queue); }
 
-Result zeCommandQueueExecuteCommandLists(Queue* queue, std::uint32_t count, CommandList** lists, Fence* fence) {
+Result zeCommandQueueExecuteCommandLists(QueueHandle* queue, std::uint32_t count, CommandListHandle** lists,
+                                         FenceHandle* fence) {
     return guarded([&] {
-        as<npu::Queue>(queue).submit({&deref(lists), count}, fence != nullptr ? &as<npu::Fence>(fence) : nullptr);
+        as<npu::VirtualQueue>(queue).submit({&deref(lists), count},
+                                            fence != nullptr ? &as<npu::Fence>(fence) : nullptr);
     });
 }
 
-Result zeCommandQueueSynchronize(Queue* queue, std::uint64_t timeout_ns) {
-    return guarded([&] { return as<npu::Queue>(queue).wait_until_idle(timeout_ns); });
+Result zeCommandQueueSynchronize(QueueHandle* queue, std::uint64_t timeout_ns) {
+    return guarded([&] { return as<npu::VirtualQueue>(queue).wait_until_idle(timeout_ns); });
 }
 
 }  // namespace opennpu::ze

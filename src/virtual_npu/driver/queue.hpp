@@ -6,21 +6,21 @@
 namespace opennpu::virtual_npu {
 
 /// Runs submissions on threads of its own, several at once unless it is asked for order. Thread-safe.
-class Queue : public Object<ze::Queue> {
+class VirtualQueue : public Object<ze::QueueHandle> {
 public:
-    Queue(Context& owner, bool in_order);
-    ~Queue();
+    VirtualQueue(VirtualContext& owner, bool in_order);
+    ~VirtualQueue();
 
     /// Refuses at once what a driver can tell at once. Other failures come through the fence, which may be null.
-    void submit(std::span<ze::CommandList* const> lists, Fence* fence);
+    void submit(std::span<ze::CommandListHandle* const> lists, Fence* fence);
     ze::Result wait_until_idle(std::uint64_t timeout_ns) { return idle_.wait(timeout_ns); }
 
-    const std::shared_ptr<Context> context;
+    const std::shared_ptr<VirtualContext> context;
 
 private:
     void follow_last(CommandList& list);
     /// For measuring a plugin: the job ends on another thread, as a device's does, and costs nothing else.
-    bool complete_without_work(std::span<ze::CommandList* const> lists, Fence* fence);
+    bool complete_without_work(std::span<ze::CommandListHandle* const> lists, Fence* fence);
     void count_pending(int change, ze::Result outcome = ze::Result::Success);
 
     const std::uint64_t id_;

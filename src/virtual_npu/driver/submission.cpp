@@ -10,7 +10,7 @@ namespace {
 
 /// Checks a command, and holds its memory.
 struct Admit {
-    Context& context;
+    VirtualContext& context;
     std::uint64_t queue;
     std::vector<std::shared_ptr<const Allocation>>& memory;
 
@@ -80,7 +80,7 @@ struct Mark {
 };
 
 struct Perform {
-    Context& context;
+    VirtualContext& context;
 
     void add_latency() const {
         std::this_thread::sleep_for(std::chrono::milliseconds(context.machine->profile.faults.latency_ms));
@@ -128,9 +128,9 @@ struct Perform {
 
 }  // namespace
 
-Submission::Submission(Context& context, std::uint64_t queue, std::span<ze::CommandList* const> lists)
+Submission::Submission(VirtualContext& context, std::uint64_t queue, std::span<ze::CommandListHandle* const> lists)
     : context_(context) {
-    for (ze::CommandList* list : lists) {
+    for (ze::CommandListHandle* list : lists) {
         for (const Command& command : as<CommandList>(list).commands) {
             std::visit(Admit{context, queue, allocations_}, command);
             commands_.push_back(command);

@@ -14,13 +14,13 @@ public:
     };
 
     /// Throws `Refusal` for what a driver can tell at once, and touches no memory then. `context` must outlive it.
-    Submission(Context& context, std::uint64_t queue, std::span<ze::CommandList* const> lists);
+    Submission(VirtualContext& context, std::uint64_t queue, std::span<ze::CommandListHandle* const> lists);
 
     /// Call it once. It holds nothing afterwards, so that whoever sees the fence may free a payload.
     Outcome run() noexcept;
 
 private:
-    Context& context_;
+    VirtualContext& context_;
     std::vector<Command> commands_;
     std::vector<std::shared_ptr<const Allocation>> allocations_;
     MemoryInUse in_use_;

@@ -13,7 +13,7 @@ namespace {
 
 struct CurrentEngine {
     std::mutex mutex;
-    std::shared_ptr<Engine> engine;
+    std::shared_ptr<RemoteEngine> engine;
 };
 
 /// OpenVINO's archives keep TBB in a folder of its own, which only the host's run path may lead to.
@@ -43,7 +43,7 @@ std::string remedy_for(const ChildProcess::Ending& ending) {
 
 }  // namespace
 
-std::shared_ptr<Engine> Engine::running() {
+std::shared_ptr<RemoteEngine> RemoteEngine::running() {
     auto& current = of_this_process<CurrentEngine>();
     const std::scoped_lock lock(current.mutex);
     // Only an answer shows that it lives: one that was killed a moment ago still has its sockets.
@@ -55,15 +55,15 @@ std::shared_ptr<Engine> Engine::running() {
     } catch (const Refusal&) {
         current.engine.reset();
     }
-    return current.engine = std::make_shared<Engine>();
+    return current.engine = std::make_shared<RemoteEngine>();
 }
 
-Engine::Engine() : process_({library_folder() / protocol::kEngineProgram, libraries_for_engine()}) {
+RemoteEngine::RemoteEngine() : process_({library_folder() / protocol::kEngineProgram, libraries_for_engine()}) {
     body_of(process_.channel().receive());
     call(protocol::Ping());  // Its first request has it start to load OpenVINO's plugin.
 }
 
-void Engine::lose() {
+void RemoteEngine::lose() {
     const ChildProcess::Ending& ending = process_.end();
     const std::string words = ending.last_words.empty() ? "" : " It last printed: " + ending.last_words;
     throw Refusal(ze::Result::DeviceLost,
@@ -71,14 +71,14 @@ void Engine::lose() {
                         fmt::format("its engine {}.{}", ending.how, words), remedy_for(ending)));
 }
 
-std::string Engine::body_of(std::optional<Message> answer) {
+std::string RemoteEngine::body_of(std::optional<Message> answer) {
     if (!answer) {
         lose();
     }
     return answer->kind == protocol::kDone ? std::move(answer->body) : throw Error::from_text(answer->body);
 }
 
-Channel Engine::idle_channel() {
+Channel RemoteEngine::idle_channel() {
     std::unique_lock lock(channels_mutex_);
     if (!idle_channels_.empty()) {
         Channel channel = std::move(idle_channels_.back());
@@ -93,7 +93,7 @@ Channel Engine::idle_channel() {
     return Channel(std::move(ours));
 }
 
-std::string Engine::exchange(protocol::Kind kind, const std::string& body, const FileDescriptor& attachment) {
+std::string RemoteEngine::exchange(protocol::Kind kind, const std::string& body, const FileDescriptor& attachment) {
     birthplace_.require_here();
     Channel channel = idle_channel();
     auto answer = channel.send(static_cast<std::uint32_t>(kind), body, attachment) ? channel.receive() : std::nullopt;
@@ -104,7 +104,7 @@ std::string Engine::exchange(protocol::Kind kind, const std::string& body, const
     return body_of(std::move(answer));
 }
 
-std::optional<protocol::Range> Engine::share(Bytes bytes) {
+std::optional<protocol::Range> RemoteEngine::share(Bytes bytes) {
     const auto block = shared_block_holding(bytes);
     if (!block) {
         return std::nullopt;

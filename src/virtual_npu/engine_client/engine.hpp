@@ -9,13 +9,13 @@ namespace opennpu::virtual_npu {
 
 /// The process that reads and computes models, as the driver sees it. All virtual machines of a host share one.
 /// Once it has died, every call throws a `Refusal` for a lost device, with the cause. Thread-safe.
-class Engine {
+class RemoteEngine {
 public:
     /// This process's engine. It starts one if there is none, or if the last has died. Throws `Error`.
-    static std::shared_ptr<Engine> running();
+    static std::shared_ptr<RemoteEngine> running();
 
     /// Use `running`.
-    Engine();
+    RemoteEngine();
 
     /// Throws `Error` with the engine's own words if it refuses.
     template <class Request>

@@ -2,19 +2,19 @@
 
 namespace opennpu::virtual_npu {
 
-Program::Program(const ModelSummary& arguments, const ModelParts& parts, bool half_precision)
+RemoteProgram::RemoteProgram(const ModelSummary& arguments, const ModelParts& parts, bool half_precision)
     : model_(parts),
       input_count_(arguments.inputs.size()),
       number_(model_.engine().call(protocol::Load{model_.ranges(), arguments, half_precision})) {}
 
-Program::~Program() {
+RemoteProgram::~RemoteProgram() {
     try {
         model_.engine().call(protocol::Unload{number_});
     } catch (const std::exception&) {  // An engine that has died holds nothing.
     }
 }
 
-Program::Staging Program::idle_staging() {
+RemoteProgram::Staging RemoteProgram::idle_staging() {
     Staging staging;
     if (const std::scoped_lock lock(mutex_); !idle_stagings_.empty()) {
         staging = std::move(idle_stagings_.back());
@@ -23,8 +23,8 @@ Program::Staging Program::idle_staging() {
     return staging;
 }
 
-protocol::Outcome Program::run(std::span<const MutableBytes> arguments, bool profile) {
-    Engine& engine = model_.engine();
+protocol::Outcome RemoteProgram::run(std::span<const MutableBytes> arguments, bool profile) {
+    RemoteEngine& engine = model_.engine();
     Staging staging = idle_staging();
     staging.resize(arguments.size());
     protocol::Run request{.program = number_, .profile = profile};

@@ -7,13 +7,13 @@
 namespace opennpu::virtual_npu {
 
 /// A model that an engine has loaded. It is lost with that engine. Thread-safe.
-class Program final : public Runnable {
+class RemoteProgram final : public Runnable {
 public:
     /// `parts` must outlive it.
-    Program(const ModelSummary& arguments, const ModelParts& parts, bool half_precision);
-    ~Program() override;
-    Program(const Program&) = delete;
-    Program& operator=(const Program&) = delete;
+    RemoteProgram(const ModelSummary& arguments, const ModelParts& parts, bool half_precision);
+    ~RemoteProgram() override;
+    RemoteProgram(const RemoteProgram&) = delete;
+    RemoteProgram& operator=(const RemoteProgram&) = delete;
 
     protocol::Outcome run(std::span<const MutableBytes> arguments, bool profile) override;
 

@@ -47,7 +47,7 @@ private:
     struct Whole {
         std::vector<const std::uint8_t*> addresses;
         std::optional<SharedBuffer> ir;
-        std::optional<Program> program;
+        std::optional<RemoteProgram> program;
     };
 
     std::shared_ptr<Whole> whole_with(std::span<const MutableBytes> hidden) {
@@ -111,7 +111,7 @@ std::shared_ptr<Runnable> load_payload(const VirtualPayload& payload, Bytes byte
     if (last_own != inputs.rbegin()) {
         return std::make_shared<MainGraph>(payload.model, inputs.rend() - last_own, parts, half_precision);
     }
-    return std::make_shared<Program>(payload.model, parts, half_precision);
+    return std::make_shared<RemoteProgram>(payload.model, parts, half_precision);
 }
 
 }  // namespace opennpu::virtual_npu

@@ -2,7 +2,7 @@
 
 namespace opennpu::virtual_npu {
 
-SharedModel::SharedModel(const ModelParts& parts) : engine_(Engine::running()) {
+SharedModel::SharedModel(const ModelParts& parts) : engine_(RemoteEngine::running()) {
     auto xml = engine_->share(parts.xml);
     auto weights = engine_->share(parts.weights);
     if (!xml || !weights) {

@@ -12,11 +12,11 @@ public:
     /// `parts` must outlive it.
     explicit SharedModel(const ModelParts& parts);
 
-    Engine& engine() const { return *engine_; }
+    RemoteEngine& engine() const { return *engine_; }
     const protocol::Model& ranges() const { return ranges_; }
 
 private:
-    std::shared_ptr<Engine> engine_;
+    std::shared_ptr<RemoteEngine> engine_;
     std::optional<SharedBuffer> copy_;
     protocol::Model ranges_;
 };

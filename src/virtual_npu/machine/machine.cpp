@@ -37,7 +37,7 @@ Machine& default_machine(const char* wanted) {
 void require_operation_type(const std::string& name) {
     std::vector<std::string> types;
     try {
-        types = Engine::running()->call(protocol::ListTypes());
+        types = RemoteEngine::running()->call(protocol::ListTypes());
     } catch (const Error&) {  // The device needs no engine. A compile does, and will say why there is none.
         return;
     }
@@ -134,15 +134,15 @@ MemoryClaim::MemoryClaim(std::shared_ptr<Machine> machine, std::uint64_t size)
 
 namespace opennpu::virtual_abi {
 
-Machine* opennpuVirtualOpen(const char* profile) {
-    Machine* machine = nullptr;
+MachineHandle* opennpuVirtualOpen(const char* profile) {
+    MachineHandle* machine = nullptr;
     guarded([&] { machine = virtual_npu::create<virtual_npu::Machine>(load_profile(&deref(profile))); });
     return machine;
 }
 
-void opennpuVirtualClose(Machine* machine) { virtual_npu::destroy<virtual_npu::Machine>(machine); }
+void opennpuVirtualClose(MachineHandle* machine) { virtual_npu::destroy<virtual_npu::Machine>(machine); }
 
-bool opennpuVirtualHasRealCompiler(const Machine* machine) {
+bool opennpuVirtualHasRealCompiler(const MachineHandle* machine) {
     return machine != nullptr && static_cast<const virtual_npu::Machine*>(machine)->profile.real_compiler;
 }
 

@@ -20,11 +20,11 @@ struct PartOfMachine : Object<Handle> {
     explicit PartOfMachine(Machine& owner) : machine(owner) {}
     Machine& machine;
 };
-using Driver = PartOfMachine<ze::Driver>;
-using Device = PartOfMachine<ze::Device>;
+using Driver = PartOfMachine<ze::DriverHandle>;
+using Device = PartOfMachine<ze::DeviceHandle>;
 
 /// One virtual machine: a profile, and what has happened on it. Thread-safe.
-class Machine : public Object<virtual_abi::Machine> {
+class Machine : public Object<virtual_abi::MachineHandle> {
 public:
     static constexpr bool kSurvivesFork = true;
 

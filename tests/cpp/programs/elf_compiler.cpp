@@ -11,42 +11,42 @@
 
 namespace opennpu::vcl {
 
-Result vclGetVersion(ApiVersion* api, ApiVersion* /*profiling*/) {
+Status vclGetVersion(ApiVersion* api, ApiVersion* /*profiling*/) {
     *api = environment("ELF_COMPILER_IS_OLD") ? ApiVersion{7, 6} : kApiVersion;
-    return Result::Success;
+    return Status::Success;
 }
 
-Result vclCompilerCreate(const CompilerDesc* /*desc*/, const DeviceDesc* device, Compiler** compiler,
+Status vclCompilerCreate(const CompilerDesc* /*desc*/, const DeviceDesc* device, Compiler** compiler,
                          LogHandle** /*log*/) {
     static int any_object = 0;
     *compiler = reinterpret_cast<Compiler*>(&any_object);
-    return device->size == sizeof(DeviceDesc) ? Result::Success : Result::InvalidArgument;
+    return device->size == sizeof(DeviceDesc) ? Status::Success : Status::InvalidArgument;
 }
 
-Result vclCompilerGetProperties(Compiler* /*compiler*/, CompilerProperties* properties) {
+Status vclCompilerGetProperties(Compiler* /*compiler*/, CompilerProperties* properties) {
     *properties = {"test", {8, 1}, 11};
-    return Result::Success;
+    return Status::Success;
 }
 
-Result vclGetCompilerSupportedOptions(Compiler* /*compiler*/, char* options, std::uint64_t* size) {
+Status vclGetCompilerSupportedOptions(Compiler* /*compiler*/, char* options, std::uint64_t* size) {
     constexpr std::string_view kOptions = "NPU_PLATFORM";
     *size = options == nullptr ? kOptions.size() : kOptions.copy(options, *size);
-    return Result::Success;
+    return Status::Success;
 }
 
-Result vclAllocatedExecutableCreate4(Compiler* compiler, Job job, Allocator* allocator, std::uint8_t** blob,
-                                     std::uint64_t* size, Executable** executable) {
+Status vclAllocatedExecutableCreate4(Compiler* compiler, JobDesc job, Allocator* allocator, std::uint8_t** blob,
+                                     std::uint64_t* size, ExecutableHandle** executable) {
     const std::string_view model = as_text({job.model, job.model_size});
     const auto is_named = [&](const std::string& name) {
         return model.find("<net name=\"" + name) != std::string::npos;
     };
     if (is_named("refused") || is_named("aborts")) {
         std::cout << "\x1b[31m[ERROR] 10:00:00.000 [pass] It is too wide\x1b[0m\n#0 0x1234 stack\n" << std::flush;
-        return is_named("refused") ? Result::InvalidArgument : (std::abort(), Result::Unknown);
+        return is_named("refused") ? Status::InvalidArgument : (std::abort(), Status::Unknown);
     }
     if (is_named("starved")) {
         std::cout << "std::bad_alloc\n" << std::flush;
-        return Result::InvalidArgument;
+        return Status::InvalidArgument;
     }
     if (is_named("hangs")) {
         std::ofstream("compiling") << getpid();
@@ -59,21 +59,21 @@ Result vclAllocatedExecutableCreate4(Compiler* compiler, Job job, Allocator* all
     *size = elf.size();
     *blob = allocator->allocate(allocator, *size);
     std::copy(elf.begin(), elf.end(), *blob);
-    *executable = reinterpret_cast<Executable*>(compiler);
-    return Result::Success;
+    *executable = reinterpret_cast<ExecutableHandle*>(compiler);
+    return Status::Success;
 }
 
 /// A file with the option's name makes it die, once.
-Result vclGetCompilerIsOptionSupported(Compiler* /*compiler*/, const char* option, const char* /*value*/) {
+Status vclGetCompilerIsOptionSupported(Compiler* /*compiler*/, const char* option, const char* /*value*/) {
     if (std::string_view(option) == "OWN_OPTION") {
-        return unlink(option) == 0 ? (std::abort(), Result::Unknown) : Result::Success;
+        return unlink(option) == 0 ? (std::abort(), Status::Unknown) : Status::Success;
     }
-    return Result::UnsupportedFeature;
+    return Status::UnsupportedFeature;
 }
-Result vclExecutableGetCompatibilityString(Executable* /*executable*/, char* /*text*/, std::uint64_t* /*size*/) {
-    return Result::UnsupportedFeature;
+Status vclExecutableGetCompatibilityString(ExecutableHandle* /*executable*/, char* /*text*/, std::uint64_t* /*size*/) {
+    return Status::UnsupportedFeature;
 }
-Result vclExecutableDestroy(Executable* /*executable*/) { return Result::Success; }
-Result vclCompilerDestroy(Compiler* /*compiler*/) { return Result::Success; }
+Status vclExecutableDestroy(ExecutableHandle* /*executable*/) { return Status::Success; }
+Status vclCompilerDestroy(Compiler* /*compiler*/) { return Status::Success; }
 
 }  // namespace opennpu::vcl
