@@ -1,17 +1,25 @@
+// Whether the outputs of an inference are right, judged against the CPU plugin.
 #pragma once
 
-#include <openvino/runtime/core.hpp>
+#include <vector>
+
+// Only declared, so that a file which merely prints a `Comparison` is not built for each family of OpenVINO.
+namespace ov {
+class Model;
+class Tensor;
+}  // namespace ov
 
 namespace opennpu {
 
-/// How far an output may differ: `usual`, or twice what f16's rounding alone does to it, but never more than `most`.
+/// An output may differ by `usual`, or by twice what the rounding of f16 alone does to it, but never by more than
+/// `most`.
 struct Tolerance {
     double usual;
     double most;
 };
 
 struct Comparison {
-    /// The relative `Difference`. A place that a TopK chose is right or wrong, so a wrong one counts as 1.
+    /// The relative `Difference`. An index that a TopK chose is either right or wrong, so a wrong one counts as 1.
     double difference;
     double tolerance;
 
@@ -19,8 +27,8 @@ struct Comparison {
 };
 
 /// Compares each of `outputs` with what the model's `Reference` gives for `inputs`. An element may follow any choice
-/// among tied scores. Throws `Error` if the model has other ports.
-std::vector<Comparison> compare_with_reference(ov::Core& core, const ov::Model& model, const ov::TensorVector& inputs,
-                                               const ov::TensorVector& outputs, Tolerance tolerance);
+/// among tied scores, and the search for that choice can take 30 seconds. Throws `Error` if the model has other ports.
+std::vector<Comparison> compare_with_reference(const ov::Model& model, const std::vector<ov::Tensor>& inputs,
+                                               const std::vector<ov::Tensor>& outputs, Tolerance tolerance);
 
 }  // namespace opennpu

@@ -22,31 +22,32 @@ ov::Tensor fitted_input(const ov::Output<const ov::Node>& port, std::size_t inde
                                 given.get_shape().to_string(), port.get_partial_shape().to_string()),
                     "give the reference the blob's shapes with --shape, and its layouts.");
     }
-    const bool has_same_type = port.get_element_type() == given.get_element_type();  // Not if compiled with -ip.
+    // The types differ if the blob was compiled with -ip.
+    const bool has_same_type = port.get_element_type() == given.get_element_type();
     return has_same_type ? given : tensor_of(port.get_element_type(), given.get_shape(), values_of(given));
 }
 
-std::vector<bool> outputs_with_places(const ov::Model& model) {
+std::vector<bool> outputs_with_indices(const ov::Model& model) {
     NodeSet following;
     for (const auto& node : model.get_ordered_ops()) {
         for (const auto& input : node->input_values()) {
-            const bool is_places = ov::is_type<ov::op::util::TopKBase>(input.get_node()) && input.get_index() == 1;
-            if (input.get_element_type().is_integral() && (is_places || following.contains(input.get_node()))) {
+            const bool is_indices = ov::is_type<ov::op::util::TopKBase>(input.get_node()) && input.get_index() == 1;
+            if (input.get_element_type().is_integral() && (is_indices || following.contains(input.get_node()))) {
                 following.insert(node.get());
             }
         }
     }
-    std::vector<bool> places;
+    std::vector<bool> indices;
     for (const auto& result : model.get_results()) {
-        places.push_back(following.contains(result.get()));
+        indices.push_back(following.contains(result.get()));
     }
-    return places;
+    return indices;
 }
 
 void put_barrier_after(const ov::Output<ov::Node>& output, const Barrier::Visitor& visitor) {
     const ov::element::Type type = output.get_element_type();
     const auto users = output.get_target_inputs();
-    // The CPU plugin hands an unknown operation no packed type and no text.
+    // The CPU plugin cannot pass packed types or strings to an operation that it does not know.
     if (!users.empty() && (type.is_real() ? type.bitwidth() >= 16 : type.is_integral() && type.bitwidth() >= 8)) {
         const auto barrier = std::make_shared<Barrier>(output, visitor);
         for (const auto& user : users) {
@@ -67,21 +68,21 @@ void keep_bits_of_half(ov::Tensor& tensor) {
 
 }  // namespace
 
-Reference::Reference(ov::Core& core, const ov::Model& model, ov::TensorVector inputs, double tolerance)
-    : holds_places_(outputs_with_places(model)) {
+Reference::Reference(const ov::Model& model, ov::TensorVector inputs, double tolerance)
+    : holds_indices_(outputs_with_indices(model)) {
     const auto isolated = model.clone();
     for (std::size_t index = 0; index < inputs.size(); ++index) {
         inputs[index] = fitted_input(model.input(index), index, inputs[index]);
     }
     isolate_operations(*isolated, tolerance);
-    request_ = core.compile_model(isolated, "CPU", exact_cpu_properties()).create_infer_request();
+    request_ = core_.compile_model(isolated, "CPU", exact_cpu_properties()).create_infer_request();
     for (std::size_t index = 0; index < inputs.size(); ++index) {
         request_.set_input_tensor(index, inputs[index]);
     }
 }
 
 void Reference::isolate_operations(ov::Model& model, double tolerance) {
-    // What follows from constants is folded in its written order. With fixed shapes, so is what follows from shapes.
+    // Nodes that depend only on constants, or on fixed shapes, need no barrier: OpenVINO folds them one by one.
     const NodeSet folded = constant_nodes(model, /*with_shapes=*/!model.is_dynamic());
     const NodeSet shapes = constant_nodes(model, /*with_shapes=*/true);
     const Barrier::Visitor coarsen = [is_coarse = is_coarse_](ov::Tensor& values) {
@@ -105,7 +106,7 @@ void Reference::isolate_operations(ov::Model& model, double tolerance) {
             }
         }
         if (auto choice = is_of_shapes ? nullptr : vary_choice(node, tolerance)) {
-            untried_.emplace_front(std::move(choice), 0);  // The last choice of a model is the likeliest to show.
+            untried_.emplace_front(std::move(choice), 0);  // A late choice is the likeliest to show in an output.
         }
     }
 }
@@ -114,7 +115,7 @@ ov::TensorVector Reference::infer() {
     request_.reset_state();
     request_.infer();
     ov::TensorVector outputs;
-    for (std::size_t index = 0; index < holds_places_.size(); ++index) {
+    for (std::size_t index = 0; index < holds_indices_.size(); ++index) {
         outputs.push_back(request_.get_output_tensor(index));
     }
     return outputs;

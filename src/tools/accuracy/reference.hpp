@@ -7,32 +7,33 @@
 
 namespace opennpu {
 
-/// What a model means: the CPU plugin computes it in f32, one operation at a time. It can fuse and reorder nothing, so
-/// it does not share the mistakes that such optimizations make in the virtual NPU's engine or in a compiler.
+/// Computes what a model means: the CPU plugin runs it in f32, one operation at a time. Nothing is fused or reordered,
+/// so the result does not share the mistakes of such optimizations in the virtual NPU or a compiler. Not thread-safe.
 class Reference {
 public:
-    /// `tolerance` says which scores are tied. Throws `Error` if the model does not take the inputs.
-    Reference(ov::Core& core, const ov::Model& model, ov::TensorVector inputs, double tolerance);
+    /// Scores within `tolerance` of each other count as tied. Throws `Error` if the model does not take the inputs.
+    Reference(const ov::Model& model, ov::TensorVector inputs, double tolerance);
 
-    /// The outputs last until the next inference.
+    /// The tensors that this and the next two functions return are valid until the next inference.
     ov::TensorVector infer();
 
-    /// The outputs if each operation's result keeps the 11 bits of an f16, but all of its range.
+    /// Infers with each operation's result rounded to the 11 bits of an f16, but not limited to its range.
     ov::TensorVector infer_coarsely();
 
-    /// The outputs if tied scores are taken in another way, each time a new one. Nothing once there is none left.
+    /// Infers with ties broken in a way that no earlier call has tried. Returns nothing once no way is left.
     std::optional<ov::TensorVector> infer_with_other_ties();
 
-    /// Whether the output holds integers that follow from the places that a TopK chose.
-    bool holds_places(std::size_t output) const { return holds_places_.at(output); }
+    /// Whether the output holds integers that follow from the indices that a TopK chose.
+    bool holds_indices(std::size_t output) const { return holds_indices_.at(output); }
 
 private:
     void isolate_operations(ov::Model& model, double tolerance);
 
-    std::vector<bool> holds_places_;
-    /// The steps that are still to be tried, the nearest ranks first.
-    std::deque<std::pair<std::shared_ptr<Choice>, std::int64_t>> untried_;
+    std::vector<bool> holds_indices_;
+    /// The values of `TieBreaker::step` that are still to be tried, the smallest first.
+    std::deque<std::pair<std::shared_ptr<TieBreaker>, std::int64_t>> untried_;
     std::shared_ptr<bool> is_coarse_ = std::make_shared<bool>(false);
+    ov::Core core_;
     ov::InferRequest request_;
 };
 

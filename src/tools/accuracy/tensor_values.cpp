@@ -17,7 +17,7 @@ ov::Tensor tensor_of(ov::element::Type type, const ov::Shape& shape, const std::
 ov::Tensor random_tensor(ov::element::Type type, const ov::Shape& shape, std::mt19937_64& random) {
     std::vector<double> values(ov::shape_size(shape));
     for (double& value : values) {
-        // Not a standard distribution, whose values differ between libraries.
+        // The standard distributions give different values in different libraries, and a seed must mean one input.
         const double unit = std::ldexp(static_cast<double>(random() >> 11U), -53);
         value = type.is_real() ? unit : std::floor(unit * (type == ov::element::u8 ? 256 : 2));
     }

@@ -1,4 +1,4 @@
-// Tensors of any element type as plain numbers.
+// Makes tensors of any element type from plain numbers. `values_of` in difference.hpp is the inverse.
 #pragma once
 
 #include <openvino/runtime/tensor.hpp>
@@ -10,7 +10,8 @@ namespace opennpu {
 
 ov::Tensor tensor_of(ov::element::Type type, const ov::Shape& shape, const std::vector<double>& values);
 
-/// Real numbers from 0 to 1, bytes of any value, and other integers 0 or 1, which suit both indices and masks.
+/// Real numbers lie between 0 and 1, and bytes take any value. Other integers are 0 or 1, which suits both indices and
+/// masks.
 ov::Tensor random_tensor(ov::element::Type type, const ov::Shape& shape, std::mt19937_64& random);
 
 }  // namespace opennpu

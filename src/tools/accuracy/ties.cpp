@@ -18,10 +18,11 @@ struct Ranking {
     bool takes_largest;
 };
 
+/// A huge value is a mask, and says nothing of the size of the scores.
 bool is_score(double value) { return std::abs(value) < -kStandsForMinimum; }
 
-/// `gaps` are the differences of a comparison's operands.
-void flip_ties(std::span<const float> gaps, std::span<std::int32_t> answers, Choice& choice) {
+/// Flips the answers of a comparison where its operands are tied. `gaps` are the differences of the operands.
+void flip_ties(std::span<const float> gaps, std::span<std::int32_t> answers, TieBreaker& choice) {
     double squares = 0;
     for (const double gap : gaps) {
         squares += is_score(gap) ? gap * gap : 0;
@@ -35,9 +36,10 @@ void flip_ties(std::span<const float> gaps, std::span<std::int32_t> answers, Cho
     }
 }
 
-/// One row of a TopK, whose best scores are the largest. `places` has a gap of `stride` between its elements.
+/// Shifts the tied ranks in one row of a TopK, whose best scores are the largest. The `count` chosen indices are in
+/// `places`, `stride` elements apart.
 void shift_ties(std::span<const float> scores, std::int32_t* places, std::int64_t count, std::size_t stride,
-                std::int64_t step, Choice& choice) {
+                std::int64_t step, TieBreaker& choice) {
     std::vector<std::int32_t> ranked(scores.size());
     std::iota(ranked.begin(), ranked.end(), 0);
     const std::int64_t needed = std::min(std::ssize(ranked), count + std::abs(step));
@@ -55,12 +57,13 @@ void shift_ties(std::span<const float> scores, std::int32_t* places, std::int64_
     }
 }
 
-/// Takes the choice as i32, then the scores or the gaps as f32.
+/// Copies a node's choice, and changes it as the `TieBreaker` says. Its inputs are the choice as i32, and the scores of
+/// a TopK or the gaps of a comparison as f32.
 class OtherChoice final : public ov::op::Op {
 public:
     OPENVINO_OP("OtherChoice", "opennpu");
 
-    OtherChoice(const ov::OutputVector& inputs, std::shared_ptr<Choice> choice, std::optional<Ranking> ranking)
+    OtherChoice(const ov::OutputVector& inputs, std::shared_ptr<TieBreaker> choice, std::optional<Ranking> ranking)
         : Op(inputs), choice_(std::move(choice)), ranking_(ranking) {
         constructor_validate_and_infer_types();
     }
@@ -98,20 +101,20 @@ private:
             const std::size_t outer = number / stride * stride;
             for (std::size_t index = 0; index < row.size(); ++index) {
                 const float score = scores[outer * row.size() + index * stride + number % stride];
-                row[index] = ranking.takes_largest ? score : -score;
-                row[index] = std::isnan(score) ? -INFINITY : row[index];  // A NaN has no rank.
+                const float merit = ranking.takes_largest ? score : -score;
+                row[index] = std::isnan(merit) ? -INFINITY : merit;  // A NaN cannot be sorted, so it ranks last.
             }
             shift_ties(row, &places[outer * count + number % stride], count, stride, step, *choice_);
         }
     }
 
-    std::shared_ptr<Choice> choice_;
+    std::shared_ptr<TieBreaker> choice_;
     std::optional<Ranking> ranking_;
 };
 
 }  // namespace
 
-std::shared_ptr<Choice> vary_choice(const std::shared_ptr<ov::Node>& node, double tolerance) {
+std::shared_ptr<TieBreaker> vary_choice(const std::shared_ptr<ov::Node>& node, double tolerance) {
     using ov::op::v0::Convert;
     const auto top = ov::as_type_ptr<ov::op::util::TopKBase>(node);
     const bool chooses = top ? top->get_input_partial_shape(0).rank().is_static()
@@ -128,7 +131,7 @@ std::shared_ptr<Choice> vary_choice(const std::shared_ptr<ov::Node>& node, doubl
     } else {
         scores = std::make_shared<ov::op::v1::Subtract>(scores, node->input_value(1), node->get_autob());
     }
-    auto choice = std::make_shared<Choice>(Choice{.tolerance = tolerance});
+    auto choice = std::make_shared<TieBreaker>(TieBreaker{.tolerance = tolerance});
     const ov::OutputVector inputs{std::make_shared<Convert>(chosen, ov::element::i32),
                                   std::make_shared<Convert>(scores, ov::element::f32)};
     const auto varied =

@@ -10,7 +10,8 @@
 namespace opennpu {
 namespace {
 
-/// For one item of a dynamic batch. A port that no device could hold counts for nothing, as an import refuses it.
+/// An unbounded axis counts as 1. A port that no device could hold counts as nothing, since an import refuses it
+/// anyway.
 std::uint64_t memory_for(Port port) {
     for (Dimension& size : port.shape) {
         size.most = size.most < 0 ? 1 : size.most;
@@ -22,7 +23,8 @@ std::uint64_t memory_for(Port port) {
     }
 }
 
-/// Sorts a graph's arguments into the model's ports and its states.
+/// Sorts a graph's arguments into the model's ports and its states. The names that start with "vpux_" are the
+/// compiler's own, and are no ports of the model.
 void take_arguments(ModelSummary graph, Blob& blob) {
     const std::int64_t batch = blob.container ? blob.container->metadata.batch : 0;
     for (auto* ports : {&graph.inputs, &graph.outputs}) {
@@ -42,7 +44,7 @@ void take_arguments(ModelSummary graph, Blob& blob) {
     blob.model = std::move(graph);
 }
 
-/// Returns the first graph's own size, without padding.
+/// Fills in what the payload tells of the blob. Returns the size of the first graph, without padding.
 std::uint64_t read_from_payload(const Source& payload, Blob& blob) {
     std::uint64_t size = payload.size();
     std::string descriptor;
@@ -63,7 +65,7 @@ std::uint64_t read_from_payload(const Source& payload, Blob& blob) {
     return size;
 }
 
-/// Only padding may follow a bare payload, but for the init graphs of a weightless one, each on a new page.
+/// Only padding may follow a bare payload, except that a weightless one has init graphs there, each on a new page.
 void require_clean_end(const Source& file, std::uint64_t end, bool is_weightless) {
     const auto refusal = [](const char* why) {
         return Error("This is not a whole NPU blob.", why, "copy the file again.");
@@ -91,34 +93,35 @@ void require_clean_end(const Source& file, std::uint64_t end, bool is_weightless
 
 Blob Blob::read(const Source& bytes, bool may_be_bare) {
     Blob blob{bytes};
-    const bool is_bare = may_be_bare && !bytes.ends_with(kContainerMagic) && starts_as_npu_payload(bytes);
-    if (!is_bare) {
-        blob.container = Container::read(bytes);
-        blob.descriptor = blob.container->metadata.descriptor;
+    if (may_be_bare && !bytes.ends_with(kContainerMagic) && starts_as_npu_payload(bytes)) {
+        blob.payload = payload_kind(bytes);
+        blob.payload_size = bytes.size();
+        blob.is_host_executed = blob.payload == PayloadKind::HostExecuted;
+        const std::uint64_t end = read_from_payload(bytes, blob);
+        require_clean_end(bytes, end, blob.is_weightless);
+        return blob;
     }
-    const Source payload = is_bare ? bytes : bytes.slice(0, blob.container->payload_size);
+    const Container& container = blob.container.emplace(Container::read(bytes));
+    const Source payload = bytes.slice(0, container.payload_size);
+    blob.payload = container.metadata.encrypted ? PayloadKind::Unknown : payload_kind(payload);
     blob.payload_size = payload.size();
-    blob.payload = !is_bare && blob.container->metadata.encrypted ? PayloadKind::Unknown : payload_kind(payload);
+    blob.descriptor = container.metadata.descriptor;
+    blob.is_weightless = !container.metadata.init_sizes.empty();
+    blob.is_host_executed = blob.payload == PayloadKind::HostExecuted || container.metadata.host_executed;
     try {
-        const std::uint64_t end = read_from_payload(payload, blob);
-        if (is_bare) {
-            require_clean_end(payload, end, blob.is_weightless);
-        }
+        read_from_payload(payload, blob);
     } catch (const Error& error) {
         // Damage to a version number looks like a later format. Only the checksum tells the two apart.
-        if (error.kind() == ErrorKind::UnsupportedFormat && !is_bare && blob.container->provenance) {
+        if (error.kind() == ErrorKind::UnsupportedFormat && container.provenance) {
             blob.verify();
         }
-        // Our ELF reader may be the one at fault, so it condemns no blob whose metadata is sound.
-        if (is_bare || blob.payload == PayloadKind::Virtual) {
+        // An ELF that cannot be read may be our reader's fault, so it does not condemn a blob with sound metadata.
+        if (blob.payload == PayloadKind::Virtual) {
             throw;
         }
     }
-    blob.is_weightless = blob.is_weightless || (!is_bare && !blob.container->metadata.init_sizes.empty());
-    blob.is_host_executed =
-        blob.payload == PayloadKind::HostExecuted || (!is_bare && blob.container->metadata.host_executed);
-    if (!is_bare && blob.container->provenance) {
-        blob.model = blob.container->provenance->model;
+    if (container.provenance) {
+        blob.model = container.provenance->model;
     }
     return blob;
 }
@@ -155,16 +158,13 @@ void Blob::require_whole(Scrutiny scrutiny) const {
     }
 }
 
-bool Blob::verify() const {
+void Blob::verify() const {
     const Source stored = bytes.slice(0, payload_size);
-    if (container && container->provenance) {
-        require_checksum(container->provenance->payload_checksum, stored.checksum());
-        return true;
-    }
-    if (payload == PayloadKind::Virtual) {
+    if (provenance() != nullptr) {
+        require_checksum(provenance()->payload_checksum, stored.checksum());
+    } else if (payload == PayloadKind::Virtual) {
         VirtualPayload::read(stored).verify_body(stored);
     }
-    return payload == PayloadKind::Virtual;
 }
 
 }  // namespace opennpu

@@ -1,3 +1,4 @@
+// What can be learnt of one blob without a device or OpenVINO.
 #pragma once
 
 #include "formats/container.hpp"
@@ -5,50 +6,54 @@
 
 namespace opennpu {
 
+/// How closely the user wants a file examined.
 struct Scrutiny {
     /// Read all of a file, and compare its checksums.
     bool verify = false;
-    /// A payload without metadata is meant to be so. Nothing in it tells it from a blob that was cut short.
+    /// Accept a payload without metadata. Only the user can tell a raw export from a blob that was cut short.
     bool expects_raw = false;
 };
 
 inline constexpr const char* kRawNote =
     "it is raw, or cut short. If it was exported raw, an import needs NPU_IMPORT_RAW_BLOB=YES.";
 
-/// What describes one exported blob, or a bare payload.
+/// An exported blob or a bare payload. It does not own its `bytes`, whose file or memory must outlive it.
 struct Blob {
-    /// Reads the few parts that describe it. Throws `Error` if it is no blob, or a damaged one.
+    /// Reads only the parts that describe the blob. Throws `Error` if the bytes are no blob, or a damaged one.
     static Blob read(const Source& bytes, bool may_be_bare);
-    /// Reads it all. False if it has no checksum; throws `Error` if the checksum does not match.
-    bool verify() const;
-    /// Throws `Error` if it is to be verified, and may have been cut short.
+    /// Reads the whole payload if it has a checksum, and throws `Error` if that does not match.
+    void verify() const;
+    /// Throws `Error` if the user asks to verify a payload without metadata, and does not expect a raw one.
     void require_whole(Scrutiny scrutiny) const;
 
-    /// What an import needs beside a machine that fits, in sentences.
+    /// Says in sentences what an import needs apart from a machine that fits.
     std::vector<std::string> notes(Scrutiny scrutiny) const;
 
-    /// 0 if it has none.
-    std::uint64_t fingerprint() const {
-        return container && container->provenance ? container->provenance->identity.fingerprint : 0;
+    /// Returns the block that OpenNPU adds to the metadata, or null for a blob of another plugin or a bare payload.
+    const Provenance* provenance() const {
+        return container && container->provenance ? &*container->provenance : nullptr;
     }
-    /// The least device memory that it runs in: its graphs, the weights that they make, and one request's tensors.
+    /// Returns the model's fingerprint, or 0 if the blob has none.
+    std::uint64_t fingerprint() const { return provenance() != nullptr ? provenance()->identity.fingerprint : 0; }
+    /// Returns the least device memory that it needs: its graphs, the weights that they make, and one request's
+    /// tensors.
     std::uint64_t least_memory() const;
 
     Source bytes;
-    /// Nothing for a bare payload.
+    /// A bare payload has no container.
     std::optional<Container> container;
     PayloadKind payload = PayloadKind::Unknown;
     std::uint64_t payload_size = 0;
-    /// From the metadata, or else from the payload. Empty if neither has one.
+    /// The descriptor comes from the metadata, or else from the payload. It is empty if neither has one.
     std::string descriptor;
-    /// From our block, or else as much as the payload tells.
+    /// The summary comes from the provenance. Without one, it holds as much as the payload tells.
     ModelSummary model;
     std::vector<Port> states;
     std::optional<double> estimate_ms;
-    /// What the init graphs of a weightless blob make, if the payload can be read.
+    /// The size of the weights that a weightless blob's init graphs make. It is 0 if the payload cannot be read.
     std::uint64_t made_weights_size = 0;
     bool is_weightless = false;
-    /// In a bundle whose portable model has them.
+    /// The blob is in a bundle whose portable model holds its weights.
     bool has_weights_beside_it = false;
     bool is_host_executed = false;
 };

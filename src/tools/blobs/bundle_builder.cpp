@@ -12,7 +12,7 @@
 namespace opennpu {
 namespace {
 
-/// What an application sees of its ports. A payload alone does not tell a dimension's least size.
+/// Describes the ports as an application sees them. Lower bounds are left out, since a payload does not record them.
 std::string ports_text(const ModelSummary& model) {
     std::vector<std::string> sides;
     for (const auto* ports : {&model.inputs, &model.outputs}) {
@@ -30,7 +30,7 @@ std::string ports_text(const ModelSummary& model) {
     return join(sides, " to ");
 }
 
-/// Empty for metadata that is too old to have them.
+/// Returns an empty text for metadata that is too old to have layouts.
 std::string layouts_text(const Blob& blob) {
     const Metadata& metadata = blob.container.value().metadata;
     return metadata.output_layouts.empty()
@@ -38,7 +38,7 @@ std::string layouts_text(const Blob& blob) {
                : printable(join(metadata.input_layouts, ", ") + " to " + join(metadata.output_layouts, ", "));
 }
 
-/// Empty if nothing speaks against it.
+/// Returns why the blob cannot join the others, or an empty text if it can.
 std::string why_no_member(const Blob& blob, const std::vector<Blob>& others) {
     if (!blob.container) {
         return kRawNote;
@@ -65,7 +65,7 @@ std::string why_no_member(const Blob& blob, const std::vector<Blob>& others) {
     return {};
 }
 
-/// What the user has asked of every member, without what belongs to one machine or one method.
+/// Returns the options that all members share, apart from those that suit only one machine or one way to compile.
 OptionTexts common_options(const std::vector<Blob>& blobs) {
     OptionTexts options = blobs.at(0).model.options;
     std::erase_if(options, [&](const auto& option) {
@@ -76,13 +76,13 @@ OptionTexts common_options(const std::vector<Blob>& blobs) {
                !std::all_of(blobs.begin(), blobs.end(),
                             [&](const Blob& blob) { return blob.model.has_option(option.first, option.second); });
     });
-    if (blobs[0].container->metadata.batch != 0) {  // The compiler was told only of what was left to it.
+    if (blobs[0].container->metadata.batch != 0) {  // The plugin ran the batch, which no compiler option shows.
         options["NPU_BATCH_MODE"] = "PLUGIN";
     }
     return options;
 }
 
-/// The user has not named that file, so it replaces none with other contents.
+/// Returns the .bin beside `output`. The user has not named that file, so one with other contents is never replaced.
 std::filesystem::path place_for_weights(const std::filesystem::path& output, const PortableModel& model) {
     std::filesystem::path path = std::filesystem::path(output).replace_extension(".bin");
     std::error_code ignored;
@@ -98,6 +98,8 @@ std::filesystem::path place_for_weights(const std::filesystem::path& output, con
     }
     return path;
 }
+
+bool is_encrypted(const Blob& blob) { return blob.container.value().metadata.encrypted; }
 
 Bundle require_bundle(const BlobFile& file, const std::filesystem::path& path) {
     auto bundle = file.own_bundle();
@@ -115,7 +117,7 @@ void BundleBuilder::add(Blob blob, const std::string& name, bool is_from_portabl
     }
     blob.verify();
     const Metadata& metadata = blob.container->metadata;
-    const bool can_verify_weights = blob.container->provenance && blob.container->provenance->weights_checksum != 0;
+    const bool can_verify_weights = blob.provenance() != nullptr && blob.provenance()->weights_checksum != 0;
     bundle_.members.push_back({.requirements = Requirements::of(metadata, blob.descriptor, metadata.openvino).text(),
                                .takes_portable_weights = is_from_portable && can_verify_weights,
                                .needs = Descriptor::parse(blob.descriptor)});
@@ -182,12 +184,12 @@ void BundleBuilder::set_portable(std::string xml, std::string weights) {
 void BundleBuilder::encrypt(const Cipher& cipher) {
     const auto encrypted = [&](const Source& plain) {
         const Source result = plain.size() == 0 ? plain : keep(cipher(plain.read(0, plain.size())));
-        return result.size() != 0 || plain.size() == 0
-                   ? result
-                   : throw Error("The bundle was not written.", "the cipher returned nothing.",
-                                 "have it return the ciphertext.");
+        if (result.size() == 0 && plain.size() != 0) {
+            throw Error("The bundle was not written.", "the cipher returned nothing.",
+                        "have it return the ciphertext.");
+        }
+        return result;
     };
-    const auto is_encrypted = [](const Blob& blob) { return blob.container->metadata.encrypted; };
     if (!blobs_.empty() && std::all_of(blobs_.begin(), blobs_.end(), is_encrypted) &&
         (!bundle_.portable || bundle_.portable->encrypted)) {
         throw Error("The bundle was not written.", "all of it is encrypted already, so it would keep its old key.",
@@ -201,8 +203,8 @@ void BundleBuilder::encrypt(const Cipher& cipher) {
         const Source& payload = member_parts_[2 * index] = encrypted(member_parts_[2 * index]);
         container.payload_size = payload.size();
         container.metadata.version = std::max(container.metadata.version, kWrittenMetadata);
-        // Nothing can be read from the payload any more, so the trailer must have it all. A descriptor that we have
-        // rebuilt would pass for the compiler's own there, so the bundle's index alone keeps that.
+        // An encrypted payload cannot be read, so its facts move into the trailer. A descriptor that we have rebuilt
+        // stays out of it, since it would pass for the compiler's own there. The bundle's index still has it.
         if (!blobs_[index].descriptor.ends_with(Descriptor::kRebuiltMark)) {
             container.metadata.descriptor = blobs_[index].descriptor;
         }
@@ -220,9 +222,8 @@ void BundleBuilder::write(const std::filesystem::path& path) {
     if (blobs_.empty()) {
         throw Error("There is nothing to bundle.", {}, "name at least one blob.");
     }
-    const bool is_encrypted = bundle_.portable ? bundle_.portable->encrypted : blobs_[0].container->metadata.encrypted;
-    if (std::any_of(blobs_.begin(), blobs_.end(),
-                    [&](const Blob& blob) { return blob.container->metadata.encrypted != is_encrypted; })) {
+    const bool first_is_encrypted = bundle_.portable ? bundle_.portable->encrypted : is_encrypted(blobs_[0]);
+    if (std::ranges::count(blobs_, !first_is_encrypted, is_encrypted) != 0) {
         throw Error("The bundle was not written.",
                     "only some of its parts are encrypted, and the others would give the model away.",
                     "pass the same cipher to `opennpu.bundle` in Python, which encrypts the rest.");
@@ -246,7 +247,7 @@ std::optional<std::filesystem::path> extract_member(const std::filesystem::path&
     const BlobFile file(bundle);
     const Bundle index = require_bundle(file, bundle);
     OutputFiles files;
-    const auto add = [&](const std::filesystem::path& path, std::initializer_list<Extent> extents) {
+    const auto add = [&](const std::filesystem::path& path, const std::vector<Extent>& extents) {
         if (std::error_code ignored; std::filesystem::equivalent(path, bundle, ignored)) {
             throw Error(fmt::format("{} would be overwritten.", quote(path.string())), "it is the bundle.",
                         "choose another name.");
@@ -269,12 +270,13 @@ std::optional<std::filesystem::path> extract_member(const std::filesystem::path&
         throw Error(fmt::format("{} was refused.", quote(output.string())), "the portable model is an IR.",
                     "end its name with .xml.");
     }
-    // The offsets in such a member are those of the bundle's weights. Intel's plugin would take any others too.
+    // A weightless member refers to offsets in the bundle's weights, so those are written too. The original model's
+    // weights would give wrong results.
     std::optional<std::filesystem::path> weights;
     if (blob == nullptr || blob->takes_portable_weights) {
         add(weights.emplace(place_for_weights(output, index.portable.value())), {index.portable->weights});
     }
-    blob != nullptr ? add(output, {blob->payload, blob->trailer}) : add(output, {index.portable->xml});
+    add(output, blob != nullptr ? std::vector{blob->payload, blob->trailer} : std::vector{index.portable->xml});
     files.publish();
     return weights;
 }

@@ -1,3 +1,4 @@
+// Makes bundles, and takes them apart. docs/formats.md has the format.
 #pragma once
 
 #include <functional>
@@ -8,7 +9,8 @@
 
 namespace opennpu {
 
-/// Collects what a bundle is to hold. Each call throws `Error` for what cannot be part of it.
+/// Collects what a bundle is to hold. Each call throws `Error` for what cannot be part of it. Added files stay open,
+/// and are copied by `write`. Not thread-safe.
 class BundleBuilder {
 public:
     using Cipher = std::function<std::string(const std::string& plain)>;
@@ -16,12 +18,12 @@ public:
     /// With `assumes_same_model`, a file that has no fingerprint may join others.
     explicit BundleBuilder(bool assumes_same_model = false) : assumes_same_model_(assumes_same_model) {}
 
-    /// A blob, a cache entry, or all that another bundle holds.
+    /// Adds a blob, a cache entry, or all that another bundle holds.
     void add_file(const std::filesystem::path& path);
-    /// A blob that was compiled from the portable model, if there is to be one. That may be a rearranged form of the
-    /// user's model, so the blob is given the `fingerprint` of the latter. `name` is for errors.
+    /// Adds a blob that was compiled from the portable model, if there is to be one. That model may be a rearranged
+    /// form of the user's, so the blob is given the `fingerprint` of the user's. `name` appears in errors.
     void add_blob(std::string bytes, std::uint64_t fingerprint, const std::string& name);
-    /// After the blobs: it records the options that they have in common.
+    /// Call it after adding the blobs, since it records the options that they have in common.
     void set_portable(std::string xml, std::string weights);
     /// Encrypts the payload of each member, and the model.
     void encrypt(const Cipher& cipher);
@@ -32,25 +34,25 @@ public:
 
 private:
     void add(Blob blob, const std::string& name, bool is_from_portable);
-    /// Call it once for each file. The members of a bundle were compared when that was made.
+    /// Call it once for each file. The members of a bundle were already compared when that bundle was made.
     void require_same_model(std::uint64_t fingerprint, const std::string& name);
     Source keep(std::string bytes) { return Source(as_bytes(kept_.emplace_back(std::move(bytes)))); }
 
     bool assumes_same_model_;
-    /// The model's, and the first file that had it or had none.
+    /// The model's fingerprint, and the first file that had it. While it is 0, the name is that of the first file.
     std::uint64_t fingerprint_ = 0;
     std::string first_name_;
     std::list<BlobFile> files_;
     std::list<std::string> kept_;
     Bundle bundle_;
     std::vector<Blob> blobs_;
-    /// As `Bundle::write` takes them.
+    /// Each member's payload and trailer, and the model's XML and weights, in the order that `Bundle::write` takes.
     std::vector<Source> member_parts_;
     std::vector<Source> model_parts_;
 };
 
-/// Writes a member as the blob that it was, or for "portable" the model's .xml. The portable model's weights go
-/// beside either as a .bin, if it needs them; it returns that file. Throws `Error`.
+/// Writes a member as the blob that it was, or for "portable" the model's .xml. If that needs the portable model's
+/// weights, they go beside it as a .bin, whose path is returned. Throws `Error`.
 std::optional<std::filesystem::path> extract_member(const std::filesystem::path& bundle, const std::string& member,
                                                     const std::filesystem::path& output);
 

@@ -1,3 +1,4 @@
+// `bundle`: makes a bundle from files, or takes a member out of one.
 #include <fmt/core.h>
 
 #include <tuple>
@@ -14,7 +15,8 @@
 namespace opennpu::cli {
 namespace {
 
-/// The bundle of an earlier run may lie in a folder that is searched. It may go only if nothing is lost with it.
+/// The output may already exist in a folder that is searched for blobs. It is replaced only if the new bundle has a
+/// member of the same kind for each of its members.
 void require_superseded(const std::filesystem::path& earlier, const Bundle& next) {
     const auto is_replaced = [&](const BundleMember& old) {
         return std::any_of(next.members.begin(), next.members.end(), [&](const BundleMember& member) {
@@ -51,7 +53,7 @@ Status bundle(const BundleFlags& flags) {
     const bool output_is_named = std::any_of(flags.blobs.begin(), flags.blobs.end(), is_output);
     bool output_was_found = false;
     for (const auto& path : find_blobs(flags.blobs)) {
-        // It may be named and lie in a folder too.
+        // The output counts as an input only if the user has named it, and then once, though a folder may hold it too.
         if (!is_output(path) || (!std::exchange(output_was_found, true) && output_is_named)) {
             builder.add_file(path);
         }

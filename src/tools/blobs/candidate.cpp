@@ -1,6 +1,6 @@
 #include "tools/blobs/candidate.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <numeric>
 
@@ -9,7 +9,6 @@
 #include "compat/member_choice.hpp"
 #include "formats/foreign_bundle.hpp"
 #include "os/files.hpp"
-#include "tools/blobs/blob_file.hpp"
 #include "tools/blobs/portable_trial.hpp"
 
 namespace opennpu {
@@ -29,7 +28,7 @@ Judgement with_memory(Judgement judgement, std::uint64_t needed, const Profile& 
     return judgement;
 }
 
-/// An application asks for a model with certain types and shapes, so another form of that model cannot stand in.
+/// The key includes the ports, since an application cannot use the same model with other types or shapes.
 std::string key_of_model(std::span<const Blob> parts) {
     std::string key;
     for (const Blob& part : parts) {
@@ -57,8 +56,7 @@ void Candidate::take_descriptor(const std::string& descriptor) {
 void Candidate::identify_model(const BlobFile& file, const std::vector<Blob>& blobs) {
     fingerprint = fingerprint_in(file, blobs);
     if (alternatives) {
-        const auto speaks_for_all = [&](const Blob& blob) { return blob.fingerprint() == fingerprint; };
-        model_key = key_of_model({std::find_if(blobs.begin(), blobs.end(), speaks_for_all), 1});
+        model_key = key_of_model({std::ranges::find(blobs, fingerprint, &Blob::fingerprint), 1});
     } else if (const auto seal = file.seal()) {  // NPUW splits a model in another way for each platform.
         model_key = fmt::format("NPUW {} {}", fingerprint, seal->identity.inputs_checksum);
         for (const WeightsRecord::Range& weight : seal->identity.weights.ranges) {
@@ -143,12 +141,12 @@ Candidate Candidate::from_requirements(const std::string& text) {
     return candidate;
 }
 
-Outcome Candidate::all_members_on(const Profile& machine) const {
+Judgement Candidate::all_members_on(const Profile& machine) const {
     Judgement judgement;
     for (auto member = needs.begin(); member != needs.end() && judgement.verdict == Verdict::Supported; ++member) {
         judgement = judge(*member, machine.facts());
     }
-    // Weights that NPUW has compiled into its parts are among those that its seal lists.
+    // The larger size counts, not the sum: an NPUW seal also lists the weights that are compiled into the parts.
     const std::uint64_t of_members = std::reduce(member_memory_.begin(), member_memory_.end(), std::uint64_t{0});
     judgement = with_memory(std::move(judgement), std::max(of_members, shared_memory_), machine);
     if (judgement.verdict == Verdict::Supported && has_parts_for_other_devices_) {
@@ -156,8 +154,7 @@ Outcome Candidate::all_members_on(const Profile& machine) const {
                      {{"other_devices", "its CPU part to be judged", "only that its NPU parts fit",
                        "import it on that machine, or ship the model and compile it there."}}};
     }
-    const bool is_supported = judgement.verdict == Verdict::Supported;
-    return {std::move(judgement), is_supported ? std::optional<std::size_t>(0) : std::nullopt};
+    return judgement;
 }
 
 Judgement Candidate::portable_model_on(const Profile& machine) const {
@@ -177,18 +174,19 @@ Judgement Candidate::portable_model_on(const Profile& machine) const {
     return trial->second;
 }
 
-Outcome Candidate::best_member_on(const Profile& machine) const {
+Assessment Candidate::best_member_on(const Profile& machine) const {
     std::vector<RankedMember> ranked = rank_members(alternatives.value(), machine.facts());
     for (RankedMember& member : ranked) {
         member.judgement = with_memory(std::move(member.judgement), member_memory_[member.index], machine);
-        if (const Verdict verdict = member.judgement.verdict; verdict != Verdict::Unsupported) {
-            return {member.judgement, verdict == Verdict::Supported ? std::optional(member.index) : std::nullopt};
+        if (member.judgement.verdict != Verdict::Unsupported) {
+            const std::size_t index = member.index;
+            return {member.judgement, index, alternatives->members[index].requirements, member_estimates_[index]};
         }
     }
     if (alternatives->portable && (machine.compiler || machine.has_plugin_compiler())) {
         Judgement judgement = portable_model_on(machine);
         judgement.notes.emplace_back("no member fits this machine, so it compiles the portable model.");
-        return {std::move(judgement)};
+        return {std::move(judgement), std::nullopt, kPortableMember};
     }
     Judgement judgement = ranked[0].judgement;
     for (const RankedMember& other : std::span(ranked).subspan(1)) {
@@ -197,36 +195,23 @@ Outcome Candidate::best_member_on(const Profile& machine) const {
     return {std::move(judgement)};
 }
 
-Outcome Candidate::on(const Profile& machine) const {
+Assessment Candidate::on(const Profile& machine) const {
     if (!machine.driver) {
         return {Judgement::unsupported({"device", "an NPU with a driver", "none", "install the NPU driver."})};
     }
-    Outcome outcome;
+    Assessment result;
     if (fixed) {
-        outcome.judgement = *fixed;
+        result.judgement = *fixed;
     } else {
-        outcome = alternatives ? best_member_on(machine) : all_members_on(machine);
+        result = alternatives ? best_member_on(machine) : Assessment{all_members_on(machine), 0, {}, estimate_ms};
     }
-    outcome.judgement.notes.insert(outcome.judgement.notes.end(), notes.begin(), notes.end());
-    return outcome;
+    if (!result.is_supported()) {
+        result.member_name.clear();
+    }
+    result.judgement.notes.insert(result.judgement.notes.end(), notes.begin(), notes.end());
+    return result;
 }
 
-std::string Candidate::member_name(const Outcome& outcome) const {
-    if (!alternatives || !outcome.is_supported()) {
-        return {};
-    }
-    return outcome.member ? alternatives->members[*outcome.member].requirements : kPortableMember;
-}
-
-std::optional<double> Candidate::estimate_for(const Outcome& outcome) const {
-    if (!outcome.member) {
-        return std::nullopt;
-    }
-    return alternatives ? member_estimates_[*outcome.member] : estimate_ms;
-}
-
-bool Candidate::is_virtual() const {
-    return std::any_of(needs.begin(), needs.end(), [](const Descriptor& each) { return each.is_virtual; });
-}
+bool Candidate::is_virtual() const { return std::ranges::any_of(needs, &Descriptor::is_virtual); }
 
 }  // namespace opennpu

@@ -1,3 +1,4 @@
+// Whether one blob or bundle would import on a machine, judged from a profile alone.
 #pragma once
 
 #include <filesystem>
@@ -11,10 +12,15 @@
 namespace opennpu {
 
 /// What one machine makes of a candidate.
-struct Outcome {
+struct Assessment {
     Judgement judgement;
-    /// The position in `needs` of what it takes. Nothing if it takes the portable model, or is not supported.
+    /// The index in `needs` of the member that the machine takes. It is empty for the portable model. Like the fields
+    /// below, it has a meaning only if the candidate is supported.
     std::optional<std::size_t> member;
+    /// What OPENNPU_BUNDLE_MEMBER would say. It is empty unless the candidate is a supported bundle of ours.
+    std::string member_name;
+    /// The compiler's estimate for the very blob that is taken.
+    std::optional<double> estimate_ms;
 
     bool is_supported() const { return judgement.verdict == Verdict::Supported; }
 };
@@ -26,52 +32,48 @@ public:
     static Candidate from_file(const std::filesystem::path& path, Scrutiny scrutiny);
     static Candidate from_requirements(const std::string& text);
 
-    /// For a machine that falls back on a portable model, the first call compiles that.
-    Outcome on(const Profile& machine) const;
-    /// OPENNPU_BUNDLE_MEMBER with that outcome. Empty if it would have none.
-    std::string member_name(const Outcome& outcome) const;
-    /// Nothing unless the compiler has estimated the very blob that is taken.
-    std::optional<double> estimate_for(const Outcome& outcome) const;
+    /// If the machine falls back on a portable model, the first call for that machine waits for a compile of it.
+    Assessment on(const Profile& machine) const;
     bool is_virtual() const;
 
     std::string name;
-    /// One for each member of a bundle. All must be met, unless there are `alternatives`.
+    /// The requirements of each blob in the file. A machine must meet them all, unless there are `alternatives`.
     std::vector<Descriptor> needs;
-    /// For a bundle of ours, of which a machine takes one member.
+    /// The index of a bundle of ours, from which a machine takes one member.
     std::optional<Bundle> alternatives;
-    /// Set if no machine can change the verdict.
+    /// The judgement, if it is the same on every machine, as for a damaged file.
     std::optional<Judgement> fixed;
     std::vector<std::string> notes;
-    /// Empty if it is not known.
+    /// The name is empty, and the fingerprint is 0, if the file does not record it.
     std::string model_name;
-    /// 0 if it has none.
     std::uint64_t fingerprint = 0;
     /// Candidates that have the same text here can stand in for each other.
     std::string model_key;
-    /// Only for a file that is one blob.
+    /// Only a file that is a single blob has an estimate of its own.
     std::optional<double> estimate_ms;
     bool host_executed = false;
     bool damaged = false;
-    /// A payload without metadata: a raw export, or a blob that was cut short.
+    /// The file is a payload without metadata: a raw export, or a blob that was cut short.
     bool raw = false;
-    /// False for a bundle, of which we know only the members, and for a wrapper that we do not know.
+    /// Only a file that is understood may be pruned. Of a bundle we know only the members, and of a foreign wrapper
+    /// less.
     bool is_understood = false;
 
 private:
     void read(const std::filesystem::path& path, Scrutiny scrutiny);
     void identify_model(const BlobFile& file, const std::vector<Blob>& blobs);
     void take_descriptor(const std::string& descriptor);
-    Outcome all_members_on(const Profile& machine) const;
-    Outcome best_member_on(const Profile& machine) const;
+    Judgement all_members_on(const Profile& machine) const;
+    Assessment best_member_on(const Profile& machine) const;
     Judgement portable_model_on(const Profile& machine) const;
 
     std::vector<std::optional<double>> member_estimates_;
-    /// The least memory of each member.
+    /// The least device memory that each member needs.
     std::vector<std::uint64_t> member_memory_;
-    /// The weights that an NPUW blob holds beside its members, or is given.
+    /// The size of the weights that an NPUW blob holds beside its members, or is given at import.
     std::uint64_t shared_memory_ = 0;
     bool has_parts_for_other_devices_ = false;
-    /// By the text of the machine's profile.
+    /// The results of compiling the portable model, by the text of the machine's profile.
     mutable std::map<std::string, Judgement> trials_;
 };
 

@@ -1,6 +1,6 @@
 #include "tools/blobs/check.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -12,50 +12,42 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Among files that run: a whole one before one that may be cut short, one that needs no compile, a real one before a
-/// virtual one, one that both plugins load, and then by `merit`.
-auto merit_of(const Selection::Choice& choice) {
-    const Candidate& candidate = *choice.best;
-    const auto& member = choice.outcome.member;
+/// A greater merit is better. In order of weight: the file is surely whole, needs no compile, is not virtual, and loads
+/// in both plugins. Then the `merit` of its requirements decides.
+auto merit_of(const BestCandidate& choice) {
+    const Candidate& candidate = *choice.candidate;
+    const auto& member = choice.assessment.member;
     const Descriptor needs = member ? candidate.needs[*member] : Descriptor();
     return std::tuple(!candidate.raw, member.has_value(), !needs.is_virtual, !candidate.host_executed, merit(needs));
 }
 
-Selection::Choice choose_among(const std::vector<const Candidate*>& candidates, const Profile& machine) {
-    Selection::Choice chosen;
-    for (const Candidate* candidate : candidates) {
-        Selection::Choice choice{candidate, candidate->on(machine)};
-        if (choice.outcome.is_supported() && (chosen.best == nullptr || merit_of(choice) > merit_of(chosen))) {
-            chosen = std::move(choice);
-        }
+void keep_better(BestCandidate& best, const BestCandidate& other) {
+    if (other.assessment.is_supported() && (best.candidate == nullptr || merit_of(other) > merit_of(best))) {
+        best = other;
     }
-    return chosen;
 }
 
-/// None unless that machine has a candidate of every model.
-Selection::Choice best_of_all(const Selection& selection, std::size_t machine) {
-    Selection::Choice best;
-    for (const Selection::Model& model : selection.models) {
-        const Selection::Choice& choice = model.choices[machine];
-        if (choice.best == nullptr) {
+/// Returns no candidate unless the machine with that index has one for every model.
+BestCandidate best_of_all(const Selection& selection, std::size_t machine) {
+    BestCandidate best;
+    for (const CandidateGroup& model : selection.models) {
+        if (model.choices[machine].candidate == nullptr) {
             return {};
         }
-        if (best.best == nullptr || merit_of(choice) > merit_of(best)) {
-            best = choice;
-        }
+        keep_better(best, model.choices[machine]);
     }
     return best;
 }
 
-Json choice_json(const Selection::Choice& choice, const Profile& machine) {
+Json choice_json(const BestCandidate& choice, const Profile& machine) {
     return {{"name", machine.name},
-            {"best", choice.best != nullptr ? Json(choice.best->name) : Json()},
-            {"member", text_or_null(choice.best != nullptr ? choice.best->member_name(choice.outcome) : "")}};
+            {"best", choice.candidate != nullptr ? Json(choice.candidate->name) : Json()},
+            {"member", text_or_null(choice.assessment.member_name)}};
 }
 
 Json models_json(const Selection& selection, const std::vector<Profile>& machines) {
     Json models = Json::array();
-    for (const Selection::Model& model : selection.models) {
+    for (const CandidateGroup& model : selection.models) {
         Json& entry =
             models.emplace_back(Json{{"fingerprint", text_or_null(fingerprint_text(model.candidates[0]->fingerprint))},
                                      {"blobs", Json::array()},
@@ -100,7 +92,7 @@ std::vector<fs::path> find_blobs(const std::vector<fs::path>& paths) {
         }
         const std::size_t before = blobs.size();
         for (const fs::path& found : files_under<fs::recursive_directory_iterator>(path)) {
-            // A damaged blob should show up; another device's cache entry should not.
+            // The extension alone suffices, so that a damaged blob shows up, but not for another device's cache entry.
             if (const BlobFile file(found);
                 file.looks_like_npu() || (found.extension() == ".blob" && !file.is_cache_entry())) {
                 blobs.push_back(found);
@@ -120,9 +112,13 @@ Selection::Selection(const std::vector<Candidate>& candidates, const std::vector
         (is_new ? models.emplace_back() : models[position->second]).candidates.push_back(&candidate);
         ok = ok && !candidate.damaged;
     }
-    for (Model& model : models) {
+    for (CandidateGroup& model : models) {
         for (const Profile& machine : machines) {
-            ok = model.choices.emplace_back(choose_among(model.candidates, machine)).best != nullptr && ok;
+            BestCandidate& best = model.choices.emplace_back();
+            for (const Candidate* candidate : model.candidates) {
+                keep_better(best, {candidate, candidate->on(machine)});
+            }
+            ok = ok && best.candidate != nullptr;
         }
     }
 }
@@ -142,10 +138,10 @@ void write_check_json(std::ostream& out, const std::vector<Candidate>& candidate
                   {"estimate_ms", or_null(candidate.estimate_ms)},
                   {"results", Json::array()}};
         for (const Profile& machine : machines) {
-            const Outcome outcome = candidate.on(machine);
-            Json& result = blob["results"].emplace_back(judgement_json(outcome.judgement));
+            const Assessment assessment = candidate.on(machine);
+            Json& result = blob["results"].emplace_back(judgement_json(assessment.judgement));
             result["machine"] = machine.name;
-            result["member"] = text_or_null(candidate.member_name(outcome));
+            result["member"] = text_or_null(assessment.member_name);
         }
         out << (&candidate == candidates.data() ? "" : ", ") << json_text(blob);
     }
@@ -166,7 +162,7 @@ Json examine_cache(const fs::path& folder, const std::optional<Profile>& machine
         const Judgement unjudged{Verdict::NotApplicable,
                                  {{"device", "a machine to be judged on", "no NPU", "pass --profile."}}};
         const Judgement judgement = machine ? candidate.on(*machine).judgement : candidate.fixed.value_or(unjudged);
-        // What OpenNPU merely does not support may be just what Intel's plugin wants to find.
+        // An entry that OpenNPU merely cannot read is kept, since Intel's plugin may share the cache and use it.
         const bool stale = candidate.is_understood &&
                            (candidate.damaged || (!candidate.fixed && judgement.verdict == Verdict::Unsupported));
         std::error_code failure;

@@ -1,4 +1,4 @@
-// Many candidates against many machines.
+// Judges many candidates against many machines, for `opennpu check` and `opennpu cache`.
 #pragma once
 
 #include "base/json.hpp"
@@ -6,28 +6,28 @@
 
 namespace opennpu {
 
-/// The files themselves, and the NPU blobs anywhere under the folders. Throws `Error` for a folder with none.
+/// Returns the named files, and the NPU blobs anywhere under the named folders. Throws `Error` for a folder with none.
 std::vector<std::filesystem::path> find_blobs(const std::vector<std::filesystem::path>& paths);
 
-/// The best candidate of each model for each machine. It points into the candidates.
+struct BestCandidate {
+    /// Null if the machine supports no candidate.
+    const Candidate* candidate = nullptr;
+    Assessment assessment;
+};
+
+/// The candidates of one model, which can stand in for each other, and the best of them for each machine.
+struct CandidateGroup {
+    std::vector<const Candidate*> candidates;
+    std::vector<BestCandidate> choices;
+};
+
+/// Groups the candidates by model, and chooses for each machine. It points into `candidates`, which must outlive it.
 struct Selection {
     Selection(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines);
 
-    struct Choice {
-        /// Null if the machine supports none.
-        const Candidate* best = nullptr;
-        Outcome outcome;
-    };
-    struct Model {
-        /// Those that can stand in for each other.
-        std::vector<const Candidate*> candidates;
-        /// One for each machine.
-        std::vector<Choice> choices;
-    };
-
-    /// In the order of their first candidates.
-    std::vector<Model> models;
-    /// Every machine has a candidate of every model, and none is damaged.
+    /// The groups are in the order of their first candidates.
+    std::vector<CandidateGroup> models;
+    /// Whether every machine has a candidate of every model, and none is damaged.
     bool ok = true;
 };
 
@@ -35,7 +35,8 @@ struct Selection {
 void write_check_json(std::ostream& out, const std::vector<Candidate>& candidates, const std::vector<Profile>& machines,
                       const Selection& selection);
 
-/// The NPU entries of a cache folder, verified, and judged if there is a machine. `prune` deletes the stale ones.
+/// Verifies the NPU entries of a cache folder, and judges them if there is a machine. `prune` deletes the stale ones.
+/// Throws `Error` if the folder cannot be read, or an entry cannot be deleted.
 Json examine_cache(const std::filesystem::path& folder, const std::optional<Profile>& machine, bool prune);
 
 }  // namespace opennpu

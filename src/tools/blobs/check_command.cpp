@@ -1,5 +1,5 @@
-// `check` and `cache`: blobs against machines.
-#include <fmt/format.h>
+// `check` and `cache`: print the verdicts of check.hpp.
+#include <fmt/core.h>
 
 #include <iostream>
 
@@ -15,16 +15,11 @@ namespace opennpu::cli {
 namespace {
 
 std::optional<Profile> machine_here() {
-    if (const std::string profile = profile_from_environment(); !profile.empty()) {
-        return load_profile(profile);
-    }
-    try {
-        return capture_machine("");
-    } catch (const Error&) {
-        return std::nullopt;
-    }
+    const std::string profile = profile_from_environment();
+    return profile.empty() ? real_machine() : load_profile(profile);
 }
 
+/// Each list is a file, or names with commas between them. "all", even with modifiers, stands for every platform.
 std::vector<Profile> machines_of(std::vector<std::string> lists) {
     if (lists.empty()) {
         if (auto here = machine_here()) {
@@ -56,15 +51,15 @@ std::string label_of(const std::string& name, bool is_virtual, bool is_raw) {
     return name + (is_virtual ? " (virtual)" : "") + (is_raw ? " (raw, or cut short)" : "");
 }
 
-Row choice_row(const Selection::Choice& choice, const Profile& machine) {
-    if (choice.best == nullptr) {
+Row choice_row(const BestCandidate& choice, const Profile& machine) {
+    if (choice.candidate == nullptr) {
         return {machine.name, Cell("none", Tone::Bad), ""};
     }
-    std::string text = choice.best->name;
-    if (const auto& member = choice.outcome.member; choice.best->alternatives) {
+    std::string text = choice.candidate->name;
+    if (const auto& member = choice.assessment.member; choice.candidate->alternatives) {
         text += member ? fmt::format(", member {}", *member) : ", by compiling its portable model";
     }
-    return {machine.name, text, estimate_text(or_null(choice.best->estimate_for(choice.outcome)))};
+    return {machine.name, text, estimate_text(or_null(choice.assessment.estimate_ms))};
 }
 
 void print_reasons(const std::string& subject, const Judgement& judgement) {
@@ -90,7 +85,7 @@ void print_verdicts(const std::vector<Candidate>& candidates, const std::vector<
     print_table(rows);
 }
 
-void print_model(const Selection::Model& model, const std::vector<Profile>& machines) {
+void print_model(const CandidateGroup& model, const std::vector<Profile>& machines) {
     for (const Candidate* candidate : model.candidates) {
         for (const std::string& note : candidate->notes) {
             print_line(fmt::format("\nNote on {}: {}", printable(candidate->name), note));
@@ -100,7 +95,8 @@ void print_model(const Selection::Model& model, const std::vector<Profile>& mach
             continue;
         }
         for (std::size_t index = 0; index < machines.size(); ++index) {
-            if (model.choices[index].best == nullptr) {  // A machine that has a blob needs no account of the others.
+            // Reasons are shown only for a machine that no candidate fits.
+            if (model.choices[index].candidate == nullptr) {
                 print_reasons(fmt::format("{} on {}", candidate->name, machines[index].name),
                               candidate->on(machines[index]).judgement);
             }
@@ -121,7 +117,7 @@ void print_model(const Selection::Model& model, const std::vector<Profile>& mach
 void print_check(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines,
                  const Selection& selection) {
     print_verdicts(candidates, machines);
-    for (const Selection::Model& model : selection.models) {
+    for (const CandidateGroup& model : selection.models) {
         if (selection.models.size() > 1) {
             print_line(fmt::format("\nModel {} of {}, that of {}", &model - selection.models.data() + 1,
                                    selection.models.size(), printable(model.candidates[0]->name)));
@@ -172,7 +168,7 @@ Status check(const CheckFlags& flags) {
 Status cache(const CacheFlags& flags) {
     const Json report =
         examine_cache(flags.folder, flags.profile.empty() ? machine_here() : load_profile(flags.profile), flags.prune);
-    flags.json ? print_json(report) : print_cache(report);
+    print_report(report, flags.json, print_cache);
     const auto remains_stale = [](const Json& entry) { return entry["stale"] == true && entry["pruned"] == false; };
     return std::any_of(report["entries"].begin(), report["entries"].end(), remains_stale) ? No : Yes;
 }

@@ -58,13 +58,14 @@ Json requirements_json(const Blob& blob) {
     return Requirements::of(metadata, blob.descriptor, metadata.openvino).text();
 }
 
-const char* checksum_state(const Blob& blob, bool verify) {
-    if (!verify) {
-        const bool has_one = (blob.container && blob.container->provenance) || blob.payload == PayloadKind::Virtual;
-        return has_one ? "not checked" : "absent";
+template <class Verify>
+const char* checksum_state(Scrutiny scrutiny, Verify verify) {
+    if (!scrutiny.verify) {
+        return "not checked";
     }
     try {
-        return blob.verify() ? "ok" : "absent";
+        verify();
+        return "ok";
     } catch (const Error&) {
         return "mismatch";
     }
@@ -73,7 +74,8 @@ const char* checksum_state(const Blob& blob, bool verify) {
 Json blob_json(const Blob& blob, Scrutiny scrutiny) {
     const auto& container = blob.container;
     const auto needs = parsed_descriptor(blob.descriptor);
-    const Provenance* origin = container && container->provenance ? &*container->provenance : nullptr;
+    const Provenance* origin = blob.provenance();
+    const bool has_checksum = origin != nullptr || blob.payload == PayloadKind::Virtual;
     return {{"size", blob.bytes.size()},
             {"kind", container ? "blob" : "raw payload"},
             {"payload_format",
@@ -86,7 +88,7 @@ Json blob_json(const Blob& blob, Scrutiny scrutiny) {
             {"metadata", container ? metadata_json(container->metadata) : Json()},
             {"writer", origin != nullptr ? Json(origin->writer) : Json()},
             {"compiler_type", origin != nullptr ? text_or_null(origin->compiler_type) : Json()},
-            {"checksum", checksum_state(blob, scrutiny.verify)},
+            {"checksum", has_checksum ? checksum_state(scrutiny, [&] { blob.verify(); }) : "absent"},
             {"model_name", text_or_null(blob.model.name)},
             {"fingerprint", text_or_null(fingerprint_text(blob.fingerprint()))},
             {"options", blob.model.options},
@@ -117,23 +119,6 @@ Json bundle_json(const std::vector<Blob>& blobs, Scrutiny scrutiny) {
             {"portable", nullptr}};
 }
 
-Json index_json(const Bundle& bundle, const Source& file, bool verify) {
-    Json report{{"portable", nullptr}, {"checksum", verify ? "ok" : "not checked"}};
-    if (const auto& model = bundle.portable) {
-        report["portable"] = {{"size", model->xml.size + model->weights.size},
-                              {"encrypted", model->encrypted},
-                              {"options", model->options}};
-    }
-    try {
-        if (verify) {
-            bundle.verify(file);
-        }
-    } catch (const Error&) {
-        report["checksum"] = "mismatch";
-    }
-    return report;
-}
-
 }  // namespace
 
 Json inspect_blob(const std::filesystem::path& path, Scrutiny scrutiny) {
@@ -144,11 +129,15 @@ Json inspect_blob(const std::filesystem::path& path, Scrutiny scrutiny) {
     Json report{{"file", path.string()}};
     report.update(bundle != nullptr ? bundle_json(blobs, scrutiny) : blob_json(blobs[0], scrutiny));
     if (const auto own = file.own_bundle()) {
-        report.update(index_json(*own, file.bytes(), scrutiny.verify));
+        report["checksum"] = checksum_state(scrutiny, [&] { own->verify(file.bytes()); });
+        if (const auto& model = own->portable) {
+            report["portable"] = {{"size", model->xml.size + model->weights.size},
+                                  {"encrypted", model->encrypted},
+                                  {"options", model->options}};
+        }
     }
     if (const auto seal = file.seal(); seal && scrutiny.verify) {
-        const bool is_sound = seal->body_in(file.bytes()).checksum() == seal->body_checksum;
-        report["checksum"] = is_sound ? "ok" : "mismatch";
+        report["checksum"] = checksum_state(scrutiny, [&] { seal->verify(file.bytes()); });
     }
     report["fingerprint"] = text_or_null(fingerprint_text(fingerprint_in(file, blobs)));
     report["size"] = file.size();

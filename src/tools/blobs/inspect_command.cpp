@@ -1,4 +1,5 @@
-#include <fmt/format.h>
+// `inspect`: prints the report of inspect.hpp.
+#include <fmt/core.h>
 
 #include <set>
 
@@ -98,11 +99,7 @@ void print_inspection(const Json& blob) {
 
 Status inspect(const InspectFlags& flags) {
     const Json blob = inspect_blob(flags.blob, flags.scrutiny);
-    if (flags.json) {
-        print_json(blob);
-    } else {
-        blob.contains("members") ? print_bundle(blob) : print_inspection(blob);
-    }
+    print_report(blob, flags.json, blob.contains("members") ? print_bundle : print_inspection);
     return blob["checksum"] == "mismatch" ? No : Yes;
 }
 

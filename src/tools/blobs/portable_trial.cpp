@@ -1,8 +1,5 @@
 #include "tools/blobs/portable_trial.hpp"
 
-#include <fmt/format.h>
-
-#include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "formats/tally.hpp"
@@ -16,7 +13,7 @@
 namespace opennpu {
 namespace {
 
-/// On one line, and without its full stop, to stand inside a `Reason`.
+/// Puts the text on one line and drops its full stop, so that it can stand inside a `Reason`.
 std::string as_clause(std::string_view text) {
     std::string clause = join(words(text), " ");
     if (clause.ends_with('.')) {
@@ -45,6 +42,15 @@ Json answer_of_trial(const std::filesystem::path& bundle, const Profile& machine
 }
 
 }  // namespace
+
+std::string trial_answer(const std::optional<Error>& refusal) {
+    Json answer = Json::object();
+    if (refusal) {
+        answer = {{"refusal", refusal->detail().empty() ? refusal->summary() : refusal->detail()},
+                  {"hint", refusal->hint()}};
+    }
+    return "\n" + answer.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+}
 
 Judgement try_portable_model(const std::filesystem::path& bundle, const Profile& machine) {
     try {

@@ -1,10 +1,10 @@
-// Whether a machine's compiler takes a bundle's portable model. Only a compile can tell, and that needs OpenVINO, which
-// `check` does not load. So a child process imports the bundle on a virtual NPU with that profile. The last line that
-// it prints is a JSON object, which has a "refusal" and a "hint" if the import failed.
+// Finds out whether a machine's compiler takes a bundle's portable model. Only a compile can tell, and that needs
+// OpenVINO, which `check` does not load. So a child process imports the bundle on a virtual NPU with that profile.
 #pragma once
 
 #include <filesystem>
 
+#include "base/error.hpp"
 #include "compat/judgement.hpp"
 #include "compat/profile.hpp"
 
@@ -12,7 +12,10 @@ namespace opennpu {
 
 inline constexpr const char* kPortableTrialCommand = "try-portable";
 
-/// `NotApplicable` if the trial cannot be made, as without OpenVINO.
+/// Returns the last line that the child prints, given the error of its import if there was one.
+std::string trial_answer(const std::optional<Error>& refusal);
+
+/// Waits for the child. The verdict is `NotApplicable` if the trial cannot be made, as when OpenVINO is missing.
 Judgement try_portable_model(const std::filesystem::path& bundle, const Profile& machine);
 
 }  // namespace opennpu

@@ -1,9 +1,8 @@
 // `compiler`: which of Intel's compilers is in use, and setting up the one for Windows.
 #include <fmt/core.h>
 
-#include <cstdio>
-
 #include "base/error.hpp"
+#include "base/json.hpp"
 #include "base/text.hpp"
 #include "intel_compiler/client/answers.hpp"
 #include "intel_compiler/client/intel_compiler.hpp"
@@ -17,7 +16,8 @@
 namespace opennpu::cli {
 namespace {
 
-/// The one process that may change the installation. Work is done beside it, and takes its place in one step.
+/// Locks the installation against other processes while it lives. A new compiler is prepared in `bench`, which then
+/// replaces `installed` by a rename, so that an interruption leaves no half of an installation.
 class Workshop {
 public:
     Workshop() {
@@ -28,9 +28,9 @@ public:
                         (failure ? failure.message() : system_message(errno)) + ".",
                         "set OPENNPU_HOME to a writable one.");
         }
-        const Progress waiting("waiting for another installation");
+        const auto waiting = show_progress("waiting for another installation");
         lock_ = lock_folder(home_, /*waits=*/true);
-        std::filesystem::remove_all(bench());  // What an interrupted one left.
+        std::filesystem::remove_all(bench());  // An interrupted installation may have left it.
     }
     ~Workshop() {
         std::error_code ignored;
@@ -41,13 +41,6 @@ public:
 
     std::filesystem::path bench() const { return home_ / "compiler.unfinished"; }
     std::filesystem::path installed() const { return home_ / "compiler"; }
-
-    void withdraw() const {
-        if (std::filesystem::exists(installed())) {
-            require_ours();
-            std::filesystem::rename(installed(), bench());
-        }
-    }
 
     void publish() const {
         std::error_code absent;
@@ -70,7 +63,7 @@ private:
     FileDescriptor lock_;
 };
 
-/// By default the compiler of the OpenVINO in use, which knows all of its operations.
+/// Returns the requirement for pip. The default is the release in use, whose compiler knows all of its operations.
 std::string requirement_for(const std::string& release) {
     constexpr Version kOldestWithOurInterface{2026, 4};
     if (release.empty()) {
@@ -100,7 +93,7 @@ void unpack_into(const std::filesystem::path& folder, const std::string& source)
 }
 
 void make_prefix(const std::filesystem::path& folder) {
-    const Progress progress("making the Wine prefix");
+    const auto progress = show_progress("making the Wine prefix");
     Command command = under_wine(folder, {"wineboot", "--init"});
     if (!command.run(folder / "wine.log")) {
         throw Error("Wine could not make its prefix.", contents_of(folder / "wine.log"),
@@ -114,7 +107,7 @@ void make_prefix(const std::filesystem::path& folder) {
 }
 
 void install(const CompilerFlags& flags) {
-    under_wine({}, {});  // What is missing is said before anything is downloaded.
+    under_wine({}, {});  // This throws if Wine is missing, before anything is downloaded.
     if (!flags.wheel.empty()) {
         open_file(flags.wheel, "The wheel");
     }
@@ -125,18 +118,35 @@ void install(const CompilerFlags& flags) {
     std::filesystem::create_directory(workshop.bench());
     unpack_into(workshop.bench(), source);
     make_prefix(workshop.bench());
-    CompilerLocation trial = CompilerLocation::for_windows(workshop.bench()).value();
-    IntelCompiler(std::move(trial)).require_running();
+    IntelCompiler(CompilerLocation::for_windows(workshop.bench()).value()).require_running();
     workshop.publish();
 }
 
 Status remove() {
     if (std::error_code ignored; std::filesystem::exists(opennpu_home(), ignored)) {
         const Workshop workshop;
-        workshop.withdraw();
+        workshop.require_ours();
+        if (std::filesystem::exists(workshop.installed())) {
+            std::filesystem::rename(workshop.installed(), workshop.bench());  // The destructor deletes the bench.
+        }
         forget_answers();
     }
     return Yes;
+}
+
+void print_compiler(const Json& report) {
+    if (report["found"] == true) {
+        print_table({{"Compiler", "Intel's, version " + plain(report["version"])},
+                     {"Runs", report["system"] == "linux"
+                                  ? "as a Linux library"
+                                  : "under Wine, from OpenVINO " + plain(report["release"]) + " for Windows"},
+                     {"Path", plain(report["path"])}});
+    } else {
+        print_line(fmt::format("{}\nHint: {}", plain(report["reason"]), plain(report["hint"])));
+    }
+    if (!report["overridden_by"].is_null()) {
+        print_line("The plugin uses OPENNPU_COMPILER_LIBRARY instead: " + plain(report["overridden_by"]));
+    }
 }
 
 Status show(bool json) {
@@ -154,20 +164,7 @@ Status show(bool json) {
         report.update({{"reason", error.reason()}, {"hint", error.hint()}});
     }
     report["overridden_by"] = or_null(environment("OPENNPU_COMPILER_LIBRARY"));
-    if (json) {
-        print_json(report);
-    } else if (report["found"] == true) {
-        print_table({{"Compiler", "Intel's, version " + plain(report["version"])},
-                     {"Runs", report["system"] == "linux"
-                                  ? "as a Linux library"
-                                  : "under Wine, from OpenVINO " + plain(report["release"]) + " for Windows"},
-                     {"Path", plain(report["path"])}});
-    } else {
-        print_line(fmt::format("{}\nHint: {}", plain(report["reason"]), plain(report["hint"])));
-    }
-    if (!json && !report["overridden_by"].is_null()) {
-        print_line("The plugin uses OPENNPU_COMPILER_LIBRARY instead: " + plain(report["overridden_by"]));
-    }
+    print_report(report, json, print_compiler);
     return report["found"] == true ? Yes : No;
 }
 

@@ -1,5 +1,7 @@
-#include <fmt/format.h>
+// `doctor`: finds the first layer between the hardware and the plugin that is missing.
+#include <fmt/core.h>
 
+#include "base/json.hpp"
 #include "base/text.hpp"
 #include "intel_compiler/client/intel_compiler.hpp"
 #include "level_zero/discovery/diagnosis.hpp"
@@ -12,7 +14,7 @@
 namespace opennpu::cli {
 namespace {
 
-/// The files can all be in place and still not work together.
+/// Opens the device, since all files can be in place and still not work together.
 Layer live_device() {
     try {
         const Device device(std::make_shared<SystemDriver>(std::filesystem::path()));
@@ -25,9 +27,9 @@ Layer live_device() {
     }
 }
 
+/// The diagnosis looks only at the system's files. A compiler that OpenNPU has set up will do as well.
 void count_windows_compiler(std::vector<Layer>& layers) {
-    Layer& layer =
-        *std::find_if(layers.begin(), layers.end(), [](const Layer& each) { return each.name == "compiler"; });
+    Layer& layer = *std::ranges::find(layers, "compiler", &Layer::name);
     if (layer.healthy || find_intel_compilers().empty()) {
         return;
     }
@@ -50,7 +52,7 @@ Status doctor(const DoctorFlags& flags) {
         layers.push_back(live_device());
         count_windows_compiler(layers);
     }
-    const auto broken = std::find_if(layers.begin(), layers.end(), [](const Layer& layer) { return !layer.healthy; });
+    const auto broken = std::ranges::find(layers, false, &Layer::healthy);
     const bool healthy = broken == layers.end();
     Json list = Json::array();
     std::vector<Row> rows;

@@ -1,4 +1,5 @@
-#include <fmt/format.h>
+// `exec`: runs an unmodified program. An audit library redirects the libraries that the program loads for its NPU.
+#include <fmt/core.h>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -38,7 +39,8 @@ int become(const std::vector<std::string>& words) {
     return cause == ENOENT ? kNotFound : kCannotRun;
 }
 
-/// A clean exit proves nothing, since ONNX Runtime and PyTorch fall back to the CPU in silence.
+/// Counts the program's inferences. A clean exit proves nothing, since ONNX Runtime and PyTorch fall back to the CPU
+/// in silence.
 int run_and_require_npu(const std::vector<std::string>& words) {
     constexpr std::size_t kLongestTally = std::size_t{1} << 32U;
     const std::filesystem::path tally = file_in_memory(kTallyFileName, {});

@@ -37,7 +37,7 @@ Profile capture_machine(const std::string& virtual_profile) {
         .driver = DriverProfile{device->driver_version(), device->api_version(), facts.elf, facts.mapped_inference},
         .extensions = device->extensions(),
         .hardware = facts.runs == MachineFacts::Runs::RealBlobs};
-    // A virtual driver adds these by itself.
+    // A virtual driver adds these extensions by itself, so a profile does not list them.
     std::erase_if(profile.extensions, [](const auto& extension) {
         return extension.first.starts_with(std::string(ze::kGraphExtension) + "_") ||
                extension.first == ze::kDdiHandlesExtension || extension.first == virtual_abi::kExtension;
@@ -56,6 +56,14 @@ Profile capture_machine(const std::string& virtual_profile) {
         }
     }
     return profile;
+}
+
+std::optional<Profile> real_machine() {
+    try {
+        return capture_machine("");
+    } catch (const Error&) {
+        return std::nullopt;
+    }
 }
 
 std::string profile_from_environment() { return environment(virtual_abi::kProfileVariable).value_or(""); }

@@ -1,10 +1,9 @@
-#include <fmt/format.h>
-
+// `profiles`: lists the built-in profiles, prints one, or records this machine as one.
 #include "base/error.hpp"
+#include "base/json.hpp"
 #include "compat/built_in_profiles.hpp"
 #include "compat/platforms.hpp"
 #include "level_zero/declarations/npu_extensions.hpp"
-#include "os/files.hpp"
 #include "os/output_files.hpp"
 #include "tools/machines/local_machine.hpp"
 #include "tools/terminal/commands.hpp"

@@ -1,5 +1,7 @@
-#include <fmt/format.h>
+// `compile`: writes a blob for each target, or one bundle of them all.
+#include <fmt/core.h>
 
+#include <list>
 #include <openvino/pass/serialize.hpp>
 #include <sstream>
 
@@ -7,29 +9,18 @@
 #include "compat/profile.hpp"
 #include "openvino/model/fingerprint.hpp"
 #include "openvino/model/ir_in_memory.hpp"
-#include "os/files.hpp"
 #include "os/output_files.hpp"
 #include "tools/blobs/bundle_builder.hpp"
-#include "tools/blobs/check.hpp"
-#include "tools/models/dispatch.hpp"
+#include "tools/blobs/candidate.hpp"
+#include "tools/models/core_setup.hpp"
 #include "tools/models/model_editing.hpp"
 #include "tools/models/offline_compiler.hpp"
+#include "tools/models/reports.hpp"
 #include "tools/terminal/terminal.hpp"
-#include "tools/user_files/config_file.hpp"
 #include "tools/user_files/input_files.hpp"
 
 namespace opennpu::cli {
 namespace {
-
-struct Target {
-    /// Empty for Intel's compiler, and for the device's own platform.
-    std::string profile;
-    std::string platform;
-    std::filesystem::path output;
-    std::optional<OfflineCompiler> compiler;
-    ov::CompiledModel compiled;
-    std::optional<double> estimate_ms;
-};
 
 bool is_bundled(const CompileFlags& flags) { return flags.bundle || flags.portable; }
 
@@ -68,22 +59,19 @@ void require_no_conflict_with_raw(const CompileFlags& flags, const ConfigFile& c
     }
 }
 
-std::filesystem::path output_of(const CompileFlags& flags) {
-    std::filesystem::path output =
+/// Throws `Error` if a blob could not be written, so that no compile is wasted.
+std::vector<CompileTarget> targets_of(const CompileFlags& flags) {
+    const std::filesystem::path output =
         flags.output.empty() ? flags.model.filename().replace_extension(is_bundled(flags) ? ".bundle" : ".blob")
                              : flags.output;
     if (is_standard_output(output) && !is_bundled(flags) && (flags.profiles.size() > 1 || flags.platforms.size() > 1)) {
         throw Error("Several blobs cannot go to standard output.", {}, "name a file with -o.");
     }
-    return output;
-}
-
-std::vector<Target> targets_of(const CompileFlags& flags) {
     const auto or_one_empty = [](const std::vector<std::string>& list) {
         return list.empty() ? std::vector<std::string>(1) : list;
     };
-    const std::filesystem::path output = output_of(flags);
-    std::vector<Target> targets;
+    std::vector<CompileTarget> targets;
+    std::vector<std::filesystem::path> files;
     for (const std::string& profile : or_one_empty(flags.profiles)) {
         for (const std::string& platform : or_one_empty(flags.platforms)) {
             std::string name = output.stem().string();
@@ -91,18 +79,15 @@ std::vector<Target> targets_of(const CompileFlags& flags) {
             name += flags.platforms.size() > 1 ? "." + platform : "";
             std::replace(name.begin(), name.end(), '/', '_');
             const auto path = output.parent_path() / (name + output.extension().string());
-            if (std::any_of(targets.begin(), targets.end(),
-                            [&](const Target& other) { return other.output == path; })) {
+            if (std::ranges::count(files, path) != 0) {
                 throw Error(fmt::format("{} would be overwritten.", quote(path.string())),
                             "it is another target's blob.", "name each target once.");
             }
-            targets.push_back({profile, platform, path});
+            files.push_back(path);
+            targets.push_back({profile, platform, is_bundled(flags) ? output : path});
         }
     }
-    std::vector<std::filesystem::path> outputs;
-    for (Target& target : targets) {
-        target.output = outputs.emplace_back(is_bundled(flags) ? output : target.output);
-    }
+    const std::vector<std::filesystem::path> outputs = is_bundled(flags) ? std::vector{output} : files;
     require_no_input(outputs, {flags.model}, {flags.config});
     std::for_each(outputs.begin(), outputs.end(), OutputFiles::require_writable);
     return targets;
@@ -112,11 +97,11 @@ std::shared_ptr<ov::Model> model_of(const CompileFlags& flags) {
     if (!flags.shapes.empty() && flags.batch != 1) {
         throw Error("-shape and -override_model_batch_size conflict.", {}, "put the batch into -shape.");
     }
-    ov::Core reader;
-    const auto model = read_model_file(reader, flags.model);
-    flags.shapes.empty() ? set_model_batch(*model, flags.batch, Log(LogLevel::Error))
-                         : reshape_model(*model, flags.shapes);
-    return with_conversions(model, flags.conversions);
+    const auto model = read_model_file(flags.model, flags.shapes);
+    if (flags.shapes.empty()) {
+        set_model_batch(*model, flags.batch);
+    }
+    return with_conversions(model, flags);
 }
 
 ov::AnyMap properties_of(const CompileFlags& flags, const ConfigFile& config) {
@@ -134,14 +119,9 @@ ov::AnyMap properties_of(const CompileFlags& flags, const ConfigFile& config) {
     return properties;
 }
 
-std::optional<double> estimate_in(const std::filesystem::path& blob) {
-    std::error_code ignored;
-    return std::filesystem::is_regular_file(blob, ignored) ? Candidate::from_file(blob, {}).estimate_ms : std::nullopt;
-}
-
-/// The model as a bundle stores it.
-struct Portable {
-    explicit Portable(const std::shared_ptr<ov::Model>& model) {
+/// A model as the IR that a bundle stores.
+struct PortableIr {
+    explicit PortableIr(const std::shared_ptr<ov::Model>& model) {
         std::ostringstream text;
         std::ostringstream bytes;
         ov::pass::Serialize(text, bytes).run_on_model(model);
@@ -149,7 +129,8 @@ struct Portable {
         weights = std::move(bytes).str();
     }
 
-    /// Its constants lie in `weights`, and know their offsets there. So a weightless member can take them from it.
+    /// Returns a model whose constants lie in `weights` and know their offsets there, so that a weightless blob of it
+    /// can take its weights from the bundle.
     std::shared_ptr<ov::Model> read() {
         return read_ir(ov::Core(), xml,
                        weights.empty() ? ov::Tensor() : ov::Tensor(ov::element::u8, {weights.size()}, weights.data()));
@@ -159,22 +140,26 @@ struct Portable {
     std::string weights;
 };
 
-void write_blobs(std::vector<Target>& targets) {
+void write_blobs(std::vector<CompileTarget>& targets, std::vector<ov::CompiledModel>& compiled) {
     OutputFiles files;
-    for (Target& target : targets) {
-        files.add(target.output, [&](std::ostream& out) { target.compiled.export_model(out); });
+    for (std::size_t index = 0; index < targets.size(); ++index) {
+        files.add(targets[index].output, [&](std::ostream& out) { compiled[index].export_model(out); });
     }
     files.publish();
-    for (Target& target : targets) {
-        target.estimate_ms = is_standard_output(target.output) ? std::nullopt : estimate_in(target.output);
+    for (CompileTarget& target : targets) {
+        if (std::error_code ignored;
+            !is_standard_output(target.output) && std::filesystem::is_regular_file(target.output, ignored)) {
+            target.estimate_ms = Candidate::from_file(target.output, {}).estimate_ms;
+        }
     }
 }
 
-void write_bundle(std::vector<Target>& targets, std::uint64_t fingerprint, std::optional<Portable> portable) {
+void write_bundle(std::vector<CompileTarget>& targets, std::vector<ov::CompiledModel>& compiled,
+                  std::uint64_t fingerprint, std::optional<PortableIr> portable) {
     BundleBuilder builder;
-    for (Target& target : targets) {
+    for (CompileTarget& target : targets) {
         std::ostringstream blob;
-        target.compiled.export_model(blob);
+        compiled[builder.blobs().size()].export_model(blob);
         builder.add_blob(std::move(blob).str(), fingerprint, "the blob for " + target.profile + target.platform);
         target.estimate_ms = builder.blobs().back().estimate_ms;
     }
@@ -184,49 +169,37 @@ void write_bundle(std::vector<Target>& targets, std::uint64_t fingerprint, std::
     builder.write(targets[0].output);
 }
 
-void report(const std::vector<Target>& targets, bool json) {
-    Json blobs = Json::array();
-    std::vector<Row> rows;
-    for (const Target& target : targets) {
-        const std::string requirements = requirements_of(target.compiled);
-        blobs.push_back({{"file", target.output.string()},
-                         {"virtual", !target.profile.empty()},
-                         {"requirements", text_or_null(requirements)},
-                         {"estimate_ms", or_null(target.estimate_ms)}});
-        rows.push_back({target.output.string(), requirements, estimate_text(or_null(target.estimate_ms)),
-                        target.profile.empty() ? "" : "(virtual: it does not run on hardware)"});
-    }
-    json ? print_json({{"blobs", blobs}}) : print_table(rows);
-}
-
 }  // namespace
 
 Status compile(const CompileFlags& flags) {
     const ConfigFile config = ConfigFile::read(flags.config);
     require_device(flags);
     require_no_conflict_with_raw(flags, config);
-    std::vector<Target> targets = targets_of(flags);
+    std::vector<CompileTarget> targets = targets_of(flags);
     auto model = model_of(flags);
     const std::uint64_t fingerprint = is_bundled(flags) ? fingerprint_of(*model) : 0;
-    std::optional<Portable> portable;
+    std::optional<PortableIr> portable;
     if (flags.portable) {
         if (is_weightless(flags, config)) {
             transpose_weights(*model);
         }
         model = portable.emplace(model).read();
     }
-    for (Target& target : targets) {
-        const Progress progress(fmt::format("compiling {} {}", target.output.string(), target.platform));
-        target.compiled = target.compiler.emplace(target.profile, target.platform, config)
-                              .compile(model, flags.device, properties_of(flags, config));
+    std::list<OfflineCompiler> compilers;
+    std::vector<ov::CompiledModel> compiled;
+    for (CompileTarget& target : targets) {
+        const auto progress = show_progress(fmt::format("compiling {} {}", target.output.string(), target.platform));
+        OfflineCompiler& compiler = compilers.emplace_back(target.profile, target.platform, config);
+        compiled.push_back(compiler.compile(model, flags.device, properties_of(flags, config)));
+        target.requirements = requirements_of(compiled.back());
     }
     if (is_bundled(flags)) {
-        write_bundle(targets, fingerprint, std::move(portable));
+        write_bundle(targets, compiled, fingerprint, std::move(portable));
     } else {
-        write_blobs(targets);
+        write_blobs(targets, compiled);
     }
-    if (!is_standard_output(targets[0].output)) {  // There the report would become part of the blob.
-        report(targets, flags.json);
+    if (!is_standard_output(targets[0].output)) {  // On standard output, the report would become part of the blob.
+        report_compile(flags, targets);
     }
     return Yes;
 }

@@ -11,7 +11,9 @@ ov::Core make_core(PluginChoice plugin, const std::optional<std::string>& profil
     }
     ov::Core core(our_plugins_xml().string());
     if (profile) {
-        core.get_versions("NPU");  // Until the plugin is loaded, the core only notes a property.
+        // Load the plugin first, so that it refuses a bad profile here. Until then the core only stores a property
+        // (`set_property_for_device` in OpenVINO's src/inference/src/dev/core_impl.cpp).
+        core.get_versions("NPU");
         core.set_property("NPU", {{"OPENNPU_VIRTUAL", *profile}});
     }
     return core;

@@ -1,4 +1,4 @@
-// An ov::Core whose "NPU" is a plugin of our choice, with nothing written into OpenVINO's own folder.
+// Makes an ov::Core whose "NPU" is the plugin of our choice, without writing into OpenVINO's own folder.
 #pragma once
 
 #include <openvino/runtime/core.hpp>
@@ -8,10 +8,10 @@
 
 namespace opennpu {
 
-/// Without a profile OPENNPU_VIRTUAL decides; an empty one means real hardware.
+/// An empty profile means real hardware. Without any, the variable OPENNPU_VIRTUAL decides. Throws for a bad profile.
 ov::Core make_core(PluginChoice plugin, const std::optional<std::string>& profile);
 
-/// RUNTIME_REQUIREMENTS; empty if the model has none.
+/// Returns RUNTIME_REQUIREMENTS, or an empty text if the model does not have that property.
 std::string requirements_of(const ov::CompiledModel& compiled);
 
 }  // namespace opennpu

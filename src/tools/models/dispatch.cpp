@@ -1,26 +1,34 @@
-#include "tools/models/dispatch.hpp"
+// The entry point of a family's library of commands.
+//
+// The include of OpenVINO makes CMake build this file for each family, which puts the entry point into each library.
+#include <openvino/core/version.hpp>
 
 #include "base/error.hpp"
+#include "base/wire.hpp"
+#include "tools/terminal/commands.hpp"
 #include "tools/terminal/terminal.hpp"
 
 namespace opennpu::cli {
+namespace {
 
-// NOLINTNEXTLINE(bugprone-exception-escape): only if the error itself cannot be printed.
+/// Runs whichever of the commands has that name.
+template <class Flags, class... Others>
+Status run_named(std::string_view name, std::string_view packed, Status (*command)(const Flags&), Others... others) {
+    if (name == Flags::kCommand) {
+        return command(wire::unpack<Flags>(packed));
+    }
+    if constexpr (sizeof...(others) != 0) {
+        return run_named(name, packed, others...);
+    }
+    throw Error("The command is missing from the list in dispatch.cpp.");
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(bugprone-exception-escape): an exception escapes only if the error itself cannot be printed.
 int opennpu_run_command(const char* command, const char* flags, std::size_t size) noexcept {
-    const std::string_view name = command;
-    const std::string_view packed(flags, size);
     try {
-        if (name == RunFlags::kCommand) {
-            return run(wire::unpack<RunFlags>(packed));
-        }
-        if (name == ReduceFlags::kCommand) {
-            return reduce(wire::unpack<ReduceFlags>(packed));
-        }
-        if (name == PortableTrialFlags::kCommand) {
-            return portable_trial(wire::unpack<PortableTrialFlags>(packed));
-        }
-        return name == CompileFlags::kCommand ? compile(wire::unpack<CompileFlags>(packed))
-                                              : properties(wire::unpack<PropertiesFlags>(packed));
+        return run_named(command, {flags, size}, run, compile, reduce, properties, portable_trial);
     } catch (const std::exception& error) {
         print_note(message_of(error));
         return CouldNot;

@@ -1,15 +1,16 @@
 #include "tools/models/model_editing.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include <cstdio>
 #include <openvino/core/preprocess/pre_post_process.hpp>
 #include <openvino/frontend/manager.hpp>
 #include <openvino/op/constant.hpp>
 #include <openvino/op/matmul.hpp>
 #include <openvino/op/transpose.hpp>
+#include <openvino/runtime/core.hpp>
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "openvino/model/ports.hpp"
 #include "os/files.hpp"
@@ -35,89 +36,6 @@ void reshape_inputs(ov::Model& model, const std::map<std::size_t, ov::PartialSha
     } catch (const std::exception& error) {
         throw Error("The model cannot take those shapes.", message_of(error), "check each input's rank and sizes.");
     }
-}
-
-ov::element::Type parse_type(const std::string& name) {
-    const ElementType* row = find_element_type(name);
-    if (row == nullptr) {
-        throw Error(fmt::format("The type {} is not known.", quote(name)), {},
-                    "use one such as FP32, FP16, BF16, I8, U8, I32, I64 or BOOL.");
-    }
-    return ov::element::Type(std::string(row->name));
-}
-
-ov::Layout parse_layout(const std::string& text) {
-    try {
-        return ov::Layout(text);
-    } catch (const std::exception&) {
-        throw Error(fmt::format("The layout {} was refused.", quote(text)), "it does not name axes.",
-                    "write it like NCHW.");
-    }
-}
-
-/// Calls `apply` with the pre-processing or post-processing of each port that `values` names.
-template <class Apply>
-void for_each_value(const ov::Model& model, ov::preprocess::PrePostProcessor& steps, const PortValues& values,
-                    Apply apply) {
-    auto ports = model.inputs();
-    const std::size_t inputs = ports.size();
-    std::vector<std::string> chosen(inputs, values.inputs);
-    for (const auto& output : model.outputs()) {
-        ports.push_back(output);
-        chosen.push_back(values.outputs);
-    }
-    for (const std::string_view item : split(values.by_name, ',')) {
-        const std::size_t colon = item.rfind(':');  // A name may hold colons.
-        if (colon != std::string_view::npos) {
-            chosen[find_port(ports, std::string(trim(item.substr(0, colon))))] = trim(item.substr(colon + 1));
-        } else if (!trim(item).empty()) {
-            throw Error(fmt::format("{} was refused.", quote(item)), "it is not a name and a value.",
-                        "write name:value.");
-        }
-    }
-    for (std::size_t index = 0; index < chosen.size(); ++index) {
-        if (!chosen[index].empty()) {
-            index < inputs ? apply(steps.input(index), chosen[index])
-                           : apply(steps.output(index - inputs), chosen[index]);
-        }
-    }
-}
-
-}  // namespace
-
-std::shared_ptr<ov::Model> read_model_file(ov::Core& core, const std::filesystem::path& path) {
-    std::error_code ignored;
-    if (!std::filesystem::exists(path / "saved_model.pb", ignored)) {
-        open_file(path, "The model");
-    }
-    try {
-        const Silence silence;  // Each reader that is tried complains of a file that is not its kind.
-        return core.read_model(path);
-    } catch (const std::exception& error) {
-        const Silence silence;
-        const bool is_recognized = ov::frontend::FrontEndManager().load_by_model(path.string()) != nullptr;
-        throw Error(fmt::format("{} is not a model that OpenVINO can read.", quote(path.string())),
-                    is_recognized ? message_of(error) : "none of its readers recognizes the file.",
-                    "name an .onnx file, or an IR's .xml with its .bin beside it.");
-    }
-}
-
-std::size_t find_port(const std::vector<ov::Output<const ov::Node>>& ports, const std::string& name) {
-    const std::vector<Port> described = describe_ports(ports);
-    std::vector<std::string> labels;
-    for (std::size_t index = 0; index < ports.size(); ++index) {
-        if (ports[index].get_names().contains(name)) {
-            return index;
-        }
-        labels.push_back(printable(described[index].label()));
-    }
-    const auto by_node = std::find_if(described.begin(), described.end(),
-                                      [&](const Port& port) { return port.name == name || port.node_name == name; });
-    if (by_node == described.end()) {
-        throw Error(fmt::format("The model has no port {}.", quote(name)),
-                    fmt::format("it has {}.", join(labels, ", ")), "use one of those names.");
-    }
-    return by_node - described.begin();
 }
 
 void reshape_model(ov::Model& model, std::string_view shapes) {
@@ -148,7 +66,97 @@ void reshape_model(ov::Model& model, std::string_view shapes) {
     reshape_inputs(model, wanted);
 }
 
-void set_model_batch(ov::Model& model, std::int64_t batch, const Log& log) {
+ov::element::Type parse_type(const std::string& name) {
+    const ElementType* row = find_element_type(name);
+    if (row == nullptr) {
+        throw Error(fmt::format("The type {} is not known.", quote(name)), {},
+                    "use one such as FP32, FP16, BF16, I8, U8, I32, I64 or BOOL.");
+    }
+    return ov::element::Type(std::string(row->name));
+}
+
+ov::Layout parse_layout(const std::string& text) {
+    try {
+        return ov::Layout(text);
+    } catch (const std::exception&) {
+        throw Error(fmt::format("The layout {} was refused.", quote(text)), "it does not name axes.",
+                    "write it like NCHW.");
+    }
+}
+
+/// Calls `apply` with the pre-processing or post-processing of each port that `values` names.
+template <class Apply>
+void for_each_value(const ov::Model& model, ov::preprocess::PrePostProcessor& steps, const cli::PortValues& values,
+                    Apply apply) {
+    auto ports = model.inputs();
+    const std::size_t inputs = ports.size();
+    std::vector<std::string> chosen(inputs, values.inputs);
+    for (const auto& output : model.outputs()) {
+        ports.push_back(output);
+        chosen.push_back(values.outputs);
+    }
+    for (const std::string_view item : split(values.by_name, ',')) {
+        const std::size_t colon = item.rfind(':');  // A name may hold colons.
+        if (colon != std::string_view::npos) {
+            chosen[find_port(ports, std::string(trim(item.substr(0, colon))))] = trim(item.substr(colon + 1));
+        } else if (!trim(item).empty()) {
+            throw Error(fmt::format("{} was refused.", quote(item)), "it is not a name and a value.",
+                        "write name:value.");
+        }
+    }
+    for (std::size_t index = 0; index < chosen.size(); ++index) {
+        if (!chosen[index].empty() && index < inputs) {
+            apply(steps.input(index), chosen[index]);
+        } else if (!chosen[index].empty()) {
+            apply(steps.output(index - inputs), chosen[index]);
+        }
+    }
+}
+
+}  // namespace
+
+std::shared_ptr<ov::Model> read_model_file(const std::filesystem::path& path, std::string_view shapes) {
+    // A TensorFlow model is a folder. Any other is a file, and opening it explains why it cannot be read.
+    if (std::error_code ignored; !std::filesystem::exists(path / "saved_model.pb", ignored)) {
+        open_file(path, "The model");
+    }
+    const ov::Core core;
+    std::shared_ptr<ov::Model> model;
+    try {
+        const Silence silence;  // OpenVINO tries its readers in turn, and each complains of a file of another kind.
+        model = core.read_model(path);
+    } catch (const std::exception& error) {
+        const Silence silence;
+        const bool is_recognized = ov::frontend::FrontEndManager().load_by_model(path.string()) != nullptr;
+        throw Error(fmt::format("{} is not a model that OpenVINO can read.", quote(path.string())),
+                    is_recognized ? message_of(error) : "none of its readers recognizes the file.",
+                    "name an .onnx file, or an IR's .xml with its .bin beside it.");
+    }
+    if (!shapes.empty()) {
+        reshape_model(*model, shapes);
+    }
+    return model;
+}
+
+std::size_t find_port(const std::vector<ov::Output<const ov::Node>>& ports, const std::string& name) {
+    const std::vector<Port> described = describe_ports(ports);
+    std::vector<std::string> labels;
+    for (std::size_t index = 0; index < ports.size(); ++index) {
+        if (ports[index].get_names().contains(name)) {
+            return index;
+        }
+        labels.push_back(printable(described[index].label()));
+    }
+    const auto by_node = std::find_if(described.begin(), described.end(),
+                                      [&](const Port& port) { return port.name == name || port.node_name == name; });
+    if (by_node == described.end()) {
+        throw Error(fmt::format("The model has no port {}.", quote(name)),
+                    fmt::format("it has {}.", join(labels, ", ")), "use one of those names.");
+    }
+    return by_node - described.begin();
+}
+
+void set_model_batch(ov::Model& model, std::int64_t batch) {
     std::map<std::size_t, ov::PartialShape> wanted;
     for (std::size_t index = 0; index < model.inputs().size(); ++index) {
         const auto input = std::as_const(model).input(index);
@@ -159,8 +167,9 @@ void set_model_batch(ov::Model& model, std::int64_t batch, const Log& log) {
         }
         ov::Dimension& size = shape[ov::layout::has_batch(layout) ? ov::layout::batch_idx(layout) : 0];
         if (batch == 1 && size.is_dynamic()) {
-            log.notice(fmt::format("the dynamic batch of {} is set to 1. Use -shape for another.",
-                                   quote(describe_port(input).label())));
+            Log(LogLevel::Error)
+                .notice(fmt::format("the dynamic batch of {} is set to 1. Use -shape for another.",
+                                    quote(describe_port(input).label())));
         }
         if (batch != 1 || size.is_dynamic()) {
             size = batch;
@@ -170,13 +179,13 @@ void set_model_batch(ov::Model& model, std::int64_t batch, const Log& log) {
     reshape_inputs(model, wanted);
 }
 
-std::shared_ptr<ov::Model> with_conversions(const std::shared_ptr<ov::Model>& model, const Conversions& conversions) {
+std::shared_ptr<ov::Model> with_conversions(const std::shared_ptr<ov::Model>& model, const cli::CompileFlags& flags) {
     ov::preprocess::PrePostProcessor steps(model);
-    for_each_value(*model, steps, conversions.tensor_types,
+    for_each_value(*model, steps, flags.tensor_types,
                    [](auto& port, const std::string& type) { port.tensor().set_element_type(parse_type(type)); });
-    for_each_value(*model, steps, conversions.tensor_layouts,
+    for_each_value(*model, steps, flags.tensor_layouts,
                    [](auto& port, const std::string& layout) { port.tensor().set_layout(parse_layout(layout)); });
-    for_each_value(*model, steps, conversions.model_layouts,
+    for_each_value(*model, steps, flags.model_layouts,
                    [](auto& port, const std::string& layout) { port.model().set_layout(parse_layout(layout)); });
     try {
         return steps.build();

@@ -1,29 +1,28 @@
-// Reading a model, and the changes that command-line flags make to it. Each throws `Error`.
+// Reads a model, and makes the changes that command-line flags ask for. Each function throws `Error`.
 #pragma once
 
 #include <filesystem>
-#include <openvino/runtime/core.hpp>
+#include <openvino/core/model.hpp>
 
-#include "base/log.hpp"
-#include "tools/terminal/model_commands.hpp"
+#include "tools/terminal/commands.hpp"
 
 namespace opennpu {
 
-std::shared_ptr<ov::Model> read_model_file(ov::Core& core, const std::filesystem::path& path);
+/// `shapes` is "a[1,3,224,224],b[1,1..8]", or for every input "[1,128]", "1,128" or "1x128". If it is empty, the model
+/// keeps its own shapes.
+std::shared_ptr<ov::Model> read_model_file(const std::filesystem::path& path, std::string_view shapes);
 
-/// The position of the port that has this tensor name or node name.
+/// Returns the index of the port that has this tensor name or node name.
 std::size_t find_port(const std::vector<ov::Output<const ov::Node>>& ports, const std::string& name);
 
-/// "a[1,3,224,224],b[1,1..8]", or "[1,128]", "1,128" or "1x128" for every input.
-void reshape_model(ov::Model& model, std::string_view shapes);
+/// Sets the axis N of each input's layout, or else its first axis. A batch of 1 changes only dynamic axes, and warns.
+void set_model_batch(ov::Model& model, std::int64_t batch);
 
-/// With 1, only a dynamic batch changes, with a warning. The batch is N of an input's layout, or else its first axis.
-void set_model_batch(ov::Model& model, std::int64_t batch, const Log& log);
+/// Gives the ports the element types and layouts that the flags name.
+std::shared_ptr<ov::Model> with_conversions(const std::shared_ptr<ov::Model>& model, const cli::CompileFlags& flags);
 
-std::shared_ptr<ov::Model> with_conversions(const std::shared_ptr<ov::Model>& model, const Conversions& conversions);
-
-/// Stores the constant of each product as Intel's compiler wants it. One that it has to transpose itself stays in a
-/// weightless blob.
+/// Transposes the constant weights of each MatMul into the order that Intel's compiler wants. Weights that the compiler
+/// has to transpose itself would stay inside a weightless blob.
 void transpose_weights(ov::Model& model);
 
 }  // namespace opennpu

@@ -6,10 +6,11 @@
 
 namespace opennpu {
 
-/// Compiles for a platform that need not be here, and loads nothing.
+/// Compiles for a platform that this machine need not have, and loads nothing onto a device.
 class OfflineCompiler {
 public:
-    /// `profile` is empty for Intel's compiler, and `platform` for the device's own. Throws `Error`.
+    /// An empty `profile` means Intel's compiler, and an empty `platform` the device's own. `config` must outlive this
+    /// object. Throws `Error`.
     OfflineCompiler(const std::string& profile, const std::string& platform, const ConfigFile& config);
 
     /// `changes` win over the config file. A HETERO model needs this object until it has been exported. Throws `Error`.
@@ -22,7 +23,7 @@ private:
     ov::Core core_;
 };
 
-/// One Relu, for finding out what is refused whatever the model.
+/// Returns a model of one Relu. If that is refused, the fault lies with the properties or the machine.
 std::shared_ptr<ov::Model> trivial_model();
 
 }  // namespace opennpu

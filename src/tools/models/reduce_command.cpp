@@ -1,3 +1,4 @@
+// `reduce`: cuts a model down to a small part that the compiler refuses for the same reason.
 #include <fmt/core.h>
 
 #include <openvino/pass/serialize.hpp>
@@ -5,17 +6,18 @@
 #include "base/text.hpp"
 #include "intel_compiler/client/location.hpp"
 #include "os/output_files.hpp"
-#include "tools/models/dispatch.hpp"
 #include "tools/models/model_editing.hpp"
 #include "tools/models/offline_compiler.hpp"
 #include "tools/models/reduction.hpp"
+#include "tools/models/reports.hpp"
 #include "tools/terminal/terminal.hpp"
 #include "tools/user_files/input_files.hpp"
 
 namespace opennpu::cli {
 namespace {
 
-/// The words of a refusal's first reasons, without the names, shapes and numbers that change as a model shrinks.
+/// Returns the letters of a refusal's first line. Names in quotes, shapes in brackets and numbers are left out, since
+/// they change as the model shrinks.
 std::string pattern_of(const Error& refusal) {
     const std::string reason = refusal.reason();
     std::string pattern;
@@ -39,7 +41,7 @@ void require_free_output(const ReduceFlags& flags) {
     const auto weights = std::filesystem::path(flags.output).replace_extension(".bin");
     require_no_input({flags.output, weights}, {flags.model}, {flags.config});
     OutputFiles::require_writable(flags.output);
-    // The user has named only the .xml. A .bin without it is no half of the IR that is to be replaced.
+    // The user has named only the .xml. A .bin is replaced only if it belongs to an IR of that name.
     if (std::error_code ignored;
         std::filesystem::exists(weights, ignored) && !std::filesystem::exists(flags.output, ignored)) {
         throw Error(fmt::format("{} would be overwritten.", quote(weights.string())),
@@ -64,13 +66,9 @@ Status reduce(const ReduceFlags& flags) {
     }
     const ConfigFile config = ConfigFile::read(flags.config).without_cache();
     OfflineCompiler compiler(flags.profile, flags.platform, config);
-    ov::Core reader;
-    const auto model = read_model_file(reader, flags.model);
-    if (!flags.shapes.empty()) {
-        reshape_model(*model, flags.shapes);
-    }
+    const auto model = read_model_file(flags.model, flags.shapes);
     ov::AnyMap properties;
-    // A driver's compiler runs in this process: its crash would be ours, and its reasons are not caught.
+    // Prefer the compiler that has a process of its own. The driver's would crash this one, and hides its reasons.
     if (flags.profile.empty() && !find_intel_compilers().empty() &&
         !config.properties().contains("NPU_COMPILER_TYPE")) {
         properties["NPU_COMPILER_TYPE"] = "PLUGIN";
@@ -87,47 +85,31 @@ Status reduce(const ReduceFlags& flags) {
             return has_blob ? std::nullopt : std::optional(error);
         }
     };
-    std::optional<Progress> progress(std::in_place, "reducing");
-    if (const auto refusal = refusal_of(trivial_model())) {  // The model is not at fault.
+    std::jthread progress = show_progress("reducing");
+    if (const auto refusal = refusal_of(trivial_model())) {  // Then the setup is at fault, and not the model.
         throw Error(*refusal);
     }
     compiles = 0;
     std::optional<Error> refusal = refusal_of(model);
     if (!refusal) {
-        progress.reset();
-        flags.json ? print_json({{"refused", false}})
-                   : print_line("The model compiles, so there is nothing to reduce.");
+        progress = {};
+        report_nothing_to_reduce(flags);
         return No;
     }
     const Reduction small = reduce_model(model, [&, pattern = pattern_of(*refusal)](const auto& part) {
         const auto found = refusal_of(part);
         return found && pattern_of(*found) == pattern && (refusal = found);
     });
-    progress.reset();
-    Json nodes = Json::array();
-    std::vector<Row> rows{heading({"NODE", "TYPE", "SHAPE"})};
+    progress = {};
+    std::vector<ReportedNode> nodes;
     for (const auto& node : small.operations) {
-        const std::string shape = node->get_output_partial_shape(0).to_string();
-        nodes.push_back({{"name", node->get_friendly_name()}, {"type", node->get_type_name()}, {"shape", shape}});
-        rows.push_back({node->get_friendly_name(), node->get_type_name(), shape});
+        nodes.push_back(
+            {node->get_friendly_name(), node->get_type_name(), node->get_output_partial_shape(0).to_string()});
     }
     if (!flags.output.empty()) {
         write_model(small.model, flags.output);
     }
-    if (flags.json) {
-        print_json({{"refused", true},
-                    {"reason", refusal->reason()},
-                    {"nodes", nodes},
-                    {"compiles", compiles},
-                    {"file", text_or_null(flags.output.string())}});
-        return Yes;
-    }
-    print_line(refusal->reason() + "\n");
-    print_table(rows);
-    if (!flags.output.empty()) {
-        print_line(fmt::format("\n{} holds this part. Its weights, if it has any, are the model's own.",
-                               flags.output.string()));
-    }
+    report_reduction(flags, refusal->reason(), nodes, compiles);
     return Yes;
 }
 

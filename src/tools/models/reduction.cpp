@@ -58,7 +58,7 @@ private:
         if (constant_.contains(source.get_node())) {
             return copy(*source.get_node())->output(source.get_index());
         }
-        if (source.get_tensor().has_and_set_bound()) {  // A size that was worked out from fixed shapes.
+        if (source.get_tensor().has_and_set_bound()) {  // OpenVINO has worked out this value from fixed shapes.
             return copies_[source] = std::make_shared<ov::op::v0::Constant>(source.get_tensor().get_lower_value());
         }
         const auto input =
@@ -89,7 +89,7 @@ Reduction reduce_model(const std::shared_ptr<ov::Model>& model,
         std::shared_ptr<ov::Model> part;
         try {
             part = Excerpt(kept, constant).model();
-        } catch (const ov::Exception&) {  // They make no model by themselves.
+        } catch (const ov::Exception&) {  // These operations make no valid model by themselves.
             return false;
         }
         const bool fails = !part->get_results().empty() && still_fails(part);

@@ -1,3 +1,4 @@
+// The search behind `opennpu reduce`. It knows nothing of compilers.
 #pragma once
 
 #include <functional>
@@ -7,12 +8,12 @@ namespace opennpu {
 
 struct Reduction {
     std::shared_ptr<ov::Model> model;
-    /// Those of the original that it keeps, without ports and constants.
+    /// The operations of the original model that `model` keeps, apart from ports and constants.
     ov::NodeVector operations;
 };
 
-/// A part of `model` of which `still_fails` holds, and from which no single operation can be taken. What it cuts away
-/// becomes inputs. `still_fails` must hold of `model`.
+/// Returns a part of `model` that still fails, and stops failing if any one operation is removed. A tensor whose
+/// producer is cut away becomes an input. `still_fails` must be true of `model` itself, which is left unchanged.
 Reduction reduce_model(const std::shared_ptr<ov::Model>& model,
                        const std::function<bool(const std::shared_ptr<ov::Model>&)>& still_fails);
 

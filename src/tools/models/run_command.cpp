@@ -1,17 +1,15 @@
-#include <fmt/format.h>
+// `run`: compiles a model or imports a blob, infers once, and compares the outputs with the CPU's on request.
+#include <fmt/core.h>
 
 #include "base/text.hpp"
 #include "compat/platforms.hpp"
-#include "formats/requirements.hpp"
 #include "openvino/model/ports.hpp"
-#include "os/files.hpp"
-#include "tools/accuracy/comparison.hpp"
 #include "tools/accuracy/tensor_values.hpp"
 #include "tools/blobs/blob_file.hpp"
 #include "tools/machines/local_machine.hpp"
-#include "tools/models/dispatch.hpp"
-#include "tools/models/findings.hpp"
+#include "tools/models/core_setup.hpp"
 #include "tools/models/model_editing.hpp"
+#include "tools/models/reports.hpp"
 #include "tools/terminal/terminal.hpp"
 #include "tools/user_files/config_file.hpp"
 #include "tools/user_files/input_files.hpp"
@@ -28,28 +26,18 @@ double milliseconds_since(Clock::time_point start) {
     return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
 }
 
-bool has_real_npu() {
-    try {
-        return capture_machine("").driver.has_value();
-    } catch (const Error&) {
-        return false;
-    }
-}
-
 struct BlobFacts {
     std::string descriptor;
     bool is_raw;
     bool is_bundle;
 };
 
-/// The profile to run on; empty for real hardware.
+/// Returns the profile to run on, which is empty for real hardware.
 std::string choose_machine(const RunFlags& flags, const ConfigFile& config, const std::optional<BlobFacts>& blob) {
-    const ov::AnyMap properties = config.properties();
-    const auto configured = properties.find("OPENNPU_VIRTUAL");
-    if (flags.profile || configured != properties.end()) {
-        return flags.profile ? *flags.profile : configured->second.as<std::string>();
+    if (const auto* configured = config.find("OPENNPU_VIRTUAL"); flags.profile || configured != nullptr) {
+        return flags.profile ? *flags.profile : configured->value;
     }
-    if (std::string named = profile_from_environment(); !named.empty() || has_real_npu()) {
+    if (std::string named = profile_from_environment(); !named.empty() || real_machine()) {
         return named;
     }
     std::string profile = "lunar-lake";
@@ -65,13 +53,13 @@ std::string choose_machine(const RunFlags& flags, const ConfigFile& config, cons
     return profile;
 }
 
-/// Where the "=" of "NAME=FILE" is. `npos` for a plain "FILE", whose own name may have one.
+/// Finds the "=" of "NAME=FILE". Returns `npos` for a plain "FILE", even one with a "=" in its name.
 std::size_t end_of_name(const std::string& item) {
     std::error_code ignored;
     return std::filesystem::exists(item, ignored) ? std::string::npos : item.find('=');
 }
 
-/// By the position of their input. "FILE" takes the next position, and "NAME=FILE" that of the name.
+/// Reads the files of --input into a map by input index. "FILE" takes the next index, and "NAME=FILE" that of the name.
 std::map<std::size_t, ov::Tensor> read_inputs(const std::vector<std::string>& given, const PortList& ports) {
     std::map<std::size_t, ov::Tensor> tensors;
     std::size_t next = 0;
@@ -84,18 +72,16 @@ std::map<std::size_t, ov::Tensor> read_inputs(const std::vector<std::string>& gi
         }
         ov::Tensor tensor = read_npy(item.substr(equals + 1));
         const ov::element::Type type = ports[index].get_element_type();
-        // NumPy's default type, which hardly any model has.
+        // NumPy saves f64 by default, which hardly any model takes, so that type is converted.
         const bool narrow = tensor.get_element_type() == ov::element::f64 && type.is_real();
         tensors[index] = narrow ? tensor_of(type, tensor.get_shape(), values_of(tensor)) : tensor;
     }
     return tensors;
 }
 
-std::shared_ptr<ov::Model> prepare_model(ov::Core& core, const std::filesystem::path& file, const RunFlags& flags) {
-    auto model = read_model_file(core, file);
-    if (!flags.shapes.empty()) {
-        reshape_model(*model, flags.shapes);
-    }
+/// Reads a model, and fixes its shapes from --shape or else from the input files.
+std::shared_ptr<ov::Model> prepare_model(const std::filesystem::path& file, const RunFlags& flags) {
+    auto model = read_model_file(file, flags.shapes);
     std::map<std::size_t, ov::PartialShape> from_files;
     for (const auto& [index, tensor] : read_inputs(flags.inputs, std::as_const(*model).inputs())) {
         const ov::PartialShape& shape = model->input(index).get_partial_shape();
@@ -132,13 +118,11 @@ ov::InferRequest infer_with(ov::CompiledModel& compiled, const std::vector<ov::T
     return request;
 }
 
-Json tensor_json(const ov::Output<const ov::Node>& port, const ov::Tensor& tensor) {
-    return {{"name", describe_port(port).label()},
-            {"type", tensor.get_element_type().get_type_name()},
-            {"shape", std::vector<std::size_t>(tensor.get_shape())}};
+ReportedTensor reported(const ov::Output<const ov::Node>& port, const ov::Tensor& tensor) {
+    return {describe_port(port).label(), tensor.get_element_type().get_type_name(), tensor.get_shape()};
 }
 
-/// Those of --save. Throws `Error` if one of them is a file that this run reads.
+/// Returns the files that --save will write. Throws `Error` if one of them is a file that this run reads.
 std::vector<std::filesystem::path> files_to_save(const RunFlags& flags, const ConfigFile& config,
                                                  const std::string& profile, const PortList& outputs) {
     if (flags.save_folder.empty()) {
@@ -149,8 +133,8 @@ std::vector<std::filesystem::path> files_to_save(const RunFlags& flags, const Co
         names.push_back(describe_port(port).label());
     }
     std::vector<std::filesystem::path> models{flags.file, flags.reference, flags.weights};
-    if (const ov::AnyMap properties = config.properties(); properties.contains("WEIGHTS_PATH")) {
-        models.emplace_back(properties.at("WEIGHTS_PATH").as<std::string>());
+    if (const ConfigFile::Entry* weights = config.find("WEIGHTS_PATH")) {
+        models.emplace_back(weights->value);
     }
     std::vector<std::filesystem::path> others{flags.config, profile, profile.substr(0, profile.find('+'))};
     for (const std::string& item : flags.inputs) {
@@ -165,54 +149,9 @@ Tolerance tolerance_for(const RunFlags& flags, const std::string& profile) {
     if (flags.tolerance >= 0) {
         return {flags.tolerance, flags.tolerance};
     }
-    const bool computes_in_f16 = profile.empty() || load_profile(profile).half_precision;  // Hardware does.
+    const bool computes_in_f16 = profile.empty() || load_profile(profile).half_precision;  // Hardware always does.
     return computes_in_f16 ? Tolerance{kHalfTolerance, kLargestHalfTolerance}
                            : Tolerance{kFullTolerance, kFullTolerance};
-}
-
-/// Notes the verdict in each of the report's outputs, and returns whether all match.
-bool note_comparisons(const std::vector<Comparison>& comparisons, Json& report) {
-    for (std::size_t index = 0; index < comparisons.size(); ++index) {
-        report["outputs"][index].update({{"cpu_difference", comparisons[index].difference},
-                                         {"tolerance", comparisons[index].tolerance},
-                                         {"matches_cpu", comparisons[index].matches()}});
-    }
-    // A NaN that the model makes on the CPU too equals the CPU's, and shows nothing.
-    const auto is_overflow = [](const Json& finding) { return finding["kind"] == "overflow"; };
-    return std::ranges::all_of(comparisons, &Comparison::matches) &&
-           std::none_of(report["findings"].begin(), report["findings"].end(), is_overflow);
-}
-
-void print_run(const Json& report) {
-    std::vector<Row> rows{
-        {"Device", plain(report["device"])},
-        {"Requirements", plain(report["requirements"])},
-        {report["imported"] == true ? "Import" : "Compile", fmt::format("{:.1f} ms", report["load_ms"].get<double>())},
-        {"First inference",
-         fmt::format("{:.1f} ms{}", report["inference_ms"].get<double>(),
-                     report["virtual"] == true ? " on the CPU, which says nothing of an NPU's speed" : "")}};
-    if (!report["bundle_member"].is_null()) {
-        rows.insert(rows.begin() + 1, {"Member", plain(report["bundle_member"])});
-    }
-    for (const auto& [label, key] : {std::pair("Input", "inputs"), std::pair("Output", "outputs")}) {
-        for (const Json& port : report[key]) {
-            rows.push_back(
-                {label, fmt::format("{} {} {}{}", plain(port["name"]), plain(port["type"]), plain(port["shape"]),
-                                    port.contains("file") ? ", saved as " + plain(port["file"]) : "")});
-            if (port.contains("matches_cpu")) {
-                const bool matches = port["matches_cpu"] == true;
-                rows.push_back({"",
-                                {fmt::format("{} the CPU: the relative difference is {:.3g}, and may be {:.3g}",
-                                             matches ? "matches" : "DIFFERS from", port["cpu_difference"].get<double>(),
-                                             port["tolerance"].get<double>()),
-                                 matches ? Tone::Good : Tone::Bad}});
-            }
-        }
-    }
-    for (const Json& finding : report["findings"]) {
-        rows.push_back({"Finding", {plain(finding["message"]), Tone::Bad}});
-    }
-    print_table(rows);
 }
 
 ov::CompiledModel load(ov::Core& core, const RunFlags& flags, const std::shared_ptr<ov::Model>& model,
@@ -225,7 +164,7 @@ ov::CompiledModel load(ov::Core& core, const RunFlags& flags, const std::shared_
     if (is_raw) {
         properties["NPU_IMPORT_RAW_BLOB"] = true;
     }
-    const Progress progress(model ? "compiling" : "importing");
+    const auto progress = show_progress(model ? "compiling" : "importing");
     try {
         if (model) {
             return core.compile_model(model, "NPU", properties);
@@ -237,6 +176,7 @@ ov::CompiledModel load(ov::Core& core, const RunFlags& flags, const std::shared_
     }
 }
 
+/// Returns nothing if the file is a model. Throws `Error` if it is a blob that the flags do not suit.
 std::optional<BlobFacts> blob_in(const RunFlags& flags, const ConfigFile& config) {
     std::error_code ignored;
     if (!std::filesystem::is_regular_file(flags.file, ignored)) {
@@ -258,7 +198,7 @@ std::optional<BlobFacts> blob_in(const RunFlags& flags, const ConfigFile& config
         print_note("this file has no metadata, so it runs without its batch and layouts: " + std::string(kRawNote));
     }
     if (first.is_weightless && file.bundle_kind() == nullptr && flags.weights.empty() &&
-        !config.properties().contains("WEIGHTS_PATH")) {
+        config.find("WEIGHTS_PATH") == nullptr) {
         throw Error("The blob needs its weights.", "it is weightless.",
                     "name their .bin or .onnx file with --weights.");
     }
@@ -269,60 +209,42 @@ std::optional<BlobFacts> blob_in(const RunFlags& flags, const ConfigFile& config
 
 Status run(const RunFlags& flags) {
     const ConfigFile config = ConfigFile::read(flags.config);
-    const Findings findings;
+    RunReport report;
     const auto blob = blob_in(flags, config);
-    ov::Core cpu;
-    const auto model = blob ? nullptr : prepare_model(cpu, flags.file, flags);
+    const auto model = blob ? nullptr : prepare_model(flags.file, flags);
     const std::string profile = choose_machine(flags, config, blob);
     ov::Core core = make_core(flags.plugin, profile);
 
     const auto load_start = Clock::now();
     ov::CompiledModel compiled = load(core, flags, model, config, blob && blob->is_raw);
-    Json report{
-        {"file", flags.file.string()},
-        {"imported", blob.has_value()},
-        {"load_ms", milliseconds_since(load_start)},
-        {"virtual", !profile.empty()},
-        {"requirements", text_or_null(requirements_of(compiled))},
-        {"bundle_member",
-         blob && blob->is_bundle ? Json(compiled.get_property("OPENNPU_BUNDLE_MEMBER").as<std::string>()) : Json()},
-        {"inputs", Json::array()},
-        {"outputs", Json::array()}};
+    report.load_ms = milliseconds_since(load_start);
+    report.is_imported = blob.has_value();
+    report.is_virtual = !profile.empty();
+    report.requirements = requirements_of(compiled);
+    if (blob && blob->is_bundle) {
+        report.bundle_member = compiled.get_property("OPENNPU_BUNDLE_MEMBER").as<std::string>();
+    }
 
-    const auto saved_files = files_to_save(flags, config, profile, compiled.outputs());
+    report.saved_files = files_to_save(flags, config, profile, compiled.outputs());
     const std::vector<ov::Tensor> inputs = make_inputs(flags, compiled.inputs());
     const auto inference_start = Clock::now();
     ov::InferRequest request = infer_with(compiled, inputs);
-    report["inference_ms"] = milliseconds_since(inference_start);
-    report["device"] = core.get_property("NPU", ov::device::full_name);
+    report.inference_ms = milliseconds_since(inference_start);
+    report.device = core.get_property("NPU", ov::device::full_name);
     for (std::size_t index = 0; index < inputs.size(); ++index) {
-        report["inputs"].push_back(tensor_json(compiled.input(index), inputs[index]));
+        report.inputs.push_back(reported(compiled.input(index), inputs[index]));
     }
     ov::TensorVector outputs;
     for (const auto& port : compiled.outputs()) {
         outputs.push_back(request.get_output_tensor(outputs.size()));
-        report["outputs"].push_back(tensor_json(port, outputs.back()));
+        report.outputs.push_back(reported(port, outputs.back()));
     }
-    save_outputs(saved_files, outputs);
-    for (std::size_t index = 0; index < saved_files.size(); ++index) {
-        report["outputs"][index]["file"] = saved_files[index].string();
-    }
-    report["findings"] = findings.so_far();
-    bool passes = std::none_of(report["findings"].begin(), report["findings"].end(),
-                               [](const Json& finding) { return finding.value("fails", false); });
+    save_outputs(report.saved_files, outputs);
     if (flags.compare || !flags.reference.empty()) {
-        const auto reference = flags.reference.empty() ? model : prepare_model(cpu, flags.reference, flags);
-        const auto comparisons =
-            compare_with_reference(cpu, *reference, inputs, outputs, tolerance_for(flags, profile));
-        passes = note_comparisons(comparisons, report) && passes;
-        report["matches_cpu"] = passes;
+        const auto reference = flags.reference.empty() ? model : prepare_model(flags.reference, flags);
+        report.comparisons = compare_with_reference(*reference, inputs, outputs, tolerance_for(flags, profile));
     }
-    if (flags.json) {
-        print_json(report);
-    } else {
-        print_run(report);
-    }
-    return passes ? Yes : No;
+    return report.print(flags);
 }
 
 }  // namespace opennpu::cli

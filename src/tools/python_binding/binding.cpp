@@ -1,4 +1,5 @@
-// The one C function behind the Python package. It is private to that package.
+// The C functions behind the Python package. Only python/opennpu/_native.py calls them, so they are no stable
+// interface.
 #include <cstring>
 #include <span>
 
@@ -8,7 +9,7 @@
 #include "openvino/releases/family_library.hpp"
 #include "openvino/releases/installation.hpp"
 #include "tools/blobs/bundle_builder.hpp"
-#include "tools/blobs/check.hpp"
+#include "tools/blobs/candidate.hpp"
 #include "tools/blobs/inspect.hpp"
 #include "tools/machines/local_machine.hpp"
 #include "tools/machines/plugin_lists.hpp"
@@ -16,7 +17,7 @@
 namespace opennpu {
 namespace {
 
-/// Gives the size of the ciphertext, and where it is until the next call.
+/// Encrypts `plain`, and returns the size of the result. `ciphertext` points to it until the next call.
 using Cipher = std::size_t (*)(const char* plain, std::size_t size, const char** ciphertext);
 
 void write_bundle(std::span<const std::string> blobs, const std::string& output, bool assumes_same_model,
@@ -35,24 +36,26 @@ void write_bundle(std::span<const std::string> blobs, const std::string& output,
     builder.write(output);
 }
 
+/// An empty `profile` stands for this machine.
+Json check(const Candidate& candidate, const std::string& profile) {
+    const Assessment assessment =
+        candidate.on(profile.empty() ? capture_machine(profile_from_environment()) : load_profile(profile));
+    Json result = judgement_json(assessment.judgement);
+    result["member"] = text_or_null(assessment.member_name);
+    return result;
+}
+
 Json answer(const std::vector<std::string>& words, Cipher cipher) {
     const std::string& call = words.at(0);
-    const auto machine = [&] {
-        return words.at(2).empty() ? capture_machine(profile_from_environment()) : load_profile(words[2]);
-    };
     if (call == "inspect") {
         return inspect_blob(words.at(1), {words.at(2) == "verify", words.at(3) == "raw"});
     }
     if (call == "check_blob") {
         const Scrutiny scrutiny{words.at(3) == "verify", words.at(4) == "raw"};
-        const Candidate candidate = Candidate::from_file(words.at(1), scrutiny);
-        const Outcome outcome = candidate.on(machine());
-        Json result = judgement_json(outcome.judgement);
-        result["member"] = text_or_null(candidate.member_name(outcome));
-        return result;
+        return check(Candidate::from_file(words.at(1), scrutiny), words.at(2));
     }
     if (call == "check_requirements") {
-        return judgement_json(Candidate::from_requirements(words.at(1)).on(machine()).judgement);
+        return check(Candidate::from_requirements(words.at(1)), words.at(2));
     }
     if (call == "bundle") {
         write_bundle(std::span(words).subspan(3), words.at(1), words.at(2) == "assume", cipher);
@@ -89,7 +92,7 @@ Json reply(std::span<const char* const> words, Cipher cipher) {
 }  // namespace opennpu
 
 /// Takes a call's name, its arguments, and a cipher or null. Returns JSON with "result" or "error", or null if memory
-/// ran out.
+/// ran out. The caller passes the text to `opennpu_free`.
 extern "C" [[gnu::visibility("default")]] char* opennpu_call(const char* const* words, std::size_t count,
                                                              opennpu::Cipher cipher) noexcept {
     try {

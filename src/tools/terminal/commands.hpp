@@ -1,23 +1,26 @@
-// Each command's flags, as main.cpp fills them in. A command returns its exit status, or throws.
+// The commands of `opennpu`. Each is a struct of flags and a function, which returns the exit status or throws.
+//
+// To add a command:
+//   1. Declare its flags and its function here. A member `json` gives it --json.
+//   2. Define the function in NAME_command.cpp, in tools/blobs, tools/machines or tools/models. CMake finds the file.
+//   3. Describe the command and its flags to the parser, in command_line/main.cpp.
+//   4. If it needs OpenVINO, it belongs in tools/models. Give its flags `kCommand` and `fields`, list the function in
+//      models/dispatch.cpp, and keep what it prints in models/reports.cpp.
 #pragma once
 
 #include <filesystem>
 #include <optional>
+#include <tuple>
 
 #include "tools/blobs/blob.hpp"
-#include "tools/terminal/model_commands.hpp"
+#include "tools/blobs/portable_trial.hpp"
+#include "tools/machines/plugin_lists.hpp"
 
 namespace opennpu::cli {
 
-using Paths = std::vector<std::filesystem::path>;
+enum Status : int { Yes = 0, No = 1, CouldNot = 2 };
 
-/// Loads the environment's OpenVINO, and runs one of the commands that need it.
-int run_with_openvino(const char* command, const std::string& packed_flags);
-
-template <class Flags>
-int with_openvino(const Flags& flags) {
-    return run_with_openvino(Flags::kCommand, wire::pack(flags));
-}
+// The commands of tools/blobs and tools/machines are part of the program, and work without OpenVINO.
 
 struct InspectFlags {
     std::filesystem::path blob;
@@ -27,7 +30,7 @@ struct InspectFlags {
 Status inspect(const InspectFlags& flags);
 
 struct CheckFlags {
-    Paths blobs;
+    std::vector<std::filesystem::path> blobs;
     std::vector<std::string> requirements;
     std::vector<std::string> profiles;
     Scrutiny scrutiny;
@@ -36,9 +39,9 @@ struct CheckFlags {
 Status check(const CheckFlags& flags);
 
 struct BundleFlags {
-    Paths blobs;
+    std::vector<std::filesystem::path> blobs;
     std::filesystem::path output;
-    /// The one to take out, if any.
+    /// The member to take out of a bundle. If this is empty, the command makes a bundle.
     std::string member;
     bool assumes_same_model = false;
     bool json = false;
@@ -83,7 +86,115 @@ struct ExecFlags {
     bool require_npu = false;
     std::vector<std::string> command;
 };
-/// Without `require_npu` it returns only if the program could not be started, with a shell's status for that.
+/// Without `require_npu` this returns only if the program cannot be started, and then with the status a shell gives.
 int exec(const ExecFlags& flags);
+
+// The commands of tools/models are in a library for each family of OpenVINO. Its std::string may differ from the
+// program's, so the flags cross over as bytes (base/wire.hpp). A flag that is missing from `fields` does not arrive.
+
+/// Runs the command whose `kCommand` is `command`, and returns its exit status. It prints an error and does not throw.
+extern "C" [[gnu::visibility("default")]] int opennpu_run_command(const char* command, const char* flags,
+                                                                  std::size_t size) noexcept;
+
+struct RunFlags {
+    static constexpr const char* kCommand = "run";
+
+    std::filesystem::path file;
+    std::optional<std::string> profile;
+    PluginChoice plugin = PluginChoice::OpenNpu;
+    std::string shapes;
+    std::vector<std::string> inputs;
+    std::uint64_t seed = 0;
+    std::filesystem::path config;
+    std::filesystem::path weights;
+    std::filesystem::path save_folder;
+    bool compare = false;
+    std::filesystem::path reference;
+    /// A negative tolerance stands for the default, which depends on the machine.
+    double tolerance = -1;
+    bool json = false;
+
+    auto fields() {
+        return std::tie(file, profile, plugin, shapes, inputs, seed, config, weights, save_folder, compare, reference,
+                        tolerance, json);
+    }
+};
+Status run(const RunFlags& flags);
+
+/// A value for all inputs, a value for all outputs, and a list "name:value,..." that overrides both for single ports.
+struct PortValues {
+    std::string inputs;
+    std::string outputs;
+    std::string by_name;
+
+    auto fields() { return std::tie(inputs, outputs, by_name); }
+};
+
+struct CompileFlags {
+    static constexpr const char* kCommand = "compile";
+
+    std::filesystem::path model;
+    std::string device = "NPU";
+    std::filesystem::path output;
+    std::filesystem::path config;
+    PortValues tensor_types;
+    PortValues tensor_layouts;
+    PortValues model_layouts;
+    std::string shapes;
+    std::int64_t batch = 1;
+    bool profile_layers = false;
+    std::string log_level;
+    bool raw = false;
+    bool weightless = false;
+    bool bundle = false;
+    bool portable = false;
+    std::vector<std::string> platforms;
+    std::vector<std::string> profiles;
+    bool json = false;
+
+    auto fields() {
+        return std::tie(model, device, output, config, tensor_types, tensor_layouts, model_layouts, shapes, batch,
+                        profile_layers, log_level, raw, weightless, bundle, portable, platforms, profiles, json);
+    }
+};
+Status compile(const CompileFlags& flags);
+
+struct ReduceFlags {
+    static constexpr const char* kCommand = "reduce";
+
+    std::filesystem::path model;
+    std::filesystem::path output;
+    std::string platform;
+    std::string shapes;
+    std::filesystem::path config;
+    std::string profile;
+    bool json = false;
+
+    auto fields() { return std::tie(model, output, platform, shapes, config, profile, json); }
+};
+Status reduce(const ReduceFlags& flags);
+
+struct PropertiesFlags {
+    static constexpr const char* kCommand = "properties";
+
+    std::string key;
+    std::optional<std::string> profile;
+    std::filesystem::path config;
+    bool all = false;
+    bool json = false;
+
+    auto fields() { return std::tie(key, profile, config, all, json); }
+};
+Status properties(const PropertiesFlags& flags);
+
+struct PortableTrialFlags {
+    static constexpr const char* kCommand = kPortableTrialCommand;
+
+    std::filesystem::path bundle;
+    std::string profile_text;
+
+    auto fields() { return std::tie(bundle, profile_text); }
+};
+Status portable_trial(const PortableTrialFlags& flags);
 
 }  // namespace opennpu::cli

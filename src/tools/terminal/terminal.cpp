@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <condition_variable>
 #include <iostream>
+#include <mutex>
 
+#include "base/json.hpp"
 #include "base/text.hpp"
 #include "os/own_process.hpp"
 
@@ -16,10 +19,10 @@ std::string painted(const std::string& text, Tone tone) {
     if (!has_colour || tone == Tone::Plain) {
         return text;
     }
-    return fmt::format("\x1b[{}m{}\x1b[0m", std::array{0, 32, 31, 2, 1}.at(static_cast<std::size_t>(tone)), text);
+    return fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(tone), text);
 }
 
-/// In characters, not bytes.
+/// Counts the characters of UTF-8 text.
 std::size_t width_of(std::string_view text) {
     return std::count_if(text.begin(), text.end(), [](unsigned char byte) { return (byte & 0xc0U) != 0x80; });
 }
@@ -57,6 +60,14 @@ void print_line(std::string_view text) { std::cout << printable_lines(text) << '
 
 void print_json(const Json& value) { std::cout << json_text(value) << '\n'; }
 
+void print_report(const Json& report, bool as_json, void (*print_text)(const Json&)) {
+    if (as_json) {
+        print_json(report);
+    } else {
+        print_text(report);
+    }
+}
+
 void print_note(std::string_view text) { std::cerr << "opennpu: " + printable_lines(text) + "\n"; }
 
 std::string plain(const Json& value) {
@@ -75,28 +86,23 @@ Cell verdict_cell(const Json& verdict) {
     return {plain(verdict), verdict == "SUPPORTED" ? Tone::Good : otherwise};
 }
 
-Progress::Progress(std::string step)
-    : reporter_([this, step = std::move(step)] {
-          const bool in_place = is_terminal(StandardStream::Errors);
-          const auto start = std::chrono::steady_clock::now();
-          int seconds = 2;
-          std::unique_lock lock(mutex_);
-          // A log gets ever fewer lines; a terminal has one line that counts.
-          for (; !finished_.wait_until(lock, start + std::chrono::seconds(seconds), [&] { return is_finished_; });
-               seconds += in_place ? 1 : std::min(seconds, 60)) {
-              std::cerr << fmt::format("{}opennpu: {}... {} s{}", in_place ? "\r" : "", printable(step), seconds,
-                                       in_place ? "" : "\n");
-          }
-          std::cerr << (in_place && seconds > 2 ? "\n" : "");
-      }) {}
-
-Progress::~Progress() {
-    {
-        const std::scoped_lock lock(mutex_);
-        is_finished_ = true;
-    }
-    finished_.notify_all();
-    reporter_.join();
+std::jthread show_progress(std::string_view step) {
+    return std::jthread([step = printable(step)](const std::stop_token& stop) {
+        const bool in_place = is_terminal(StandardStream::Errors);
+        const auto start = std::chrono::steady_clock::now();
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any alarm;
+        int seconds = 2;
+        // A terminal shows one line that counts the seconds. A log gets a new line at growing intervals.
+        while (!alarm.wait_until(lock, stop, start + std::chrono::seconds(seconds),
+                                 [&] { return stop.stop_requested(); })) {
+            std::cerr << fmt::format("{}opennpu: {}... {} s{}", in_place ? "\r" : "", step, seconds,
+                                     in_place ? "" : "\n");
+            seconds += in_place ? 1 : std::min(seconds, 60);
+        }
+        std::cerr << (in_place && seconds > 2 ? "\n" : "");
+    });
 }
 
 }  // namespace opennpu::cli

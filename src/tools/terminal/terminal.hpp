@@ -1,15 +1,16 @@
-// All that the commands print goes through here, so that no text from a file can drive the terminal.
+// How the commands print. Every function spells out control characters, so that text from a file cannot drive the
+// terminal.
 #pragma once
 
-#include <condition_variable>
-#include <mutex>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
 #include <thread>
-
-#include "base/json.hpp"
+#include <vector>
 
 namespace opennpu::cli {
 
-enum class Tone { Plain, Good, Bad, Faint, Heading };
+/// Each value is the code that selects the tone in an ANSI escape sequence.
+enum class Tone { Plain = 0, Good = 32, Bad = 31, Faint = 2, Heading = 1 };
 
 struct Cell {
     // NOLINTBEGIN(google-explicit-constructor): rows are written as lists of texts.
@@ -23,34 +24,25 @@ struct Cell {
 
 using Row = std::vector<Cell>;
 
-/// Aligned columns. Colour appears only on a terminal, and never with NO_COLOR.
+/// Prints the rows in aligned columns. Colour appears only on a terminal, and never with NO_COLOR.
 void print_table(const std::vector<Row>& rows);
 Row heading(const std::vector<std::string>& titles);
 
 void print_line(std::string_view text = {});
-void print_json(const Json& value);
-/// To standard error.
+void print_json(const nlohmann::ordered_json& value);
+/// Prints the report as JSON for --json, and otherwise through `print_text`.
+void print_report(const nlohmann::ordered_json& report, bool as_json,
+                  void (*print_text)(const nlohmann::ordered_json&));
+/// Prints to standard error, behind the program's name.
 void print_note(std::string_view text);
 
-/// A JSON value as a person reads it: text without quotes, and "-" for null.
-std::string plain(const Json& value);
-/// Milliseconds, labelled as what they are. Empty for null.
-std::string estimate_text(const Json& milliseconds);
-Cell verdict_cell(const Json& verdict);
+/// Returns a JSON value as a person reads it: text has no quotes, and null is "-".
+std::string plain(const nlohmann::ordered_json& value);
+/// Returns a latency, labelled as the compiler's estimate. The text is empty for null.
+std::string estimate_text(const nlohmann::ordered_json& milliseconds);
+Cell verdict_cell(const nlohmann::ordered_json& verdict);
 
-/// While it lives, says on standard error that a long step is still going.
-class Progress {
-public:
-    explicit Progress(std::string step);
-    ~Progress();
-    Progress(const Progress&) = delete;
-    Progress& operator=(const Progress&) = delete;
-
-private:
-    std::mutex mutex_;
-    std::condition_variable finished_;
-    bool is_finished_ = false;
-    std::thread reporter_;
-};
+/// Starts a thread that says on standard error that a long step is still going. Destroy the thread to end that.
+[[nodiscard]] std::jthread show_progress(std::string_view step);
 
 }  // namespace opennpu::cli

@@ -1,0 +1,75 @@
+// What the commands of this folder print, as tables or as JSON. The commands are built for each family of OpenVINO,
+// and JSON is slow to compile, so they hand plain values to reports.cpp, which is built once.
+#pragma once
+
+#include "tools/accuracy/comparison.hpp"
+#include "tools/terminal/commands.hpp"
+
+namespace opennpu::cli {
+
+struct ReportedTensor {
+    std::string name;
+    std::string type;
+    std::vector<std::size_t> shape;
+};
+
+/// What `run` has seen. It also collects the findings of virtual NPUs: things that would go wrong on the real machine.
+class RunReport {
+public:
+    /// Construct it before any virtual NPU or thread is started, since it sets an environment variable.
+    RunReport();
+
+    /// Returns `No` if an output differs from the CPU's, or if a finding fails the run.
+    Status print(const RunFlags& flags) const;
+
+    bool is_imported = false;
+    bool is_virtual = false;
+    std::string device;
+    std::string requirements;
+    std::string bundle_member;
+    double load_ms = 0;
+    double inference_ms = 0;
+    std::vector<ReportedTensor> inputs;
+    std::vector<ReportedTensor> outputs;
+    /// Each of these two lists is empty, or has an item for each output.
+    std::vector<std::filesystem::path> saved_files;
+    std::vector<Comparison> comparisons;
+
+private:
+    std::filesystem::path findings_file_;
+    /// The file may already hold the findings of other runs.
+    std::uintmax_t findings_start_ = 0;
+};
+
+/// One blob of `compile`.
+struct CompileTarget {
+    /// The profile is empty for Intel's compiler, and the platform is empty for the device's own.
+    std::string profile;
+    std::string platform;
+    std::filesystem::path output;
+    std::string requirements;
+    std::optional<double> estimate_ms;
+};
+void report_compile(const CompileFlags& flags, const std::vector<CompileTarget>& targets);
+
+struct ReportedNode {
+    std::string name;
+    std::string type;
+    std::string shape;
+};
+void report_reduction(const ReduceFlags& flags, const std::string& reason, const std::vector<ReportedNode>& nodes,
+                      std::size_t compiles);
+void report_nothing_to_reduce(const ReduceFlags& flags);
+
+/// An entry of a config file that the machine refuses.
+struct ConfigProblem {
+    std::string key;
+    std::size_t line;
+    std::string message;
+};
+/// `report` is the value of OPENNPU_PROPERTY_REPORT, and `cache_folder` is the config file's CACHE_DIR. Returns `No` if
+/// there is a problem, or if the key in `flags` is unavailable. Throws `Error` if that key does not exist.
+Status report_properties(const PropertiesFlags& flags, const std::string& report,
+                         const std::optional<std::string>& cache_folder, const std::vector<ConfigProblem>& problems);
+
+}  // namespace opennpu::cli
