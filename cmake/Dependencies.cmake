@@ -21,3 +21,23 @@ opennpu_header_library(fmt fmt/format.h fmtlib/fmt 9.1.0 include)
 opennpu_header_library(json nlohmann/json.hpp nlohmann/json v3.11.2 include)
 opennpu_header_library(cli11 CLI/CLI.hpp CLIUtils/CLI11 v2.1.2 include)
 opennpu_header_library(xxhash xxhash.h Cyan4973/xxHash v0.8.1 .)
+opennpu_header_library(protozero protozero/pbf_reader.hpp mapbox/protozero v1.7.1 include)
+opennpu_header_library(rapidjson rapidjson/reader.h Tencent/rapidjson v1.1.0 include)
+opennpu_header_library(utfcpp utf8/checked.h nemtrif/utfcpp v3.2.3 source)
+
+# pugixml is linked statically, so that an installation needs no shared library of it. We call none of its functions
+# that take a std::string, so one build serves the families with either std::string.
+find_path(OPENNPU_pugixml_INCLUDE_DIR pugixml.hpp)
+find_library(OPENNPU_pugixml_ARCHIVE libpugixml.a)
+if(OPENNPU_pugixml_INCLUDE_DIR AND OPENNPU_pugixml_ARCHIVE)
+    add_library(xml_library STATIC IMPORTED)
+    set_target_properties(xml_library PROPERTIES IMPORTED_LOCATION "${OPENNPU_pugixml_ARCHIVE}")
+    target_include_directories(xml_library SYSTEM INTERFACE "${OPENNPU_pugixml_INCLUDE_DIR}")
+else()
+    FetchContent_Declare(pugixml URL "https://github.com/zeux/pugixml/archive/refs/tags/v1.13.tar.gz"
+                         SOURCE_SUBDIR sources-only DOWNLOAD_EXTRACT_TIMESTAMP OFF)
+    FetchContent_MakeAvailable(pugixml)
+    add_library(xml_library STATIC "${pugixml_SOURCE_DIR}/src/pugixml.cpp")
+    set_target_properties(xml_library PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+    target_include_directories(xml_library SYSTEM PUBLIC "${pugixml_SOURCE_DIR}/src")
+endif()

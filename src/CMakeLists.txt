@@ -1,6 +1,7 @@
 # The modules, from the bottom up. cmake/Modules.cmake explains the arguments, and docs/architecture.md the folders.
 
-opennpu_module(base STATIC FOLDERS base USES headers::fmt headers::json headers::xxhash)
+opennpu_module(base STATIC FOLDERS base
+               USES headers::fmt headers::json headers::rapidjson headers::utfcpp headers::xxhash xml_library)
 foreach(target base base-cxx03)
     if(TARGET ${target})
         target_compile_definitions(${target} PRIVATE FMT_HEADER_ONLY OPENNPU_VERSION="${PROJECT_VERSION}")
@@ -10,7 +11,7 @@ set_source_files_properties(base/checksum_avx2.cpp PROPERTIES COMPILE_OPTIONS "-
                                                               SKIP_UNITY_BUILD_INCLUSION ON)
 opennpu_module(os STATIC FOLDERS os os/posix USES base Threads::Threads ${CMAKE_DL_LIBS})
 opennpu_module(declarations STATIC FOLDERS level_zero/declarations)
-opennpu_module(formats STATIC FOLDERS formats USES os)
+opennpu_module(formats STATIC FOLDERS formats USES os headers::protozero)
 opennpu_module(compat STATIC COLD FOLDERS compat compat/limits USES declarations formats)
 if(OPENNPU_BUILD_FUZZERS)
     return()

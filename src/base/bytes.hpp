@@ -1,3 +1,4 @@
+// Views of bytes, and the reader and the writer on which our binary formats are built. Numbers are little-endian.
 #pragma once
 
 #include <algorithm>
@@ -56,19 +57,20 @@ public:
         return value;
     }
 
-    /// Text behind a length of type `Length`.
+    /// Reads text that is preceded by its length, a number of type `Length`.
     template <std::unsigned_integral Length = std::uint32_t>
     std::string text(std::string_view field) {
         return std::string(as_text(bytes(number<Length>(field), field)));
     }
 
-    /// A count of items, which is refused if it passes `limit`.
+    /// Reads a count of items, and refuses one above `limit`.
     template <std::unsigned_integral Count = std::uint32_t>
     std::size_t count(std::uint64_t limit, std::string_view field) {
         return within(number<Count>(field), limit, field);
     }
 
     std::size_t remaining() const { return rest_.size(); }
+    /// Throws the `Error` that calls the data damaged, for a fault that the caller has found.
     [[noreturn]] void refuse(const std::string& detail) const;
 
 private:
@@ -78,6 +80,7 @@ private:
     std::string_view subject_;
 };
 
+/// Builds what a `ByteReader` reads, in a string that it owns.
 class ByteWriter {
 public:
     void raw(std::string_view text) { data_ += text; }
@@ -87,7 +90,7 @@ public:
         data_.append(reinterpret_cast<const char*>(&value), sizeof(T));
     }
 
-    /// A count or a length as a `Count`. Throws `Error` past `limit`, so that nothing is written that cannot be read.
+    /// Writes a count or a length. Throws `Error` above `limit`, so that nothing is written that a reader would refuse.
     template <std::unsigned_integral Count = std::uint32_t>
     void count(std::size_t value, std::uint64_t limit = static_cast<Count>(-1)) {
         require_fit(value, limit);
@@ -102,6 +105,7 @@ public:
 
     const std::string& data() const { return data_; }
 
+    /// The check that `count` makes, for a size that is written some other way.
     static void require_fit(std::uint64_t value, std::uint64_t limit);
 
 private:

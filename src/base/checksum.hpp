@@ -6,10 +6,10 @@
 
 namespace opennpu {
 
-/// XXH3, 64 bits. It detects damage; it is no defence against forgery.
+/// The 64-bit XXH3 hash. It detects damage, but not forgery. Stored blobs hold it, so its values must never change.
 std::uint64_t checksum(Bytes bytes);
 
-/// The same value, for bytes that arrive in pieces.
+/// Computes `checksum` for bytes that arrive in pieces.
 class RunningChecksum {
 public:
     RunningChecksum();

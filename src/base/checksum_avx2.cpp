@@ -1,4 +1,5 @@
-// Compiled for AVX2. It uses no C++ template, since the linker might give other files this file's copy of it.
+// This file is compiled for AVX2. It must use no C++ template, because the linker could pick this file's copy of one
+// for code that has to run on any processor.
 #include "base/checksum_avx2.hpp"
 
 #define XXH_INLINE_ALL

@@ -40,7 +40,7 @@ Error::Error(ErrorKind kind, std::string summary, std::string detail, std::strin
 
 std::string Error::to_text() const {
     std::string text = what();
-    // Text of a user's or a compiler's that looks like our last line is kept from being the last.
+    // A message may quote text that looks like a "Kind:" line. A real one after it keeps `from_text` from using it.
     if (kind_ != ErrorKind::Refused || !key_.empty() || text.find(kKindLabel) != std::string::npos) {
         text.append(kKindLabel)
             .append(kKindNames.at(static_cast<std::size_t>(kind_)))
@@ -74,6 +74,7 @@ Error Error::from_exception(const std::exception& error) {
     if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
         return Error(ErrorKind::OutOfMemory, "The host is out of memory.");
     }
+    // OpenVINO adds a line with a source location each time that it rethrows. Those mean nothing to a user.
     std::vector<std::string_view> kept;
     for (const std::string_view line : split(error.what(), '\n')) {
         const bool is_location = line.starts_with("Exception from ") || line.starts_with("Check '");

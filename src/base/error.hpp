@@ -1,4 +1,4 @@
-// How OpenNPU refuses: an error that a person can act on, with a kind that code can.
+// The exception that OpenNPU throws. Its words are for people, and its kind is for code.
 #pragma once
 
 #include <stdexcept>
@@ -7,9 +7,9 @@
 
 namespace opennpu {
 
-/// What code may switch on. Add one when a caller must tell it from the rest, with its name in error.cpp.
+/// The failures that callers tell apart. Add one only when a caller needs it, and give it a name in error.cpp.
 enum class ErrorKind {
-    /// Nothing more is known than the words say.
+    /// Any failure that has no kind of its own.
     Refused,
     NoDevice,
     NoCompiler,
@@ -41,7 +41,7 @@ public:
 
     /// A copy that is about the property `key`.
     Error about(std::string_view key) const;
-    /// An error of the same kind and with the same hint, whose detail is this one's `reason`.
+    /// Wraps this error under a new summary. The kind and the hint stay, and `reason` becomes the detail.
     Error behind(std::string summary) const;
 
     /// The summary and the detail in one, to serve as the detail of another error.
@@ -62,7 +62,7 @@ private:
     std::string hint_;
 };
 
-/// What to show a person of any exception.
+/// The message of any exception, as it should be shown to a person.
 inline std::string message_of(const std::exception& error) { return Error::from_exception(error).what(); }
 
 /// The text of an `errno` value.

@@ -1,5 +1,5 @@
-// The one compiled copy of fmt. Each file that had its own took seconds longer to build, and a system's libfmt.so
-// could not be shipped with the plugin.
+// Holds the only compiled copy of fmt. Header-only fmt would add seconds to the build of every file, and a system's
+// libfmt.so cannot be shipped with the plugin.
 #include <fmt/format.h>
 
 namespace opennpu {

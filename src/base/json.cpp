@@ -1,126 +1,131 @@
 #include "base/json.hpp"
 
 #include <fmt/format.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
+#include <utf8/checked.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace opennpu {
 
-namespace {
-
-/// Blanks out, in place, what the parser would refuse, and notes the keys. Malformed text is left to the parser.
-class JsonScan {
+/// Builds the document from the events of RapidJSON's reader, which takes trailing commas where nlohmann's does not.
+class JsonDocument::JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonBuilder> {
 public:
-    explicit JsonScan(std::string_view written) : text(written) {
-        while (at_ < text.size()) {
-            step();
+    JsonBuilder(JsonDocument& document, std::string_view text, std::string_view subject)
+        : document_(document), text_(text), subject_(subject) {}
+
+    void parse() {
+        // The reader's recursion is safe, because `open` ends it at the limit of nesting.
+        constexpr unsigned kFlags = rapidjson::kParseCommentsFlag | rapidjson::kParseTrailingCommasFlag |
+                                    rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag;
+        if (const std::size_t zero = text_.find('\0'); zero != std::string_view::npos) {
+            refuse("it holds a zero byte.", zero);  // The reader would take it for the end of the text.
+        }
+        if (const auto result = rapidjson::Reader().Parse<kFlags>(stream_, *this); result.IsError()) {
+            // The excerpt is escaped so that an invisible cause, such as a no-break space, can be seen.
+            const std::string excerpt = json_text(shortened(text_.substr(result.Offset()), 24));
+            refuse(fmt::format("{} The text there is {}.", GetParseError_En(result.Code()), excerpt), result.Offset());
         }
     }
 
-    std::string text;
-    std::map<std::string, std::size_t> lines;
+    // NOLINTBEGIN(readability-identifier-naming): RapidJSON names these.
+    bool Null() { return add(nullptr); }
+    bool Bool(bool value) { return add(value); }
+    bool String(const char* text, unsigned size, bool /*copy*/) { return add(checked({text, size})); }
+    bool StartObject() { return open(Json::object()); }
+    bool StartArray() { return open(Json::array()); }
+    bool EndObject(unsigned size) { return EndArray(size); }
+
+    bool EndArray(unsigned /*size*/) {
+        open_.pop_back();
+        return true;
+    }
+
+    bool RawNumber(const char* text, unsigned size, bool /*copy*/) {
+        const std::string_view digits(text, size);
+        const bool is_whole = digits.find_last_not_of('0') == digits.find('.');
+        const Json number =
+            Json::parse(digits.substr(0, is_whole ? digits.find('.') : size), nullptr, /*allow_exceptions=*/false);
+        if (number.is_discarded()) {
+            refuse("a number is too large.", stream_.Tell());
+        }
+        return add(number);
+    }
+
+    bool Key(const char* text, unsigned size, bool /*copy*/) {
+        const std::string key = checked({text, size});
+        auto& members = open_.back()->get_ref<Json::object_t&>();
+        if (std::ranges::any_of(members, [&](const auto& member) { return equal_ignoring_case(member.first, key); })) {
+            refuse(fmt::format("{} is given twice.", quote(key)), stream_.Tell());
+        }
+        if (members.size() == kMostKeys) {
+            refuse(fmt::format("an object has more than the limit of {} keys.", kMostKeys), stream_.Tell());
+        }
+        document_.lines_.emplace(to_lower(key), line_at(stream_.Tell()));
+        next_ = &members[key];
+        return true;
+    }
+    // NOLINTEND(readability-identifier-naming)
 
 private:
-    std::string_view rest() const { return std::string_view(text).substr(at_); }
-
-    void pass(std::size_t size) {
-        const std::string_view passed = rest().substr(0, size);
-        if (passed.find('\0') != std::string_view::npos) {  // The parser would stop there.
-            refuse("it holds a zero byte.");
+    bool add(Json value) {
+        if (!open_.empty() && open_.back()->is_array()) {
+            next_ = &open_.back()->emplace_back();
         }
-        line_ += std::count(passed.begin(), passed.end(), '\n');
-        at_ += passed.size();
+        *next_ = std::move(value);
+        return true;
     }
 
-    void step() {
-        if (const std::size_t blank = leading_blank(rest()); blank > 0) {
-            std::fill_n(&text[at_], blank > 1 ? blank : 0, ' ');
-            pass(blank);
-        } else if (rest().starts_with("//")) {
-            pass(rest().find_first_of("\r\n"));
-        } else if (rest().starts_with("```")) {  // The fence of a Markdown block that was pasted whole.
-            std::fill_n(&text[at_], first_word(rest()).size(), ' ');
-        } else if (rest().starts_with("/*")) {
-            pass(std::min(rest().find("*/", 2), rest().size()) + 2);
-        } else {
-            token();
+    bool open(Json container) {
+        if (open_.size() == kDeepest) {
+            refuse(fmt::format("it nests deeper than the limit of {}.", kDeepest), stream_.Tell());
         }
+        add(std::move(container));
+        open_.push_back(next_);
+        return true;
     }
 
-    void token() {
-        const char first = text[at_];
-        std::size_t size = 1;
-        if (first == '"') {
-            for (; size < rest().size() && rest()[size] != '"'; ++size) {
-                size += rest()[size] == '\\' ? 1 : 0;
-            }
-            ++size;
-        } else if (first == '.' && previous_.size() == 1 && is_zero_fraction()) {  // As a spreadsheet writes 5.
-            std::fill_n(&text[at_], rest().find_first_not_of('0', 1), ' ');
-        } else if (first == ':' && previous_.starts_with('"') && !open_.empty()) {
-            add_key();
-        } else if (first == '{' || first == '[') {
-            if (open_.emplace_back(); open_.size() > JsonDocument::kDeepest) {
-                refuse(fmt::format("it nests deeper than the limit of {}.", JsonDocument::kDeepest));
-            }
-        } else if ((first == '}' || first == ']') && !open_.empty()) {
-            open_.pop_back();
-            if (previous_ == "," && follows_value_) {
-                text[previous_.data() - text.data()] = ' ';
-            }
+    std::string checked(std::string text) {
+        if (!utf8::is_valid(text.begin(), text.end())) {
+            refuse(fmt::format("{} is not UTF-8.", quote(text)), stream_.Tell());
         }
-        follows_value_ = previous_ != "{" && previous_ != "[";
-        previous_ = rest().substr(0, size);
-        pass(size);
+        return text;
     }
 
-    bool is_zero_fraction() const {
-        const std::size_t end = rest().find_first_not_of('0', 1);
-        return end > 1 && end != std::string_view::npos && std::isalnum(static_cast<unsigned char>(rest()[end])) == 0;
+    /// Counts on from the last call, so `offset` must not decrease.
+    std::size_t line_at(std::size_t offset) {
+        for (; counted_ < offset; ++counted_) {
+            line_ += text_[counted_] == '\n' ? 1 : 0;
+        }
+        return line_;
     }
 
-    void add_key() {
-        const Json parsed = Json::parse(previous_, nullptr, /*allow_exceptions=*/false);
-        const std::string key = parsed.is_string() ? parsed.get<std::string>() : std::string(previous_);
-        if (!open_.back().insert(to_lower(key)).second) {
-            refuse(fmt::format("{} is given twice.", quote(key)));
-        }
-        if (open_.back().size() > JsonDocument::kMostKeys) {
-            refuse(fmt::format("an object has more than the limit of {} keys.", JsonDocument::kMostKeys));
-        }
-        lines.emplace(to_lower(key), line_);
+    [[noreturn]] void refuse(const std::string& why, std::size_t offset) {
+        const std::size_t column = offset - (text_.substr(0, offset).rfind('\n') + 1) + 1;
+        throw Error(fmt::format("{} is not valid JSON.", subject_),
+                    fmt::format("line {}, column {}: {}", line_at(offset), column, why), "correct the file.");
     }
 
-    [[noreturn]] void refuse(const std::string& why) const { throw Error(fmt::format("line {}: {}", line_, why)); }
-
-    std::size_t at_ = 0;
+    JsonDocument& document_;
+    std::string_view text_;
+    std::string_view subject_;
+    std::size_t counted_ = 0;
     std::size_t line_ = 1;
-    std::string_view previous_;
-    bool follows_value_ = false;
-    /// The keys of each object or list that is open.
-    std::vector<std::set<std::string>> open_;
+    /// The reader decodes strings in place, so it works on a copy.
+    std::string copy_{text_};
+    rapidjson::InsituStringStream stream_{copy_.data()};
+    /// The objects and lists that have begun and not ended, outermost first.
+    std::vector<Json*> open_;
+    /// Where the next value goes, unless it is an item of a list.
+    Json* next_ = &document_.root_;
 };
 
-}  // namespace
-
 JsonDocument::JsonDocument(std::string_view text, const std::string& subject) {
-    const auto refusal = [&](const std::string& why) {
-        return Error(subject + " is not valid JSON.", why, "correct the file.");
-    };
-    try {
-        JsonScan scan(text);
-        root_ = Json::parse(scan.text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
-        lines_ = std::move(scan.lines);
-    } catch (const Error& error) {
-        throw refusal(error.summary());
-    } catch (const Json::exception& error) {
-        const std::string_view message = error.what();
-        throw refusal(printable(message.substr(message.find("] ") + 2, 400)) + ".");
-    }
+    JsonBuilder(*this, text, subject).parse();
 }
 
 std::size_t JsonDocument::line_of(std::string_view key) const {

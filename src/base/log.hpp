@@ -7,15 +7,16 @@ namespace opennpu {
 /// In the order, and with the values, of `ov::log::Level`.
 enum class LogLevel { None = -1, Error, Warning, Info, Debug, Trace };
 
-/// Writes to standard error. A value, so that two cores in one process keep their own levels.
+/// Writes whole lines to standard error, from any thread. It is a value and not a global, so that two `ov::Core`
+/// objects in one process keep their own levels.
 class Log {
 public:
     explicit Log(LogLevel level) : level_(level) {}
 
-    /// For a message that is costly to make.
+    /// Lets a caller skip building a costly debug message.
     bool shows_debug() const { return level_ >= LogLevel::Debug; }
 
-    /// The result differs from what was asked for. Shown unless logging is off.
+    /// Warns that a result differs from what was asked for. Unlike `warning`, it is shown unless logging is off.
     void notice(std::string_view message) const { write(LogLevel::Error, "warning", message); }
     void warning(std::string_view message) const { write(LogLevel::Warning, "warning", message); }
     void info(std::string_view message) const { write(LogLevel::Info, "info", message); }

@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
 #include <fmt/format.h>
+#include <utf8/checked.h>
 
 #include <algorithm>
 #include <array>
@@ -10,21 +11,22 @@
 namespace opennpu {
 namespace {
 
-// No-break spaces of three widths, a space of no width, and the byte-order mark.
-constexpr std::array<std::string_view, 5> kUnseen{"\u00a0", "\u2007", "\u202f", "\u200b", "\ufeff"};
+/// ASCII's white space, then three no-break spaces, the zero-width space and the byte-order mark.
+constexpr std::array<std::string_view, 11> kBlanks{" ",      "\t",     "\n",     "\v",     "\f",    "\r",
+                                                   "\u00a0", "\u2007", "\u202f", "\u200b", "\ufeff"};
 
-bool is_plain_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
-
-std::size_t trailing_blank(std::string_view text) {
-    for (const std::string_view unseen : kUnseen) {
-        if (text.ends_with(unseen)) {
-            return unseen.size();
-        }
-    }
-    return !text.empty() && is_plain_blank(text.back()) ? 1 : 0;
+/// The size in bytes of the white space character that starts `text`, or 0.
+std::size_t leading_blank(std::string_view text) {
+    const auto* found = std::ranges::find_if(kBlanks, [&](auto blank) { return text.starts_with(blank); });
+    return found != kBlanks.end() ? found->size() : 0;
 }
 
-// Locale-independent, since the host program owns the locale.
+std::size_t trailing_blank(std::string_view text) {
+    const auto* found = std::ranges::find_if(kBlanks, [&](auto blank) { return text.ends_with(blank); });
+    return found != kBlanks.end() ? found->size() : 0;
+}
+
+// std::toupper and std::tolower follow the locale, which the host program may have set to anything.
 char upper(char letter) { return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter; }
 char lower(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter; }
 
@@ -42,36 +44,15 @@ std::size_t edit_distance(std::string_view left, std::string_view right) {
     return row.back();
 }
 
-/// The length of the printable UTF-8 character that starts `text`, or 0 if there is none.
+/// The size in bytes of the character that starts `text`, or 0 if that is a control character or not UTF-8.
 std::size_t printable_length(std::string_view text) {
-    const auto byte = [&](std::size_t index) { return static_cast<unsigned char>(text[index]); };
-    if (byte(0) < 0x80) {
-        return byte(0) >= 0x20 && byte(0) != 0x7f ? 1 : 0;
-    }
-    const std::size_t length = 2U + (byte(0) >= 0xe0 ? 1U : 0U) + (byte(0) >= 0xf0 ? 1U : 0U);
-    if (byte(0) < 0xc2 || byte(0) > 0xf4 || text.size() < length) {
-        return 0;
-    }
-    for (std::size_t index = 1; index < length; ++index) {
-        if ((byte(index) & 0xc0U) != 0x80) {
-            return 0;
-        }
-    }
-    const bool control_or_overlong = (byte(0) == 0xc2 || byte(0) == 0xe0) && byte(1) < 0xa0;
-    const bool not_a_character = (byte(0) == 0xed && byte(1) >= 0xa0) || (byte(0) == 0xf0 && byte(1) < 0x90) ||
-                                 (byte(0) == 0xf4 && byte(1) >= 0x90);
-    return control_or_overlong || not_a_character ? 0 : length;
+    const std::string_view start = text.substr(0, 4);
+    const auto* end = start.begin();
+    const std::uint32_t code = utf8::find_invalid(end, start.end()) != end ? utf8::next(end, start.end()) : 0;
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) ? 0 : end - start.begin();
 }
 
 }  // namespace
-
-std::size_t leading_blank(std::string_view text) {
-    if (text.empty() || static_cast<unsigned char>(text[0]) < 0x80) {
-        return !text.empty() && is_plain_blank(text[0]) ? 1 : 0;
-    }
-    const auto* found = std::find_if(kUnseen.begin(), kUnseen.end(), [&](auto each) { return text.starts_with(each); });
-    return found != kUnseen.end() ? found->size() : 0;
-}
 
 std::string_view trim(std::string_view text) {
     while (const std::size_t size = leading_blank(text)) {
@@ -111,8 +92,7 @@ std::string to_lower(std::string_view text) {
 }
 
 bool equal_ignoring_case(std::string_view left, std::string_view right) {
-    return std::equal(left.begin(), left.end(), right.begin(), right.end(),
-                      [](char one, char other) { return upper(one) == upper(other); });
+    return std::ranges::equal(left, right, {}, upper, upper);
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -177,7 +157,8 @@ std::optional<std::string> nearest(std::string_view typed, const std::vector<std
     for (const std::string& candidate : candidates) {
         std::size_t distance = edit_distance(typed, candidate);
         if (typed.size() >= kShortestFragment && to_upper(candidate).ends_with("_" + to_upper(typed))) {
-            distance = candidate.size() - typed.size() <= kShortestFragment ? 1 : 2;  // Only a prefix was left out.
+            distance =
+                candidate.size() - typed.size() <= kShortestFragment ? 1 : 2;  // A prefix, such as NPU_, was left out.
         }
         if (distance < best_distance) {
             best = candidate;

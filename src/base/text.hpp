@@ -1,3 +1,5 @@
+// Helpers for UTF-8 text. None depends on the locale, and only ASCII letters have a case. A returned
+// `std::string_view` points into the argument.
 #pragma once
 
 #include <charconv>
@@ -10,22 +12,21 @@
 
 namespace opennpu {
 
-/// The bytes of the white space that starts `text`, or 0. It includes what editors and web pages add unseen, such as a
-/// no-break space or a byte-order mark.
-std::size_t leading_blank(std::string_view text);
+/// Removes white space from both ends. Here and below, that includes the invisible characters that editors and web
+/// pages add, such as a no-break space or a byte-order mark.
 std::string_view trim(std::string_view text);
-/// Up to the first white space.
+/// The text up to the first white space.
 std::string_view first_word(std::string_view text);
-/// At most `size` bytes, without cutting a character.
+/// The start of the text: at most `size` bytes, and never a part of a character.
 std::string_view shortened(std::string_view text, std::size_t size);
 std::string to_upper(std::string_view text);
 std::string to_lower(std::string_view text);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
 
-/// The pieces between separators, empty ones included. They point into `text`.
+/// The pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-/// The runs of characters between white space. They point into `text`.
+/// The runs of characters between white space.
 std::vector<std::string_view> words(std::string_view text);
 
 /// Whether `word` is in a list with single spaces between its words.
@@ -42,19 +43,19 @@ std::string join(const Range& parts, std::string_view separator) {
     return text;
 }
 
-/// Spells out control characters, so that foreign text cannot drive a terminal.
+/// Writes control characters and invalid UTF-8 as `\x1b`, so that text from a file cannot send commands to a terminal.
 std::string printable(std::string_view text);
 
-/// The same, but line breaks stay.
+/// Like `printable`, but keeps line breaks.
 std::string printable_lines(std::string_view text);
 
-/// Foreign text as it appears in a message: printable, in quotes, and cut if it is very long.
+/// Text from a user or a file as a message shows it: printable, in quotes, and cut if it is very long.
 std::string quote(std::string_view text);
 
 /// The candidate that `typed` most likely meant, if one is close.
 std::optional<std::string> nearest(std::string_view typed, const std::vector<std::string>& candidates);
 
-/// "3.2 MiB".
+/// A size for a person to read, such as "3.2 MiB".
 std::string human_size(std::uint64_t bytes);
 
 /// The whole of `text` as a number. Trailing characters and overflow give nothing.

@@ -8,6 +8,7 @@
 
 namespace opennpu {
 
+/// The version of a driver, a compiler, a format or OpenVINO. All zeros stands for "unknown", and converts to false.
 struct Version {
     std::uint16_t major = 0;
     std::uint16_t minor = 0;
@@ -21,11 +22,12 @@ struct Version {
 
     /// Reads exactly `parts` numbers joined by dots.
     static std::optional<Version> parse(std::string_view text, std::size_t parts);
-    /// From a build number of OpenVINO's, such as "2026.5.1-23908-...". Zero if it is none.
+    /// Reads the start of an OpenVINO build number, such as "2026.5.1-23908-...". Other text gives zeros.
     static Version of_build(std::string_view build) {
         return parse(build.substr(0, build.find('-')), 3).value_or(Version());
     }
 
+    /// `short_text` leaves out the patch number.
     std::string short_text() const;
     std::string text() const;
 
@@ -33,7 +35,7 @@ struct Version {
     auto operator<=>(const Version&) const = default;  // NOLINT: Clang 14 finds fault with what it generates.
 };
 
-/// This build of OpenNPU.
+/// The version of this build of OpenNPU.
 const char* opennpu_version();
 
 }  // namespace opennpu

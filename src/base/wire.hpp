@@ -1,4 +1,5 @@
-// Values as bytes, between two binaries of one build. Nothing in this form is ever stored.
+// Turns values into bytes and back, for messages between two binaries of the same build. The encoding has no version,
+// so it must never be stored.
 #pragma once
 
 #include <filesystem>
@@ -15,6 +16,7 @@ concept HasFields = requires(T value) {
     value.fields();
 };
 
+/// A type that encodes itself, with `write(ByteWriter&)` and a static `read(ByteReader&)`.
 template <class T>
 concept HasOwnFormat = requires(ByteReader reader) {
     T::read(reader);

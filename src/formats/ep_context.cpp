@@ -3,73 +3,64 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <protozero/pbf_reader.hpp>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "formats/foreign_bundle.hpp"
 
-// The protobuf library would read the whole model into memory, and refuse one past 2 GiB, for the five fields we need.
 namespace opennpu {
 namespace {
+
+using protozero::pbf_reader;
+using protozero::pbf_wire_type;
 
 constexpr std::size_t kMostFields = std::size_t{1} << 22U;
 constexpr std::size_t kLongestFileName = 4096;
 
-/// The numbers of ONNX's fields.
-enum Field : std::uint64_t { Graph = 7, Node = 1, OperationType = 4, Attribute = 5, Name = 1, Integer = 3, Text = 4 };
+/// Field numbers from ONNX's onnx.proto, in ModelProto, GraphProto, NodeProto and AttributeProto.
+enum OnnxField : std::uint32_t {
+    Graph = 7,
+    Node = 1,
+    OperationType = 4,
+    Attribute = 5,
+    Name = 1,
+    Integer = 3,
+    Text = 4
+};
 
 [[noreturn]] void refuse_model(const std::string& why) {
     throw Error("The ONNX model cannot be read.", why, "copy the file again, or have ONNX Runtime write it again.");
 }
 
-class Fields {
+/// Looks up fields, and limits how many it passes in one model, so that a large file of tiny fields is refused quickly.
+class FieldFinder {
 public:
-    /// Calls `visit(field, number, bytes)`. A field has one of the two.
-    template <class Visit>
-    void for_each(const Source& message, Visit visit) {
-        for (std::uint64_t offset = 0; offset < message.size();) {
+    /// Moves `message` to the next occurrence of the field. False if there is none.
+    bool next(pbf_reader& message, OnnxField field, pbf_wire_type type = pbf_wire_type::length_delimited) {
+        for (; message.next(); message.skip()) {
             if (++seen_ > kMostFields) {
                 refuse_model(fmt::format("it has more than the limit of {} fields.", kMostFields));
             }
-            const std::uint64_t tag = varint(message, offset);
-            const std::uint64_t kind = tag % 8;
-            if (kind > 2 && kind != 5) {
-                refuse_model("it is not protobuf.");
+            if (message.tag() == field && message.wire_type() == type) {
+                return true;
             }
-            const std::uint64_t number = kind == 0 || kind == 2 ? varint(message, offset) : 0;
-            const std::uint64_t size = std::array<std::uint64_t, 6>{0, 8, number, 0, 0, 4}.at(kind);
-            if (size > message.size() - offset) {
-                refuse_model("it was cut short.");
-            }
-            visit(tag / 8, number, message.slice(offset, size));
-            offset += size;
         }
+        return false;
+    }
+
+    /// The bytes of the field, which are empty if `message` lacks it.
+    std::string_view text(pbf_reader message, OnnxField field) {
+        const protozero::data_view view = next(message, field) ? message.get_view() : "";
+        return {view.data(), view.size()};
     }
 
 private:
-    static std::uint64_t varint(const Source& message, std::uint64_t& offset) {
-        const std::string bytes = message.read(offset, std::min<std::uint64_t>(10, message.size() - offset));
-        std::uint64_t value = 0;
-        for (std::size_t index = 0; index < bytes.size(); ++index) {
-            const auto byte = static_cast<std::uint8_t>(bytes[index]);
-            value |= std::uint64_t{byte & 0x7fU} << (7 * index);
-            if (byte < 0x80) {
-                offset += index + 1;
-                return value;
-            }
-        }
-        refuse_model("it was cut short.");
-    }
-
     std::size_t seen_ = 0;
 };
 
-bool holds(const Source& field, std::string_view text) {
-    return field.size() == text.size() && field.starts_with(text);
-}
-
-std::string file_name_in(const Source& field) {
-    std::string name = field.read(0, std::min<std::uint64_t>(field.size(), kLongestFileName));
+std::string file_name_in(std::string_view field) {
+    std::string name(field.substr(0, kLongestFileName));
     const std::filesystem::path path = std::filesystem::path(name).lexically_normal();
     if (field.size() > kLongestFileName || name.find('\0') != std::string::npos || path.is_absolute() ||
         *path.begin() == "..") {
@@ -78,62 +69,54 @@ std::string file_name_in(const Source& field) {
     return name;
 }
 
-std::optional<EpContext> context_of(Fields& fields, const Source& node) {
-    bool is_context = false;
-    fields.for_each(node, [&](std::uint64_t field, std::uint64_t /*number*/, const Source& bytes) {
-        is_context = is_context || (field == OperationType && holds(bytes, "EPContext"));
-    });
-    std::optional<Source> context;
-    bool is_embedded = true;
-    bool is_openvinos = false;
-    const auto take = [&](const Source& attribute) {
-        Source name = attribute.slice(0, 0);
-        Source text = name;
-        std::uint64_t integer = 0;
-        fields.for_each(attribute, [&](std::uint64_t field, std::uint64_t number, const Source& bytes) {
-            name = field == Name ? bytes : name;
-            text = field == Text ? bytes : text;
-            integer = field == Integer ? number : integer;
-        });
-        context = holds(name, "ep_cache_context") ? text : context;
-        is_embedded = holds(name, "embed_mode") ? integer != 0 : is_embedded;
-        is_openvinos = holds(name, "source") ? text.starts_with("OpenVINO") : is_openvinos;
-    };
-    if (is_context) {
-        fields.for_each(node, [&](std::uint64_t field, std::uint64_t /*number*/, const Source& bytes) {
-            if (field == Attribute) {
-                take(bytes);
-            }
-        });
-    }
-    if (!is_openvinos || !context || context->size() == 0) {  // Nodes that share one context leave it to the first.
+std::optional<EpContext> context_of(FieldFinder& fields, pbf_reader node) {
+    if (fields.text(node, OperationType) != "EPContext") {
         return std::nullopt;
     }
-    return is_embedded ? EpContext(*context) : EpContext(file_name_in(*context));
+    std::string_view context;
+    std::string_view provider;
+    bool is_embedded = true;
+    while (fields.next(node, Attribute)) {
+        pbf_reader attribute = node.get_message();
+        const std::string_view name = fields.text(attribute, Name);
+        if (name == "ep_cache_context") {
+            context = fields.text(attribute, Text);
+        } else if (name == "source") {
+            provider = fields.text(attribute, Text);
+        } else if (name == "embed_mode") {
+            is_embedded = fields.next(attribute, Integer, pbf_wire_type::varint) && attribute.get_uint64() != 0;
+        }
+    }
+    // Of several nodes that share one context, only the first holds it.
+    if (!provider.starts_with("OpenVINO") || context.empty()) {
+        return std::nullopt;
+    }
+    return is_embedded ? EpContext(Source(as_bytes(context))) : EpContext(file_name_in(context));
 }
 
 }  // namespace
 
-std::vector<EpContext> read_ep_contexts(const Source& file) {
+std::vector<EpContext> read_ep_contexts(Bytes file) try {
     std::vector<EpContext> contexts;
-    if (!file.starts_with("\x08")) {  // A model starts with its IR version.
+    if (!as_text(file).starts_with(kOnnxStart)) {
         return contexts;
     }
-    Fields fields;
-    const auto take_node = [&](std::uint64_t field, std::uint64_t /*number*/, const Source& node) {
-        if (auto context = field == Node ? context_of(fields, node) : std::nullopt) {
-            contexts.push_back(std::move(*context));
+    FieldFinder fields;
+    for (pbf_reader model(as_text(file).data(), file.size()); fields.next(model, Graph);) {
+        for (pbf_reader graph = model.get_message(); fields.next(graph, Node);) {
+            if (auto context = context_of(fields, graph.get_message())) {
+                contexts.push_back(std::move(*context));
+            }
+            if (contexts.size() > kMostMembers) {
+                refuse_model(fmt::format("it has more than the limit of {} contexts.", kMostMembers));
+            }
         }
-        if (contexts.size() > kMostMembers) {
-            refuse_model(fmt::format("it has more than the limit of {} contexts.", kMostMembers));
-        }
-    };
-    fields.for_each(file, [&](std::uint64_t field, std::uint64_t /*number*/, const Source& graph) {
-        if (field == Graph) {
-            fields.for_each(graph, take_node);
-        }
-    });
+    }
     return contexts;
+} catch (const protozero::end_of_buffer_exception&) {
+    refuse_model("it was cut short.");
+} catch (const protozero::exception&) {
+    refuse_model("it is not protobuf.");
 }
 
 }  // namespace opennpu

@@ -1,6 +1,7 @@
 #include "os/files.hpp"
 
 #include <fmt/format.h>
+#include <utf8/checked.h>
 
 #include <algorithm>
 #include <array>
@@ -8,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "os/mapped_memory.hpp"
 
 namespace opennpu {
 namespace fs = std::filesystem;
@@ -31,33 +33,17 @@ std::ifstream open_stream(const fs::path& path, std::string_view kind) {
     return file;
 }
 
-void append_utf8(std::string& text, char32_t code) {
-    if (code < 0x80) {
-        text += static_cast<char>(code);
-        return;
+/// `raw` starts with a byte-order mark, which is converted too. Throws `utf8::exception` if the text is damaged.
+std::string utf16_to_utf8(std::string_view raw) {
+    if (raw.size() % 2 != 0) {
+        throw utf8::not_enough_room();
     }
-    const unsigned trailing = 1U + (code >= 0x800 ? 1U : 0U) + (code >= 0x10000 ? 1U : 0U);
-    text += static_cast<char>((0xff80U >> trailing) | (code >> (6 * trailing)));
-    for (unsigned left = trailing; left-- > 0;) {
-        text += static_cast<char>(0x80U | ((code >> (6 * left)) & 0x3fU));
+    std::vector<std::uint16_t> units = array_of<std::uint16_t>(as_bytes(raw));
+    if (units[0] != 0xfeff) {
+        std::ranges::transform(units, units.begin(), [](std::uint16_t unit) { return std::rotl(unit, 8); });
     }
-}
-
-std::string utf16_to_utf8(std::string_view raw, bool big_endian) {
-    const auto unit = [&](std::size_t at) -> char32_t {
-        const unsigned first = static_cast<unsigned char>(raw[at]);
-        const unsigned second = static_cast<unsigned char>(raw[at + 1]);
-        return big_endian ? first << 8U | second : second << 8U | first;
-    };
     std::string text;
-    for (std::size_t at = 0; at + 1 < raw.size(); at += 2) {
-        char32_t code = unit(at);
-        if (code >= 0xd800 && code < 0xdc00 && at + 3 < raw.size()) {
-            at += 2;
-            code = 0x10000 + ((code - 0xd800) << 10U) + (unit(at) & 0x3ffU);
-        }
-        append_utf8(text, code);
-    }
+    utf8::utf16to8(units.begin(), units.end(), std::back_inserter(text));
     return text;
 }
 
@@ -69,6 +55,15 @@ std::ifstream open_file(const fs::path& path, std::string_view kind) {
         throw unreadable(path, kind, "it is a pipe, a socket or a device.", "save it to a file first.");
     }
     return open_stream(path, kind);
+}
+
+SharedBytes map_file(const fs::path& path, std::string_view kind) {
+    const std::streamoff size = open_file(path, kind).seekg(0, std::ios::end).tellg();
+    const MappedPages pages = map_to_read(path, 0, size);
+    if (!pages && size != 0) {
+        throw unreadable(path, kind, "it cannot be mapped into memory.", "copy it to a local disk.");
+    }
+    return {{pages.get(), static_cast<std::size_t>(size)}, pages};
 }
 
 std::string read_text_file(const fs::path& path, std::string_view kind, std::size_t limit) {
@@ -85,14 +80,19 @@ std::string read_text_file(const fs::path& path, std::string_view kind, std::siz
     if (file.bad()) {
         throw unreadable(path, kind, system_message(errno) + ".", "check the disk that holds it.");
     }
-    // Our files start with an ASCII character, so a zero in the first two bytes means UTF-16 without a mark.
-    const bool big_endian = raw.starts_with("\xfe\xff") || (raw.size() > 1 && raw[0] == '\0');
-    if (big_endian || raw.starts_with("\xff\xfe") || (raw.size() > 1 && raw[1] == '\0')) {
-        raw = utf16_to_utf8(raw, big_endian);
+    try {
+        if (raw.starts_with("\xff\xfe") || raw.starts_with("\xfe\xff")) {
+            raw = utf16_to_utf8(raw);
+        }
+    } catch (const utf8::exception&) {
+        throw unreadable(path, kind, "it starts as UTF-16, but the rest is not.", "save it as UTF-8.");
     }
-    constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-    while (raw.starts_with(kByteOrderMark)) {
-        raw.erase(0, kByteOrderMark.size());
+    while (utf8::starts_with_bom(raw.begin(), raw.end())) {
+        raw.erase(0, sizeof(utf8::bom));
+    }
+    if (raw.find('\0') < 2) {
+        throw unreadable(path, kind, "it starts with a zero byte, as UTF-32 and UTF-16 without a byte-order mark do.",
+                         "save it as UTF-8.");
     }
     return raw;
 }
@@ -106,7 +106,7 @@ std::vector<fs::path> entries_of(const fs::path& folder, std::string_view prefix
             found.push_back(entry->path());
         }
     }
-    std::sort(found.begin(), found.end());
+    std::ranges::sort(found);
     return found;
 }
 

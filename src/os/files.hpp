@@ -1,3 +1,5 @@
+// Reading files and folders. A function that takes `kind`, such as "The model", throws an `Error` that names the file
+// by it.
 #pragma once
 
 #include <filesystem>
@@ -6,16 +8,21 @@
 #include <string_view>
 #include <vector>
 
+#include "base/bytes.hpp"
+
 namespace opennpu {
 
-/// Opens a regular file. `kind` names it in the error, such as "The model".
+/// Opens a regular file. A pipe or a device is refused, because opening it could block.
 std::ifstream open_file(const std::filesystem::path& path, std::string_view kind);
 
-/// Reads a text file as UTF-8 without a byte-order mark, whether it was saved as UTF-8 or as UTF-16.
-/// Pipes are read too. Refuses more than `limit` bytes.
+/// Maps a regular file, so that only the pages that are touched are read. Nobody may shorten the file meanwhile.
+SharedBytes map_file(const std::filesystem::path& path, std::string_view kind);
+
+/// Reads a file or a pipe of at most `limit` bytes, and returns UTF-8 without a byte-order mark. The file is UTF-8, or
+/// UTF-16 with a byte-order mark, as Windows' tools write it.
 std::string read_text_file(const std::filesystem::path& path, std::string_view kind, std::size_t limit);
 
-/// What a folder holds under names that start with `prefix`, in order of name. Nothing if it cannot be read.
+/// The entries of a folder whose names start with `prefix`, sorted. Empty if the folder cannot be read.
 std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder, std::string_view prefix);
 
 }  // namespace opennpu

@@ -3,7 +3,7 @@
 #include "target.hpp"
 
 void opennpu::fuzz::examine(std::string& input) {
-    for (const EpContext& context : read_ep_contexts(Source(as_bytes(input)))) {
+    for (const EpContext& context : read_ep_contexts(as_bytes(input))) {
         const auto* name = std::get_if<std::string>(&context);
         require(name != nullptr ? !name->starts_with('/') && !name->starts_with("../")
                                 : std::get<Source>(context).size() < input.size());

@@ -6,12 +6,14 @@
 #include <sstream>
 
 #include "base/checksum.hpp"
+#include "base/xml.hpp"
 #include "formats/model_parts.hpp"
 #include "openvino/model/constant_nodes.hpp"
 
 namespace opennpu {
 namespace {
 
+/// The runtime attribute from which a compiler reads the address ("mp") and the size ("ms") of a constant.
 class WeightsPointer final : public ov::RuntimeAttribute {
 public:
     OPENVINO_RTTI("WeightsPointerAttribute", "0", ov::RuntimeAttribute);
@@ -32,6 +34,7 @@ private:
     std::int64_t size_;
 };
 
+/// Discards the weights. Its position is always 0, so every constant gets the offset 0.
 class Nowhere final : public std::streambuf {
     std::streamsize xsputn(const char* /*text*/, std::streamsize count) override { return count; }
     int_type overflow(int_type letter) override { return letter; }
@@ -40,22 +43,13 @@ class Nowhere final : public std::streambuf {
     }
 };
 
-/// `xml`, with 0 for the number that follows each `lead`.
-std::string with_zero_after(std::string_view xml, std::string_view lead) {
-    std::string changed;
-    for (std::size_t at = xml.find(lead); at != std::string_view::npos; at = xml.find(lead)) {
-        changed.append(xml.substr(0, at + lead.size())) += '0';
-        xml.remove_prefix(xml.find('"', at + lead.size()));
-    }
-    return changed.append(xml);
-}
+std::string as_zero(const std::string& /*number*/) { return "0"; }
 
 }  // namespace
 
 bool AddressedModel::is_possible(const ov::Model& model) {
-    const auto constants = constants_in(model);
-    return std::none_of(constants.begin(), constants.end(),
-                        [](const auto& each) { return each->get_element_type() == ov::element::string; });
+    return std::ranges::none_of(constants_in(model),
+                                [](const auto& each) { return each->get_element_type() == ov::element::string; });
 }
 
 AddressedModel AddressedModel::of(const std::shared_ptr<ov::Model>& model, Version compiler) {
@@ -66,13 +60,13 @@ AddressedModel AddressedModel::of(const std::shared_ptr<ov::Model>& model, Versi
     std::ostream weights(&nowhere);
     std::ostringstream text;
     ov::pass::Serialize(text, weights).run_on_model(model);
-    // Compilers have only ever been given constants with no offset and no size.
-    const std::string xml = with_zero_after(text.str(), R"( offset="0" size=")");
+    // Intel's plugin gives such constants the size 0 too, so compilers are known to accept only that form.
+    const std::string xml = with_xml_attributes(std::move(text).str(), "//data[@offset='0']/@size", as_zero);
 
     constexpr std::uint64_t kXmlOffset = ModelParts::kAddressedHeadSize + 2 * sizeof(std::uint16_t);
     const auto kept = std::make_shared<std::pair<ByteWriter, std::shared_ptr<ov::Model>>>(ByteWriter(), model);
     ByteWriter& writer = kept->first;
-    // The offset and size of the version, of constants that are given as bytes, and of the XML.
+    // The head has an offset and a size for each of three parts: the version, the copied weights (none), and the XML.
     for (const auto field : std::to_array<std::uint64_t>(
              {ModelParts::kAddressedHeadSize, 2 * sizeof(std::uint16_t), kXmlOffset, 0, kXmlOffset, xml.size()})) {
         writer.number<std::uint64_t>(field);
@@ -80,7 +74,7 @@ AddressedModel AddressedModel::of(const std::shared_ptr<ov::Model>& model, Versi
     writer.number<std::uint16_t>(compiler.major);
     writer.number<std::uint16_t>(compiler.minor);
     writer.raw(xml);
-    return {{as_bytes(writer.data()), kept}, checksum(as_bytes(with_zero_after(xml, R"( version="0" mp=")")))};
+    return {{as_bytes(writer.data()), kept}, checksum(as_bytes(with_xml_attributes(xml, "//attribute/@mp", as_zero)))};
 }
 
 std::uint64_t AddressedModel::cache_key(const ov::Model& model) const {

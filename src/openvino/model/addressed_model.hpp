@@ -1,5 +1,6 @@
-// The other buffer in which a model reaches a compiler: its XML, with the address of each constant. It copies no
-// weights, and serves only a compiler in this process.
+// Serializes a model for a compiler without copying the weights: the XML holds the address of each constant. Only a
+// compiler in this process can read that. Intel's plugin calls the form NO_WEIGHTS_COPY, in OpenVINO's
+// src/plugins/intel_npu/src/compiler_adapter/src/model_serializer.cpp.
 #pragma once
 
 #include <openvino/core/model.hpp>
@@ -10,16 +11,16 @@
 namespace opennpu {
 
 struct AddressedModel {
-    /// Its owner holds the model too.
+    /// What the compiler is given. Its owner keeps the model alive, so that the addresses stay valid.
     SharedBytes buffer;
-    /// Of the XML without the addresses.
+    /// The checksum of the XML with every address set to 0.
     std::uint64_t xml_checksum = 0;
 
-    /// False if it has a constant of strings, whose bytes are not in one place.
+    /// False if the model has a constant of strings, whose bytes are not in one place.
     static bool is_possible(const ov::Model& model);
-    /// It marks the constants, so `model` is a private copy.
+    /// Adds an attribute to each constant, so `model` must be a private copy.
     static AddressedModel of(const std::shared_ptr<ov::Model>& model, Version compiler);
-    /// What the driver's cache knows the model by: its weights, and not their addresses.
+    /// A key for the driver's cache. It covers the weights and not their addresses, which differ from run to run.
     std::uint64_t cache_key(const ov::Model& model) const;
 };
 

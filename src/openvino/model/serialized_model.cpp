@@ -12,10 +12,11 @@ namespace {
 
 constexpr std::size_t kUsualXmlPerOperation = 1024;
 
-/// Grows with realloc, which moves the pages of a large block instead of copying them. So the weights are held once.
+/// Collects the weights. It grows with realloc, which remaps a large block instead of copying it, so that there are
+/// never two copies of them in memory.
 class GrowingBuffer final : public std::streambuf {
 public:
-    /// `room_in_front` spares `prepend` from moving the contents, if it is enough.
+    /// `prepend` has to move the contents only if its text is larger than `room_in_front`.
     explicit GrowingBuffer(std::size_t room_in_front) : start_(room_in_front), end_(room_in_front) { reserve(end_); }
 
     void prepend(std::string_view text) {

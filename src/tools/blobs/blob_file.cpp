@@ -6,30 +6,26 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/xml.hpp"
 #include "formats/ep_context.hpp"
 #include "formats/foreign_bundle.hpp"
 #include "os/files.hpp"
-#include "os/page_buffer.hpp"
 
 namespace opennpu {
 namespace {
 
-/// OpenVINO's cache puts a line of XML in front of a blob, padded as the plugin asks. 0 if there is none.
+/// The size of the line of XML and the padding that OpenVINO's cache puts in front of a blob, or 0 if there is none.
+/// OpenVINO writes them in src/inference/src/dev/compilation_context.cpp.
 std::uint64_t cache_header_size(const Source& file) {
     constexpr std::uint64_t kLongestHeader = 8192;
-    constexpr std::string_view kAlignment = "header_size_alignment=\"";
-    if (!file.starts_with("<")) {
-        return 0;
-    }
     const std::string start = file.read(0, std::min(file.size(), kLongestHeader));
     const std::size_t line_end = start.find('\n');
-    const std::string_view line = std::string_view(start).substr(0, line_end);
-    if (line_end == std::string::npos || line.find("<compiled_blob") == std::string_view::npos) {
+    const std::string line = start.substr(0, line_end);
+    if (!line.starts_with('<') || line_end == std::string::npos || select_in_xml(line, "/compiled_blob").empty()) {
         return 0;
     }
-    const std::size_t attribute = line.find(kAlignment);
-    const std::string_view rest = attribute == std::string_view::npos ? "" : line.substr(attribute + kAlignment.size());
-    const std::uint32_t alignment = parse_integer<std::uint32_t>(rest.substr(0, rest.find('"'))).value_or(0);
+    const std::vector<std::string> given = select_in_xml(line, "/compiled_blob/@header_size_alignment");
+    const std::uint32_t alignment = given.empty() ? 0 : parse_integer<std::uint32_t>(given[0]).value_or(0);
     return std::min(file.size(), round_up(line_end + 1, std::max(alignment, 1U)));
 }
 
@@ -37,6 +33,9 @@ std::uint64_t cache_header_size(const Source& file) {
 
 BlobFile::BlobFile(const std::filesystem::path& path)
     : path_(path), stream_(open_file(path, "The blob")), blob_(stream_), size_(blob_.size()) {
+    if (blob_.starts_with(kOnnxStart)) {
+        onnx_model_ = map_file(path, "The model");
+    }
     const std::uint64_t header = cache_header_size(blob_);
     blob_ = blob_.slice(header, size_ - header);
 }
@@ -53,10 +52,10 @@ const char* BlobFile::bundle_kind() const {
     if (is_hetero_blob(blob_)) {
         return "HETERO";
     }
-    if (blob_.ends_with(kContainerMagic)) {  // An encrypted one may start as anything.
-        return is_context_binary(blob_) ? "EPContext" : nullptr;
-    }
-    return is_context_binary(blob_) || !read_ep_contexts(blob_).empty() ? "EPContext" : nullptr;
+    // An encrypted blob may start with any bytes, so one that ends with our metadata is not tried as ONNX.
+    const bool may_be_onnx = !blob_.ends_with(kContainerMagic);
+    return is_context_binary(blob_) || (may_be_onnx && !read_ep_contexts(onnx_model_.bytes).empty()) ? "EPContext"
+                                                                                                     : nullptr;
 }
 
 bool BlobFile::looks_like_npu() const {
@@ -65,7 +64,7 @@ bool BlobFile::looks_like_npu() const {
     }
     try {
         return bundle_kind() != nullptr && !sources().empty();
-    } catch (const Error&) {  // Any file may start as an ONNX model does.
+    } catch (const Error&) {  // Many files start like ONNX by chance, so that alone does not make it a damaged model.
         return is_hetero_blob(blob_) || is_context_binary(blob_) || path_.extension() == ".onnx";
     }
 }
@@ -74,7 +73,7 @@ std::vector<Source> BlobFile::sources() const {
     if (bundle_kind() == nullptr) {
         return {blob_};
     }
-    const std::vector<EpContext> contexts = read_ep_contexts(blob_);
+    const std::vector<EpContext> contexts = read_ep_contexts(onnx_model_.bytes);
     if (contexts.empty()) {
         return members_of(blob_);
     }
@@ -129,8 +128,7 @@ std::uint64_t fingerprint_in(const BlobFile& file, const std::vector<Blob>& blob
     if (blobs.size() > 1 && !is_bundle(file.bytes())) {
         return 0;
     }
-    const auto known =
-        std::find_if(blobs.begin(), blobs.end(), [](const Blob& blob) { return blob.fingerprint() != 0; });
+    const auto known = std::ranges::find_if(blobs, [](const Blob& blob) { return blob.fingerprint() != 0; });
     return known != blobs.end() ? known->fingerprint() : 0;
 }
 

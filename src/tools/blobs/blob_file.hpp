@@ -11,6 +11,7 @@
 namespace opennpu {
 
 /// A file that may hold an exported blob, an entry of OpenVINO's cache, a bare payload, or a bundle of blobs.
+/// It keeps the file open and reads only the parts that are asked for. Not thread-safe.
 class BlobFile {
 public:
     /// Throws `Error` only if the file cannot be opened.
@@ -18,25 +19,25 @@ public:
 
     std::uint64_t size() const { return size_; }
     bool is_cache_entry() const { return blob_.size() != size_; }
-    /// Whether it starts or ends as an NPU blob does, whatever lies between, or is a bundle with one.
+    /// Whether the file starts or ends like an NPU blob, or is a bundle that holds one. It may still be damaged.
     bool looks_like_npu() const;
 
     bool starts_with_payload() const { return starts_as_npu_payload(blob_); }
 
-    /// For an import.
+    /// The open file, positioned after the cache's header, as `import_model` takes it.
     std::istream& stream_at_blob() { return stream_.seekg(static_cast<std::streamoff>(size_ - blob_.size())); }
 
     const Source& bytes() const { return blob_; }
-    /// Nothing unless it is one of ours, whose members are alternatives. Throws `Error` if it is damaged.
+    /// The index, if the file is a bundle of OpenNPU's. Throws `Error` if the index is damaged.
     std::optional<Bundle> own_bundle() const {
         return is_bundle(blob_) ? std::optional(Bundle::read(blob_)) : std::nullopt;
     }
-    /// Nothing unless it is an NPUW blob that we have written. Throws `Error` if the seal is damaged.
+    /// The seal, if the file is an NPUW blob that OpenNPU wrote. Throws `Error` if the seal is damaged.
     std::optional<NpuwSeal> seal() const;
     /// "OpenNPU", "NPUW", "HETERO" or "EPContext" for a file that holds blobs, and otherwise null.
     /// Throws `Error` for a damaged ONNX model.
     const char* bundle_kind() const;
-    /// The blob, or the members of a bundle: at least one. They are valid for as long as this is.
+    /// The blob, or the members of a bundle: at least one. They must not outlive this object.
     /// Throws `Error` if it is no blob, or a damaged one.
     std::vector<Blob> read() const;
 
@@ -47,6 +48,8 @@ private:
     std::ifstream stream_;
     /// The files that an EPContext model names.
     mutable std::list<std::ifstream> others_;
+    /// The whole file, mapped, if it starts like an ONNX model.
+    SharedBytes onnx_model_;
     Source blob_;
     std::uint64_t size_;
 };

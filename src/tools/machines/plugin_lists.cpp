@@ -1,6 +1,6 @@
 #include "tools/machines/plugin_lists.hpp"
 
-#include <fmt/format.h>
+#include <pugixml.hpp>
 
 #include "compat/profile.hpp"
 #include "level_zero/discovery/virtual_source.hpp"
@@ -19,10 +19,11 @@ namespace fs = std::filesystem;
 constexpr const char* kFolderPrefix = "opennpu-intel-";
 constexpr const char* kPluginList = "plugins.xml";
 
-/// A process that is killed, or that ends with `_exit` as a worker of multiprocessing does, cannot remove its folder.
+/// Removes the folders of processes that could not do so themselves: those that were killed, or that ended with `_exit`
+/// as the workers of Python's multiprocessing do.
 void remove_abandoned_folders() {
     for (const fs::path& folder : entries_of(fs::temp_directory_path(), kFolderPrefix)) {
-        // A new folder gets its list only after its lock.
+        // A folder without a list may be new and not yet locked, so it is left alone.
         if (std::error_code ignored; fs::exists(folder / kPluginList, ignored) && !fs::is_symlink(folder, ignored) &&
                                      lock_folder(folder, /*waits=*/false)) {
             fs::remove_all(folder, ignored);
@@ -30,7 +31,8 @@ void remove_abandoned_folders() {
     }
 }
 
-/// Intel's plugin takes its compiler from the folder of its own file, links resolved, so a copy of it gets a folder.
+/// A temporary folder with a copy of Intel's plugin beside the virtual compiler. That plugin looks for its compiler in
+/// the folder of its own file, and resolves links first, so a link to it would not do.
 class IntelPluginFolder {
 public:
     explicit IntelPluginFolder(bool with_compiler) {
@@ -43,9 +45,11 @@ public:
             fs::create_symlink(library_folder() / virtual_abi::kLibraryName, folder_ / vcl::kLibraryName);
             fs::create_symlink(vcl::kLibraryName, folder_ / vcl::kOldLibraryName);
         }
-        write_file(xml(), [](std::ostream& out) {
-            out << fmt::format(R"(<ie><plugins><plugin name="NPU" location="{}"/></plugins></ie>)", kIntelPlugin);
-        });
+        pugi::xml_document list;
+        pugi::xml_node entry = list.append_child("ie").append_child("plugins").append_child("plugin");
+        entry.append_attribute("name") = "NPU";
+        entry.append_attribute("location") = kIntelPlugin;
+        write_file(xml(), [&](std::ostream& out) { list.save(out); });
         // Once the copy is loaded, the dynamic loader finds it by its path alone, and OpenVINO asks only that a file is
         // there. So an empty one takes its place, and the copy goes with the process, however that ends.
         const fs::path copy = folder_ / kIntelPlugin;

@@ -1,3 +1,4 @@
+// Keeps a command from overwriting a file that it reads.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-// NumPy's file format for one array.
+// Reads and writes tensors as NumPy's .npy files.
 #pragma once
 
 #include <filesystem>
@@ -7,7 +7,8 @@
 
 namespace opennpu {
 
-/// Throws `Error`.
+/// Takes little-endian numbers in C order, and throws `Error` for any other file. It allocates no more than the file
+/// holds.
 ov::Tensor read_npy(const std::filesystem::path& path);
 
 /// A type that NumPy lacks is written as f32.

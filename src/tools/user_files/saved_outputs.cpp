@@ -30,7 +30,7 @@ std::vector<std::filesystem::path> files_for_outputs(const std::filesystem::path
 void save_outputs(const std::vector<std::filesystem::path>& files, const ov::TensorVector& outputs) {
     OutputFiles together;
     for (std::size_t index = 0; index < files.size(); ++index) {
-        std::error_code ignored;  // Writing reports what is wrong with it.
+        std::error_code ignored;  // If the folder cannot be made, writing the file reports why.
         std::filesystem::create_directories(files[index].parent_path(), ignored);
         together.add(files[index], [&](std::ostream& out) { write_npy(out, outputs[index]); });
     }

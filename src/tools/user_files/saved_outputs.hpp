@@ -6,11 +6,11 @@
 
 namespace opennpu {
 
-/// A file of its own in `folder` for each name, whatever characters the names have.
+/// Chooses a .npy file in `folder` for each name. No two are the same, and no name can lead out of the folder.
 std::vector<std::filesystem::path> files_for_outputs(const std::filesystem::path& folder,
                                                      const std::vector<std::string>& names);
 
-/// Makes their folder, and writes all of them or none. Throws `Error`.
+/// Creates the folder, and writes either all of the files or none. Throws `Error`.
 void save_outputs(const std::vector<std::filesystem::path>& files, const ov::TensorVector& outputs);
 
 }  // namespace opennpu

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/checksum.hpp"
-#include "base/error.hpp"
+#include "base/xml.hpp"
 #include "formats/elf.hpp"
 #include "formats/model_parts.hpp"
 #include "intel_compiler/client/answers.hpp"
@@ -11,17 +11,11 @@
 namespace opennpu::virtual_npu {
 namespace {
 
-/// OpenVINO numbers the names that it makes up, by how many nodes the process has made so far.
+/// Ignores the digits at the end of each name. OpenVINO names a node that has no name after a counter of the process,
+/// so those digits differ between two runs of the same model.
 std::uint64_t checksum_without_name_numbers(std::string_view xml) {
-    constexpr std::string_view kName = " name=\"";
-    RunningChecksum sum;
-    for (std::size_t start = xml.find(kName); start != std::string_view::npos; start = xml.find(kName)) {
-        const std::size_t end = std::min(xml.find('"', start + kName.size()), xml.size());
-        sum.add(as_bytes(xml.substr(0, xml.find_last_not_of("0123456789", end - 1) + 1)));
-        xml.remove_prefix(end);
-    }
-    sum.add(as_bytes(xml));
-    return sum.value();
+    const auto stem = [](const std::string& name) { return name.substr(0, name.find_last_not_of("0123456789") + 1); };
+    return checksum(as_bytes(with_xml_attributes(xml, "//@name", stem)));
 }
 
 Json compile_for_verdict(IntelCompiler& compiler, const vcl::DeviceDesc& device, Bytes serialized,
@@ -51,7 +45,7 @@ Json compile_for_verdict(IntelCompiler& compiler, const vcl::DeviceDesc& device,
 
 RealVerdict real_verdict(IntelCompiler& compiler, const Profile& machine, Bytes serialized, ParsedFlags flags,
                          bool is_weightless) {
-    if (is_weightless) {  // One call says as much as many, and its last graph is the main one.
+    if (is_weightless) {  // ONE_SHOT gives the same verdict as several calls, and its last graph is the main one.
         flags.options["NPU_SEPARATE_WEIGHTS_VERSION"] = "ONE_SHOT";
     }
     vcl::DeviceDesc device;
@@ -59,6 +53,7 @@ RealVerdict real_verdict(IntelCompiler& compiler, const Profile& machine, Bytes 
         device = {
             .pci_id = machine.pci_id, .revision = static_cast<std::uint16_t>(machine.stepping), .tiles = machine.tiles};
     }
+    // These two options do not change the answer, so they stay out of the key under which it is remembered.
     ParsedFlags telling = flags;
     telling.options.erase("LOG_LEVEL");
     telling.options.erase("COMPILATION_NUM_THREADS");
@@ -66,8 +61,8 @@ RealVerdict real_verdict(IntelCompiler& compiler, const Profile& machine, Bytes 
     const std::string question = fmt::format(
         "accepted {} {} {} {} {} {:x} {:x}", compiler.location().identity, device.pci_id, device.revision, device.tiles,
         telling.text(), checksum(parts.weights), checksum_without_name_numbers(as_text(parts.xml)));
-    // A refusal is not remembered: Intel's compiler gives a passing lack of memory the same code as a fault of the
-    // model.
+    // A refusal is not remembered, because Intel's compiler reports a temporary lack of memory with the same code as a
+    // fault of the model.
     std::optional<Json> answer = recall_answer(question);
     if (!answer) {
         answer = compile_for_verdict(compiler, device, serialized, flags.text(), is_weightless);

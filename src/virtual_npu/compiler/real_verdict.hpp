@@ -1,4 +1,5 @@
-// What Intel's compiler makes of a model, for a profile with +real-compiler.
+// Asks Intel's compiler whether it accepts a model, for a profile with +real-compiler. The virtual NPU cannot run that
+// compiler's payload, so only a few facts about it are kept.
 #pragma once
 
 #include "compat/profile.hpp"
@@ -11,11 +12,11 @@ namespace opennpu::virtual_npu {
 struct RealVerdict {
     std::string descriptor;
     std::optional<double> estimate_ms;
-    /// Only their shapes are known, each at its bound.
+    /// Only the shapes are set. Each dimension runs from 0 to the size that the compiler gave it.
     std::vector<Port> outputs;
 };
 
-/// Compiles, unless the answer is on the disk. Throws `Error` with the compiler's refusal.
+/// Blocks for a whole compilation, unless an earlier answer is on the disk. Throws `Error` with the compiler's refusal.
 RealVerdict real_verdict(IntelCompiler& compiler, const Profile& machine, Bytes serialized, ParsedFlags flags,
                          bool is_weightless);
 

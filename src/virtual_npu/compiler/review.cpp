@@ -5,6 +5,7 @@
 #include "base/checksum.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "base/xml.hpp"
 #include "compat/limits/compiler_limits.hpp"
 #include "formats/requirements.hpp"
 #include "virtual_npu/engine_client/shared_model.hpp"
@@ -14,28 +15,25 @@ namespace {
 
 constexpr std::string_view kIntelsCompiler = "Intel";
 
-/// A plugin loads what it has compiled on the same thread, and the findings are not to be told twice.
+/// The machine and the XML checksum of the model whose findings this thread reported while compiling it. A plugin goes
+/// on to load that payload on the same thread, and the findings must not be reported again then.
 thread_local std::pair<const Machine*, std::uint64_t> just_reported;
 
-void add_types(const Operation& operation, Review::Types& types) {
-    types.try_emplace(operation.type, operation.name);
-    for (const Operation& inner : operation.inner) {
-        add_types(inner, types);
-    }
-}
-
+/// The type of every operation, those in bodies too, with the name of the first one that has it.
 Review::Types types_in(std::span<const Operation> operations) {
     Review::Types types;
     for (const Operation& operation : operations) {
-        add_types(operation, types);
+        types.try_emplace(operation.type, operation.name);
+        types.merge(types_in(operation.inner));
     }
     return types;
 }
 
 Review::Types::const_iterator refused_among(const Review::Types& types, const Faults& faults) {
-    return std::find_if(types.begin(), types.end(), [&](const auto& used) {
-        return std::any_of(faults.refused_operations.begin(), faults.refused_operations.end(),
-                           [&](const std::string& refused) { return equal_ignoring_case(refused, used.first); });
+    return std::ranges::find_if(types, [&](const auto& used) {
+        return std::ranges::any_of(faults.refused_operations, [&](const std::string& refused) {
+            return equal_ignoring_case(refused, used.first);
+        });
     });
 }
 
@@ -63,7 +61,8 @@ void report_findings(const Machine& machine, const std::vector<Finding>& finding
     }
 }
 
-/// Under +real-compiler, only the compiler of a driver that is older than Intel's library stays virtual.
+/// Refuses a payload that Intel's compiler has not judged. The exception is a payload from the driver's own compiler on
+/// a machine that is too old for Intel's library, because that compiler stays virtual under +real-compiler.
 void require_real_verdict(const Profile& profile, const VirtualPayload& payload) {
     const bool is_own = profile.compiler && !profile.plugin_compiler &&
                         Descriptor::parse(payload.descriptor).compiler == profile.compiler->version;
@@ -73,11 +72,12 @@ void require_real_verdict(const Profile& profile, const VirtualPayload& payload)
     }
 }
 
-/// Another release knew other limits. The IR of a weightless payload cannot be read without its weights.
+/// A review by another release of OpenNPU is repeated, because that release knew other limits. A weightless payload
+/// keeps its review, because its IR cannot be read without the weights.
 bool needs_new_review(const Profile& profile, const VirtualPayload& payload) {
     const auto is_weight = [](const Port& port) { return port.name.starts_with(ze::kTransformedWeightsPrefix); };
     return payload.review.judge != opennpu_version() && profile.execute &&
-           std::none_of(payload.model.inputs.begin(), payload.model.inputs.end(), is_weight);
+           std::ranges::none_of(payload.model.inputs, is_weight);
 }
 
 }  // namespace
@@ -115,7 +115,7 @@ void enforce_compiled(const Machine& machine, const VirtualPayload& payload, Byt
 void enforce_loaded(const Machine& machine, const VirtualPayload& payload, const ModelParts& parts) {
     const Profile& profile = machine.profile;
     std::optional<Review> renewed;
-    // Before payloads had a review, only those that Intel's compiler had accepted had an estimate.
+    // Payloads of the oldest formats have no review. In those, an estimate shows that Intel's compiler accepted them.
     if (payload.review.judge != kIntelsCompiler && !payload.estimate_ms) {
         if (profile.real_compiler) {
             require_real_verdict(profile, payload);
@@ -133,15 +133,8 @@ void enforce_loaded(const Machine& machine, const VirtualPayload& payload, const
 }
 
 std::string tally_name_in(Bytes xml) {
-    constexpr std::string_view kName = "<net name=\"";
-    const std::string_view text = as_text(xml);
-    const std::size_t found = text.find(kName);
-    const std::string_view name = found == std::string_view::npos ? "" : text.substr(found + kName.size());
-    std::size_t layers = 0;
-    for (std::size_t at = text.find("<layer "); at != std::string_view::npos; at = text.find("<layer ", at + 1)) {
-        ++layers;
-    }
-    return tally_name(name.substr(0, name.find('"')), layers);
+    const std::vector<std::string> names = select_in_xml(as_text(xml), "/net/@name");
+    return tally_name(names.empty() ? "" : names[0], select_in_xml(as_text(xml), "//layer").size());
 }
 
 }  // namespace opennpu::virtual_npu

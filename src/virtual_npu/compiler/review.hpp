@@ -1,5 +1,5 @@
-// What a machine's compiler has against a model. A payload carries it, so that a machine which takes the payload from a
-// cache refuses or reports what it would have while compiling.
+// A review lists the reasons for which a real compiler would refuse a model. It is stored in the payload, so that a
+// machine that loads the payload from a cache refuses or reports the same things as one that compiles it.
 #pragma once
 
 #include "formats/model_parts.hpp"
@@ -9,9 +9,9 @@
 
 namespace opennpu::virtual_npu {
 
-/// Holds the operations against the known limits of the compiler and the platform in the payload's descriptor.
+/// Checks the operations against the known limits of the compiler and the platform in the payload's descriptor.
 Review review_by_limits(const std::vector<Operation>& operations, const VirtualPayload& payload);
-/// For a model that Intel's compiler has accepted.
+/// The review of a model that Intel's compiler has accepted, which has no findings.
 Review review_by_intel(const std::vector<Operation>& operations);
 
 /// Whether the profile's faults refuse the operation, or one in its bodies.
@@ -21,7 +21,7 @@ void require_operations(const Faults& faults, const std::vector<Operation>& oper
 
 /// Records the findings of a payload that is being compiled. Throws `Error` for any, unless the profile is lenient.
 void enforce_compiled(const Machine& machine, const VirtualPayload& payload, Bytes xml);
-/// The same for a payload that a driver is given. It also refuses one that this machine's compiler would not have made.
+/// Does the same for a payload that is being loaded, and refuses one that this machine's compiler would not have made.
 void enforce_loaded(const Machine& machine, const VirtualPayload& payload, const ModelParts& parts);
 
 /// The `tally_name` of the model with that IR.

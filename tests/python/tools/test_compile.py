@@ -195,7 +195,8 @@ def config_files(draw):
             pick(inner, {"CPU": {"NUM_STREAMS": "9"}, "NPU": inner}), indent=2, ensure_ascii=False
         ).splitlines()
     ending = pick("\n", "\r\n", "\r")
-    return (ending.join(lines) + pick("", ending)).encode(pick("utf-8", "utf-8-sig", "utf-16", "utf-16-be"))
+    mark, encoding = pick(("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-le"), ("\ufeff", "utf-16-be"))
+    return (mark + ending.join(lines) + pick("", ending)).encode(encoding)
 
 
 @settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -106,6 +106,18 @@ def test_a_models_external_data_is_never_an_output(tmp_path, name):
     assert data.stat().st_size == 4096
 
 
+def test_nor_is_the_external_data_of_a_constant_in_a_subgraph(tmp_path):
+    port = helper.make_tensor_value_info("y", onnx.TensorProto.FLOAT, [1024])
+    constant = helper.make_node("Constant", [], ["y"], value=onnx.numpy_helper.from_array(np.ones(1024, np.float32)))
+    branch = helper.make_graph([constant], "branch", [], [port])
+    choice = helper.make_node("If", ["c"], ["y"], then_branch=branch, else_branch=branch)
+    condition = helper.make_tensor_value_info("c", onnx.TensorProto.BOOL, [])
+    graph = helper.make_graph([choice], "model", [condition], [port])
+    model, data = tmp_path / "model.onnx", tmp_path / "part.bin"
+    onnx.save(helper.make_model(graph), model, save_as_external_data=True, location=data.name, convert_attribute=True)
+    assert "its weights" in cli("compile", "-m", model, "-o", data, "--virtual", "lunar-lake", status=1).stderr
+
+
 def test_reduce_replaces_a_bin_only_with_its_xml(machine, saved, tmp_path):
     refusing = machine(faults={"refused_operations": ["Add"]})
     words = ["reduce", saved(models.add_one()), "--virtual", refusing, "-o", tmp_path / "part.xml"]
