@@ -18,11 +18,10 @@ public:
 
     bool accepts(std::string_view key, const char* value) const override { return intel_->accepts(key, value); }
 
-    std::string compile(Bytes model, std::string_view flags, const Allocate& allocate) const override {
-        return ask(protocol::Ask::Compile, model, flags, allocate);
-    }
-    std::string compile_weightless(Bytes model, std::string_view flags, const Allocate& allocate) const override {
-        return ask(protocol::Ask::CompileWeightless, model, flags, allocate);
+    std::string compile(Bytes model, std::string_view flags, WeightsPlace weights,
+                        const Allocate& allocate) const override {
+        const auto what = weights == WeightsPlace::Inside ? protocol::Ask::Compile : protocol::Ask::CompileWeightless;
+        return ask(what, model, flags, allocate);
     }
     std::string supported_layers(Bytes model, std::string_view flags) const override {
         return ask(protocol::Ask::Query, model, flags, nullptr);
@@ -54,10 +53,12 @@ std::vector<std::uint8_t> decode_layers(Bytes payload, Bytes raw) {
 
 }  // namespace opennpu::vcl
 
-/// Tells this library from Intel's, whose name it takes to serve Intel's plugin.
+/// Marks this library as the bridge. It takes the file name of Intel's compiler to serve Intel's plugin, so the name
+/// cannot tell the two apart.
 extern "C" [[gnu::visibility("default")]] void opennpu_is_bridge() {}
 
-/// The benchmark takes this from a compile's time, to find what the bridge adds. 0 if there is no compiler.
+/// The time that Intel's compiler has spent on all calls so far, or 0 if there is no compiler. The benchmark subtracts
+/// it from the time of a compile, to find what the bridge adds.
 extern "C" [[gnu::visibility("default")]] std::uint64_t opennpu_microseconds_in_compiler() noexcept try {
     return opennpu::IntelCompiler::here()->microseconds_inside();
 } catch (const std::exception&) {

@@ -15,7 +15,7 @@ namespace {
 
 std::string seal_of(std::string_view text) { return fmt::format("{:016x}", checksum(as_bytes(text))); }
 
-/// Another release of OpenNPU finds other files, so their form can change freely.
+/// The name depends on OpenNPU's release, so the form of the files can change freely.
 std::filesystem::path file_of(const std::string& question) {
     return opennpu_home() / "answers" / seal_of(opennpu_version() + question);
 }
@@ -42,15 +42,15 @@ void remember_answer(const std::string& question, const Json& answer) {
             std::filesystem::create_directories(file_of(question).parent_path());
             write_file(file_of(question), [&](std::ostream& out) { out << seal_of(question + text) << text; });
         }
-    } catch (const std::exception&) {  // The compiler is then asked again.
+    } catch (const std::exception&) {  // Without a stored answer, the compiler is simply asked again.
     }
 }
 
 void forget_answers() {
     std::error_code ignored;
     for (const std::filesystem::path& file : entries_of(opennpu_home() / "answers", "")) {
-        if (file.filename().string().size() == seal_of("").size() &&
-            parse_integer<std::uint64_t>(file.filename().string(), 16)) {
+        const std::string name = file.filename();
+        if (name.size() == seal_of("").size() && parse_integer<std::uint64_t>(name, 16)) {
             std::filesystem::remove(file, ignored);
         }
     }

@@ -7,10 +7,12 @@
 
 namespace opennpu {
 
-/// `question` names all that the answer rests on, the compiler included. Nothing if no sound answer is there.
+/// Returns the stored answer, or nothing if it is missing or damaged. `question` must name everything that the answer
+/// depends on, the compiler included.
 std::optional<Json> recall_answer(const std::string& question);
-/// Does nothing if it cannot write.
+/// Stores an answer. It does nothing if the file cannot be written.
 void remember_answer(const std::string& question, const Json& answer);
+/// Deletes the stored answers, and leaves any other file in their folder alone.
 void forget_answers();
 
 }  // namespace opennpu

@@ -9,21 +9,7 @@
 namespace opennpu {
 namespace {
 
-/// Replaces each stretch from `open` to the next `close`.
-template <class Replace>
-void replace_between(std::string& line, std::string_view open, std::string_view close, Replace replace) {
-    for (std::size_t start = line.find(open); start != std::string::npos; start = line.find(open, start)) {
-        const std::size_t end = line.find(close, start + open.size());
-        if (end == std::string::npos) {
-            return;
-        }
-        const std::string replacement = replace(line.substr(start + open.size(), end - start - open.size()));
-        line.replace(start, end + close.size() - start, replacement);
-        start += replacement.size();
-    }
-}
-
-/// From `a", type = "Relu"}>["a"`.
+/// Names the node in one of the compiler's source locations: `a", type = "Relu"}>["a"` gives its type and its name.
 std::string node_in(const std::string& place) {
     constexpr std::string_view kType = R"(", type = ")";
     const std::size_t type = place.find(kType);
@@ -32,9 +18,20 @@ std::string node_in(const std::string& place) {
 }
 
 std::string without_decoration(std::string line) {
-    replace_between(line, R"(loc(fused<{name = ")", "])", node_in);
+    constexpr std::string_view kOpen = R"(loc(fused<{name = ")";
+    constexpr std::string_view kClose = "])";
+    for (std::size_t start = line.find(kOpen); start != std::string::npos; start = line.find(kOpen, start)) {
+        const std::size_t end = line.find(kClose, start + kOpen.size());
+        if (end == std::string::npos) {
+            break;
+        }
+        const std::string node = node_in(line.substr(start + kOpen.size(), end - start - kOpen.size()));
+        line.replace(start, end + kClose.size() - start, node);
+        start += node.size();
+    }
     std::string_view rest = trim(line);
-    if (rest.starts_with("[ERROR] ")) {  // Its time and its source follow.
+    if (rest.starts_with("[ERROR] ")) {
+        // A time and a bracketed source stand between that label and the message.
         rest.remove_prefix(std::min(rest.size(), rest.find(']', rest.find(']') + 1) + 1));
     }
     return std::string(trim(rest));
@@ -49,8 +46,7 @@ bool is_noise(std::string_view line) {
                                  "0x",          "#",
                                  "%",           "}",
                                  "\"",          "wine:"};
-    return line.empty() ||
-           std::any_of(kStarts.begin(), kStarts.end(), [&](const char* start) { return line.starts_with(start); });
+    return line.empty() || std::ranges::any_of(kStarts, [&](const char* start) { return line.starts_with(start); });
 }
 
 }  // namespace
@@ -77,8 +73,9 @@ std::string reasons_in(std::string_view console) {
         const auto repeats = [&](const std::string& known) {
             return known.ends_with(reason) || reason.ends_with(known);
         };
-        if (!is_noise(line) && std::none_of(reasons.begin(), reasons.end(), repeats)) {
-            reasons.resize(std::min(reasons.size(), kMostReasons - 1));  // The last one may say how it ended.
+        if (!is_noise(line) && std::ranges::none_of(reasons, repeats)) {
+            // The last reason is always kept, since it may say how the compiler ended.
+            reasons.resize(std::min(reasons.size(), kMostReasons - 1));
             reasons.push_back(reason);
         }
     }

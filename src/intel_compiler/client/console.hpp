@@ -1,3 +1,5 @@
+// Makes the console output of Intel's compiler readable. The compiler prints why it refuses a model, while its log
+// often says only that it failed.
 #pragma once
 
 #include <string>
@@ -5,7 +7,7 @@
 
 namespace opennpu {
 
-/// Also without the carriage returns of Windows.
+/// Removes colour codes, and the carriage returns of Windows.
 std::string without_colours(std::string_view console);
 
 /// The first few distinct reasons in what the compiler printed, one on each line: without colours, times, stack

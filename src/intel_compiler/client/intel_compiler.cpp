@@ -19,7 +19,7 @@ struct KnownCompilers {
     std::map<std::string, std::shared_ptr<IntelCompiler>> by_place;
 };
 
-/// False if the process went away, or answered with nonsense.
+/// Sends a request and receives its answer. Returns false if the process went away, or answered with nonsense.
 bool exchange(const Channel& channel, const CompilerRequest& request, const IntelCompiler::Allocate& allocate,
               CompilerAnswer& answer, std::string& log) {
     constexpr std::uint64_t kLongestText = std::uint64_t{1} << 30U;
@@ -48,7 +48,8 @@ Error death_of(const ChildProcess::Ending& ending, const std::string& reasons, b
                  ending.was_killed ? "compile again. If nobody killed it, the system ran out of memory." : hint);
 }
 
-/// Wine's server goes when its last process does, and drops one that comes just then. So a start is tried again.
+/// Wine's server exits with its last process, and drops a new one that arrives at that moment. So a failed start is
+/// tried again.
 std::unique_ptr<ChildProcess> start_under_wine(const Command& command) {
     constexpr int kMostAttempts = 3;
     constexpr int kStandardInput = 0;
@@ -107,7 +108,8 @@ std::shared_ptr<IntelCompiler> IntelCompiler::here() {
 }
 
 IntelCompiler::IntelCompiler(CompilerLocation location) : location_(std::move(location)) {
-    location_.command();  // A remembered answer must not hide that Wine has gone.
+    // This throws if Wine has been removed, which a stored answer would hide.
+    location_.command();
     CompilerAnswer answer = ask_once({});
     const Version api{answer.require_success().head.api.major, answer.head.api.minor};
     if (const Version needed{vcl::kApiVersion.major, vcl::kApiVersion.minor}; api < needed) {
@@ -122,7 +124,8 @@ IntelCompiler::IntelCompiler(CompilerLocation location) : location_(std::move(lo
 
 bool IntelCompiler::accepts(std::string_view key, const char* value) {
     if (value != nullptr && std::string_view(value) == "NO_WEIGHTS_COPY") {
-        return false;  // That form of a model holds addresses, which mean nothing in the compiler's process.
+        // A model that is serialized in that way holds addresses, which mean nothing in the compiler's process.
+        return false;
     }
     return ask_once({{protocol::Ask::Accepts}, key, as_bytes(value != nullptr ? value : "")}).refusal.empty();
 }
@@ -148,7 +151,7 @@ std::unique_ptr<ChildProcess> IntelCompiler::idle_process() {
     std::unique_lock lock(mutex_);
     auto process = std::move(idle_);
     lock.unlock();
-    // An idle one has nothing to say, so anything to read means that it has been killed.
+    // An idle process sends nothing, so a readable channel means that it has been killed.
     if (process && !process->channel().is_readable()) {
         return process;
     }

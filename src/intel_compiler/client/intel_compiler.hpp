@@ -12,8 +12,9 @@
 
 namespace opennpu {
 
+/// compiler_protocol.hpp says what `text` and `data` hold for each kind of request.
 struct CompilerRequest {
-    /// Its sizes are filled in on the way.
+    /// `IntelCompiler::ask` fills in the sizes.
     protocol::CompilerRequestHead head;
     std::string_view text;
     Bytes data;
@@ -22,19 +23,21 @@ struct CompilerRequest {
 struct CompilerAnswer {
     protocol::CompilerAnswerHead head;
     std::string text;
-    /// The text of an `Error`, from its log and its console. Empty if it succeeded.
+    /// The text of an `Error`, made from the compiler's log and console. Empty if the request succeeded.
     std::string refusal;
 
-    /// Throws that `Error`.
+    /// Throws the refusal as an `Error`, if there is one.
     CompilerAnswer& require_success();
 };
 
-/// Intel's compiler, in processes of its own: one for each call that overlaps. Thread-safe.
+/// Intel's compiler, run in child processes, since some models crash it. Calls that overlap get a process each, and one
+/// idle process is kept. Thread-safe.
 class IntelCompiler {
 public:
     using Allocate = std::function<std::uint8_t*(std::size_t size)>;
 
-    /// The first that works of those on this machine. Throws `Error`.
+    /// Returns the first compiler on this machine that works, and the same object on later calls. Throws `Error` if
+    /// there is none.
     static std::shared_ptr<IntelCompiler> here();
 
     /// Throws `Error` if it does not start, or is too old.
@@ -44,19 +47,21 @@ public:
     const std::string& name() const { return name_; }
     Version version() const { return version_; }
     const std::string& option_list() const { return option_list_; }
-    /// `value` may be null.
+    /// `value` is null to ask about the key alone.
     bool accepts(std::string_view key, const char* value);
 
-    /// `allocate` gives memory for each graph of the answer. Throws `Error` if the compiler dies; the next call starts
-    /// another.
+    /// Blocks until the compiler answers. `allocate` gives memory for each graph of the answer. A refusal comes back in
+    /// the answer. Throws `Error` if the compiler dies, and the next call starts another.
     CompilerAnswer ask(CompilerRequest request, const Allocate& allocate);
-    /// Throws `Error` unless it starts now. Its version and its options may only be remembered.
+    /// Throws `Error` unless the compiler starts now. The constructor does not prove that, since it may have used
+    /// stored answers.
     void require_running() { ask({}, nullptr).require_success(); }
-    /// Over all calls so far, as its processes have measured it.
+    /// The time inside the compiler over all calls so far, as its processes have measured it.
     std::uint64_t microseconds_inside() const { return microseconds_inside_; }
 
 private:
-    /// For small questions, which are not worth starting Wine for.
+    /// As `ask`, but the Windows compiler's answer is stored on disk, since a small question is not worth starting Wine
+    /// for.
     CompilerAnswer ask_once(const CompilerRequest& request);
     std::unique_ptr<ChildProcess> idle_process();
 

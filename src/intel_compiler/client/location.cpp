@@ -52,11 +52,12 @@ std::optional<CompilerLocation> CompilerLocation::for_windows(const std::filesys
 }
 
 Command CompilerLocation::command() const {
-    if (!is_for_windows) {  // Under `opennpu exec` the library's name may lead to the virtual compiler.
+    if (!is_for_windows) {
+        // Under `opennpu exec`, OPENNPU_REDIRECT would lead the library's name to the virtual compiler.
         return {library_folder() / "opennpu-compiler", {path}, {{"OPENNPU_REDIRECT", std::nullopt}}};
     }
     Command command = under_wine(path, {windows_program(), "Z:" + path.string()});
-    // The compiler needs none of the services that this would start, which take seconds to come and to go.
+    // wineboot starts services that the compiler does not need, and that take seconds to start and to stop.
     command.variables["WINEDLLOVERRIDES"]->append(";wineboot.exe=d");
     return command;
 }

@@ -18,19 +18,20 @@ struct CompilerLocation {
     bool is_for_windows = false;
     /// Whether it came with an OpenVINO that is in use.
     bool is_openvinos = false;
-    /// The OpenVINO release of the Windows one.
+    /// The OpenVINO release that the Windows compiler came from.
     std::string release;
-    /// Changes whenever the compiler may have.
+    /// A text that changes whenever the compiler may have changed. Stored answers are keyed by it.
     std::string identity;
 
-    /// Nothing unless the folder holds a whole installation.
+    /// The Windows compiler in `folder`, or nothing unless a whole installation is there.
     static std::optional<CompilerLocation> for_windows(const std::filesystem::path& folder);
 
-    /// Throws `Error` if Wine or our Windows program is missing.
+    /// The command that starts a server for this compiler. Throws `Error` if Wine or our Windows program is missing.
     Command command() const;
 };
 
-/// The Linux libraries first, and of those OpenVINO's own.
+/// All compilers on this machine, best first: OpenVINO's own Linux library, other Linux libraries, then the Windows
+/// one.
 std::vector<CompilerLocation> find_intel_compilers();
 
 /// Runs a program in the Wine prefix of a Windows compiler's folder, with no display and no downloads. Throws `Error`

@@ -1,5 +1,5 @@
-// What the bridge asks of the process that holds Intel's compiler. A Windows program reads this too, so it uses nothing
-// else of ours.
+// What the bridge asks of the process that holds Intel's compiler. MinGW builds this header too, so it must
+// not depend on src/base or src/os.
 //
 // A request is its head, its text and its data. An answer is its head, its log, its text, and then for each graph a
 // 64-bit size and that many bytes. The process keeps nothing from one request to the next.
@@ -39,7 +39,7 @@ struct CompilerAnswerHead {
     vcl::ApiVersion api{};
     vcl::ApiVersion compiler{};
     std::uint32_t graphs = 0;
-    /// Spent inside the compiler.
+    /// The time spent inside the compiler.
     std::uint64_t microseconds = 0;
     std::uint64_t log_size = 0;
     std::uint64_t text_size = 0;

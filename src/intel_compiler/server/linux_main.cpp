@@ -11,12 +11,14 @@
 int main(int count, char** arguments) try {
     const opennpu::HostLink host;
     const opennpu::SharedLibrary library(arguments[count - 1]);
-    if (library.find<void>("opennpu_is_bridge") != nullptr) {  // It would start this program again, without end.
+    if (library.find<void>("opennpu_is_bridge") != nullptr) {
+        // The bridge would start this program again, without end.
         throw opennpu::Error("That library is OpenNPU's bridge, under the name of Intel's.");
     }
     const auto require_host = [](bool is_there) {
         if (!is_there) {
-            std::_Exit(0);  // A compile may be at work, and nothing here needs saving.
+            // No destructor may run, since another thread may be in a compile. Nothing here needs saving.
+            std::_Exit(0);
         }
     };
     opennpu::bridge::serve({

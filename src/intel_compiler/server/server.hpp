@@ -1,4 +1,5 @@
-// The process that holds Intel's compiler, on Linux and under Wine alike.
+// The body of the process that holds Intel's compiler. The Linux program and the Windows one under Wine share it, so it
+// uses only the standard library. compiler_protocol.hpp describes the messages.
 #pragma once
 
 #include <algorithm>
@@ -14,19 +15,20 @@
 
 namespace opennpu::bridge {
 
-/// What differs between the two.
+/// What the Linux program and the Windows one each supply.
 struct System {
     /// These two end the process if the host is gone.
     std::function<void(void* data, std::size_t size)> receive;
     std::function<void(const void* data, std::size_t size)> send;
-    /// Null if the library lacks the function.
+    /// Finds a function of the compiler's library, or returns null.
     std::function<void*(const char* name)> find;
     std::function<void(std::function<void()> work)> start_thread;
 };
 
 #define OPENNPU_CALL(name) function<decltype(vcl::name)>(#name)
 
-/// One request and its answer.
+/// One request and its answer. The constructor blocks until it has received the request. The object is also the
+/// allocator from which the compiler gets memory for its graphs.
 class Exchange : vcl::Allocator {
 public:
     explicit Exchange(const System& system) : vcl::Allocator{give, take_back}, system_(system) {
@@ -64,6 +66,7 @@ public:
     }
 
 private:
+    /// Ends `work` early. The status and the log text have been stored by then.
     struct Failed : std::exception {};
 
     static std::uint8_t* bytes_of(std::string& text) { return reinterpret_cast<std::uint8_t*>(text.data()); }
@@ -91,6 +94,7 @@ private:
         return reinterpret_cast<Function*>(address);
     }
 
+    /// Fetches a text by VCL's pair of calls: one for the size, and one for the contents.
     template <class Call>
     static vcl::Status fetch(std::string& text, Call call) {
         std::uint64_t size = 0;
@@ -118,7 +122,8 @@ private:
         vcl::ApiVersion profiling{};
         check(OPENNPU_CALL(vclGetVersion)(&head_.api, &profiling));
         if (std::tie(head_.api.major, head_.api.minor) < std::tie(vcl::kApiVersion.major, vcl::kApiVersion.minor)) {
-            return;  // Its functions differ. The host refuses it.
+            // An older VCL has other functions. The host sees the version in the answer, and refuses the compiler.
+            return;
         }
         if (request_.ask == Ask::DecodeProfile) {
             return decode_profile();
@@ -129,8 +134,10 @@ private:
         } else if (request_.ask == Ask::Accepts) {
             const char* value = data_.empty() ? nullptr : data_.c_str();
             head_.result = OPENNPU_CALL(vclGetCompilerIsOptionSupported)(compiler_, text_.c_str(), value);
+        } else if (request_.ask == Ask::Query) {
+            query();
         } else {
-            request_.ask == Ask::Query ? query() : compile();
+            compile();
         }
     }
 

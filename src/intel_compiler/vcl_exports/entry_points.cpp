@@ -1,4 +1,6 @@
-// The VCL interface, over the compiler that the library defines.
+// The entry points of VCL, the interface of an NPU compiler library (openvinotoolkit/openvino,
+// src/plugins/intel_npu/src/utils/include/intel_npu/utils/vcl/vcl.h). Each passes its call to the `Compiler` that the
+// library defines.
 #include "intel_compiler/vcl_exports/compiler.hpp"
 #include "level_zero/entry_points/entry_point.hpp"
 
@@ -32,7 +34,8 @@ Status vcl_call(Body body) noexcept {
             return Status::Success;
         case ze::Result::OutOfHostMemory:
             return Status::OutOfMemory;
-        case ze::Result::DeviceLost:  // VCL has no code for it. The log has its kind, and for clients its name.
+        case ze::Result::DeviceLost:
+            // VCL has no code for a lost device. Our plugin reads the kind in the log, and other clients this name.
             guarded([] { last_error().insert(0, "ZE_RESULT_ERROR_DEVICE_LOST. "); });
             return Status::Unknown;
         case ze::Result::UnsupportedFeature:
@@ -72,7 +75,7 @@ template <class CallersAllocator>
 std::string compile_into(Compiler* compiler, const JobDesc& job, CallersAllocator& allocator, std::uint8_t** blob,
                          std::uint64_t* size) {
     const auto allocate = [&](std::size_t needed) { return give_memory(allocator, needed, blob, size); };
-    return deref(compiler).compile(model_of(job), flags_of(job), allocate);
+    return deref(compiler).compile(model_of(job), flags_of(job), WeightsPlace::Inside, allocate);
 }
 
 template <class T>
@@ -129,7 +132,8 @@ Status vclLogHandleGetString(LogHandle* /*log*/, std::size_t* size, char* text) 
     return vcl_call([&] { answer_text(last_error(), size, text); });
 }
 
-// Each release of Intel's plugin calls one of these, and demands that some of the others exist.
+// Each release of Intel's plugin calls one of these ways to compile, and demands that some of the others exist
+// (openvinotoolkit/openvino, src/plugins/intel_npu/src/utils/include/intel_npu/utils/vcl/vcl_api.hpp).
 Status vclAllocatedExecutableCreate(Compiler* compiler, JobDesc job, const PlainAllocator* allocator,
                                     std::uint8_t** blob, std::uint64_t* size) {
     return vcl_call([&] { compile_into(compiler, job, deref(allocator), blob, size); });
@@ -163,8 +167,8 @@ Status vclAllocatedExecutableCreateWSOneShot2(Compiler* compiler, JobDesc job, A
             std::uint64_t size = 0;
             return give_memory(deref(allocator), needed, &graph, &size);
         };
-        deref(executable) =
-            new ExecutableHandle{deref(compiler).compile_weightless(model_of(job), flags_of(job), allocate)};
+        deref(executable) = new ExecutableHandle{
+            deref(compiler).compile(model_of(job), flags_of(job), WeightsPlace::Outside, allocate)};
     });
 }
 
@@ -175,7 +179,7 @@ Status vclExecutableCreate(Compiler* compiler, JobDesc job, ExecutableHandle** e
             payload.resize(needed);
             return payload.data();
         };
-        std::string descriptor = deref(compiler).compile(model_of(job), flags_of(job), allocate);
+        std::string descriptor = deref(compiler).compile(model_of(job), flags_of(job), WeightsPlace::Inside, allocate);
         deref(executable) = new ExecutableHandle{std::move(descriptor), std::move(payload)};
     });
 }

@@ -1,5 +1,5 @@
-// What every C entry point of our driver and our compiler libraries shares: no exception leaves, and the reason is kept
-// for the caller.
+// What the C entry points of the virtual driver and of our compiler libraries share. No exception leaves an entry
+// point: `guarded` turns it into a code, and keeps its text in `last_error()` for the caller to fetch.
 #pragma once
 
 #include <algorithm>
@@ -25,9 +25,11 @@ private:
     ze::Result code_;
 };
 
-/// Call it in a catch block.
+/// Stores the text of the exception that is being handled in `last_error()`, and returns its code. Call it only in a
+/// catch block.
 ze::Result record_current_exception() noexcept;
 
+/// Runs the body of an entry point. A body that returns nothing succeeds unless it throws.
 template <class Body>
 ze::Result guarded(Body body) noexcept {
     try {
@@ -42,6 +44,7 @@ ze::Result guarded(Body body) noexcept {
     }
 }
 
+/// Throws `Refusal` if a pointer from the caller is null.
 template <class T>
 T& deref(T* pointer) {
     if (pointer == nullptr) {
@@ -56,26 +59,23 @@ void for_each_chained(const void* next, Visit visit, std::uint32_t type = Extens
     for (const auto* link = static_cast<const ze::Link*>(next); link != nullptr;
          link = static_cast<const ze::Link*>(link->next)) {
         if (link->type == type) {
-            // The same link carries structures that we read and structures that we fill.
+            // The chain is declared const, but the caller also chains structures for the driver to fill.
             visit(*static_cast<Extension*>(const_cast<void*>(static_cast<const void*>(link))));
         }
     }
 }
 
-/// The usual pair of calls: the first asks for the count, the second fetches up to that many.
+/// Answers the pair of calls that Level Zero and VCL use for lists. With no destination or a count of 0, it reports how
+/// many items there are. Otherwise it copies at most `*count` of them, and reports how many it copied.
 template <class Count, class Item>
 void answer(std::span<const std::type_identity_t<Item>> items, Count* count, Item* destination) {
-    if (destination == nullptr || deref(count) == 0 || *count > items.size()) {
-        const bool wanted = destination != nullptr && *count != 0;
-        deref(count) = static_cast<Count>(items.size());
-        destination = wanted ? destination : nullptr;
-    }
-    if (destination != nullptr) {
-        std::copy_n(items.begin(), *count, destination);
-    }
+    const std::size_t room = destination != nullptr ? deref(count) : 0;
+    const std::size_t copied = std::min(room, items.size());
+    deref(count) = static_cast<Count>(room == 0 ? items.size() : copied);
+    std::copy_n(items.begin(), copied, destination);
 }
 
-/// The size includes the terminator.
+/// `answer` for a text, whose size includes the terminator.
 template <class Count>
 void answer_text(const std::string& text, Count* size, char* destination) {
     answer(std::span(text.c_str(), text.size() + 1), size, destination);

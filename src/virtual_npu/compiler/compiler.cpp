@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/json.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "compat/built_in_profiles.hpp"
@@ -14,16 +13,6 @@
 
 namespace opennpu::virtual_npu {
 namespace {
-
-const CompilerProfile& compiler_at(const Profile& profile, VirtualCompiler::Home home) {
-    const bool in_driver = home == VirtualCompiler::Home::InDriver;
-    const auto& compiler = in_driver ? profile.compiler : profile.plugin_compiler;
-    if (!compiler) {
-        throw Refusal(ze::Result::UnsupportedFeature, fmt::format("The profile {} has no \"{}\".", quote(profile.name),
-                                                                  in_driver ? "compiler" : "plugin_compiler"));
-    }
-    return *compiler;
-}
 
 std::optional<std::uint32_t> positive_option(const OptionTexts& options, std::string_view key) {
     const auto found = options.find(key);
@@ -37,7 +26,8 @@ std::optional<std::uint32_t> positive_option(const OptionTexts& options, std::st
     return *value;
 }
 
-/// A real compiler converts to the precisions in the flags. We do not, so they must be the model's own.
+/// Refuses flags whose precisions differ from those of the ports. The virtual compiler converts no port, so such flags
+/// can only be a fault of the plugin.
 void require_precisions(const ParsedFlags& flags, const char* flag, std::span<const Port> ports) {
     const auto found = flags.ports.find(flag);
     std::string_view rest = found == flags.ports.end() ? std::string_view() : found->second;
@@ -50,7 +40,8 @@ void require_precisions(const ParsedFlags& flags, const char* flag, std::span<co
     }
 }
 
-/// Intel's plugin would take the payload for bytecode, and fail on it with no word of why.
+/// Refuses a host-executed compile. Intel's plugin would take the virtual payload for bytecode, and fail on it without
+/// saying why.
 void require_device_code(const OptionTexts& options) {
     if (const auto mode = options.find("NPU_COMPILATION_MODE");
         mode != options.end() && mode->second.starts_with("HostCompile")) {
@@ -77,14 +68,18 @@ protocol::Analysis checked_analysis(const ModelParts& parts, const ParsedFlags& 
 
 }  // namespace
 
-VirtualCompiler::VirtualCompiler(std::shared_ptr<Machine> machine, Home home)
-    : machine_(std::move(machine)), home_(home) {
-    const Profile& profile = machine_->profile;
-    // A machine with no compiler in the plugin has an old driver, whose own compiler we do not have.
-    if (profile.real_compiler && (home == Home::InPlugin || (profile.compiler && profile.plugin_compiler))) {
+VirtualCompiler::VirtualCompiler(Machine& machine, Home home) : machine_(share(machine)), home_(home) {
+    const Profile& profile = machine.profile;
+    const bool in_driver = home == Home::InDriver;
+    // A machine with no compiler in the plugin has an old driver. Intel's compiler of that age is not to be had, so the
+    // driver's stays virtual.
+    if (profile.real_compiler && (!in_driver || (profile.compiler && profile.plugin_compiler))) {
         intel_ = IntelCompiler::here();
+    } else if (const auto& described = in_driver ? profile.compiler : profile.plugin_compiler) {
+        profile_ = &*described;
     } else {
-        profile_ = &compiler_at(profile, home);
+        throw Refusal(ze::Result::UnsupportedFeature, fmt::format("The profile {} has no \"{}\".", quote(profile.name),
+                                                                  in_driver ? "compiler" : "plugin_compiler"));
     }
 }
 
@@ -98,8 +93,7 @@ std::string VirtualCompiler::option_list() const {
 }
 
 bool VirtualCompiler::accepts(std::string_view key, const char* value) const {
-    return intel_ ? intel_->accepts(key, value)
-                  : std::count(profile_->options.begin(), profile_->options.end(), key) != 0;
+    return intel_ ? intel_->accepts(key, value) : std::ranges::count(profile_->options, key) != 0;
 }
 
 ParsedFlags VirtualCompiler::checked_flags(std::string_view text) const {
@@ -137,7 +131,8 @@ Descriptor VirtualCompiler::descriptor_for(const OptionTexts& options) const {
         .elf = target->elf,
         .mapped_inference = has("NPU_TURBO", "YES") ? target->turbo_mapped_inference : target->mapped_inference,
         .is_virtual = true};
-    if (home_ == Home::InDriver && target->name == own) {  // It writes what its own driver loads.
+    if (home_ == Home::InDriver && target->name == own) {
+        // The compiler in a driver never writes a format that is newer than that driver loads.
         const auto limit = [](std::optional<Version>& written, Version loaded) {
             written = written->packed() > loaded.packed() ? loaded : *written;
         };
@@ -147,19 +142,15 @@ Descriptor VirtualCompiler::descriptor_for(const OptionTexts& options) const {
     return descriptor;
 }
 
-std::string VirtualCompiler::tallied_build(Bytes serialized, std::string_view flags, bool is_one_shot,
-                                           const vcl::Allocate& allocate) const {
-    const Tally& tally = machine_->tally;
+std::string VirtualCompiler::compile(Bytes serialized, std::string_view flags, vcl::WeightsPlace weights,
+                                     const vcl::Allocate& allocate) const {
     GivenModel given(serialized);
-    const std::string model = tally.is_kept() ? tally_name_in(given.parts().xml) : "";
-    try {
-        std::string descriptor = build(given, serialized, checked_flags(flags), is_one_shot, allocate);
-        tally.note_acceptance(model);
-        return descriptor;
-    } catch (const Error& error) {
-        tally.note_refusal(model, error.reason());
-        throw;
-    }
+    const std::string model = machine_->tally.is_kept() ? tally_name_in(given.parts().xml) : "";
+    const bool is_one_shot = weights == vcl::WeightsPlace::Outside;
+    std::string descriptor =
+        machine_->tallied(model, [&] { return build(given, serialized, checked_flags(flags), is_one_shot, allocate); });
+    machine_->tally.note_acceptance(model);
+    return descriptor;
 }
 
 std::string VirtualCompiler::build(GivenModel& given, Bytes serialized, ParsedFlags parsed, bool is_one_shot,
@@ -167,11 +158,8 @@ std::string VirtualCompiler::build(GivenModel& given, Bytes serialized, ParsedFl
     const Faults& faults = machine_->profile.faults;
     require_device_code(parsed.options);
     VirtualPayload payload{.descriptor = intel_ ? "" : descriptor_for(parsed.options).text()};
-    if (machine_->traces()) {
-        machine_->trace("compile", {{"compiler", home_ == Home::InDriver ? "DRIVER" : "PLUGIN"},
-                                    {"ports", parsed.ports},
-                                    {"options", parsed.options}});
-    }
+    const char* const home = home_ == Home::InDriver ? "DRIVER" : "PLUGIN";
+    machine_->trace("compile", {{"compiler", home}, {"ports", parsed.ports}, {"options", parsed.options}});
     if (!faults.compile_error.empty()) {
         throw Refusal(ze::Result::BuildFailure, faults.compile_error);
     }
@@ -207,8 +195,7 @@ std::string VirtualCompiler::build(GivenModel& given, Bytes serialized, ParsedFl
     }
     const std::string head = payload.head(parts.xml, parts.weights);
     std::uint8_t* const start = allocate(payload.size());
-    std::uint8_t* const xml_end =
-        std::copy(parts.xml.begin(), parts.xml.end(), std::copy(head.begin(), head.end(), start));
+    std::uint8_t* const xml_end = std::ranges::copy(parts.xml, std::ranges::copy(head, start).out).out;
     std::fill(xml_end, start + payload.weights_offset(), 0);
     given.move_weights_to(start + payload.weights_offset());
     return payload.descriptor;

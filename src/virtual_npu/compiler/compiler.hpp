@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "formats/virtual_payload.hpp"
 #include "intel_compiler/client/intel_compiler.hpp"
 #include "intel_compiler/vcl_exports/compiler.hpp"
@@ -11,32 +9,28 @@
 
 namespace opennpu::virtual_npu {
 
-/// The virtual compiler. It checks a model as a compiler would, and packs its IR with what a machine must have.
+/// The virtual compiler. It checks a model as a real one would, and packs the model's IR with the requirements that a
+/// machine must meet. With +real-compiler, Intel's compiler judges the model too. Thread-safe.
 class VirtualCompiler final : public vcl::Compiler {
 public:
+    /// A profile describes two compilers: the one inside the driver, and the library that a plugin loads.
     enum class Home { InDriver, InPlugin };
 
     /// Throws `Refusal` if the machine has no compiler there.
-    VirtualCompiler(std::shared_ptr<Machine> machine, Home home);
+    explicit VirtualCompiler(Machine& machine, Home home = Home::InDriver);
 
     const char* name() const override { return "OpenNPU virtual compiler"; }
     Version version() const override { return intel_ ? intel_->version() : profile_->version; }
     std::string option_list() const override;
     bool accepts(std::string_view key, const char* value) const override;
 
-    std::string compile(Bytes serialized, std::string_view flags, const vcl::Allocate& allocate) const override {
-        return tallied_build(serialized, flags, /*is_one_shot=*/false, allocate);
-    }
-    std::string compile_weightless(Bytes serialized, std::string_view flags,
-                                   const vcl::Allocate& allocate) const override {
-        return tallied_build(serialized, flags, /*is_one_shot=*/true, allocate);
-    }
+    std::string compile(Bytes serialized, std::string_view flags, vcl::WeightsPlace weights,
+                        const vcl::Allocate& allocate) const override;
     std::string supported_layers(Bytes serialized, std::string_view flags) const override;
 
 private:
-    /// Notes in the tally how `build` ends.
-    std::string tallied_build(Bytes serialized, std::string_view flags, bool is_one_shot,
-                              const vcl::Allocate& allocate) const;
+    /// A weightless compile gives all graphs at once if `is_one_shot`, or else the one that the option
+    /// WS_COMPILE_CALL_NUMBER asks for.
     std::string build(GivenModel& given, Bytes serialized, ParsedFlags parsed, bool is_one_shot,
                       const vcl::Allocate& allocate) const;
     ParsedFlags checked_flags(std::string_view text) const;
@@ -44,7 +38,7 @@ private:
 
     std::shared_ptr<Machine> machine_;
     Home home_;
-    /// One of the two: with +real-compiler, Intel's says what this one is and what it takes.
+    /// Exactly one of these is set. With +real-compiler, Intel's compiler supplies the version and the options.
     std::shared_ptr<IntelCompiler> intel_;
     const CompilerProfile* profile_ = nullptr;
 };

@@ -1,19 +1,12 @@
-// The virtual compiler as a library.
-#include "intel_compiler/vcl_exports/compiler.hpp"
+// Puts the virtual compiler behind the VCL entry points, where it plays the compiler that a plugin loads.
 #include "virtual_npu/compiler/compiler.hpp"
 
 namespace opennpu {
-namespace {
 
-std::unique_ptr<vcl::Compiler> compiler_in_plugin(virtual_npu::Machine& machine) {
-    return std::make_unique<virtual_npu::VirtualCompiler>(virtual_npu::share(machine),
-                                                          virtual_npu::VirtualCompiler::Home::InPlugin);
-}
-
-}  // namespace
+using virtual_npu::VirtualCompiler;
 
 std::unique_ptr<vcl::Compiler> vcl::open_compiler(const CompilerDesc& /*desc*/, const DeviceDesc& /*device*/) {
-    return compiler_in_plugin(virtual_npu::Machine::process_default());
+    return std::make_unique<VirtualCompiler>(virtual_npu::Machine::process_default(), VirtualCompiler::Home::InPlugin);
 }
 
 // The virtual driver's raw form is the list of layers already.
@@ -21,8 +14,11 @@ std::vector<std::uint8_t> vcl::decode_layers(Bytes /*payload*/, Bytes raw) { ret
 
 vcl::Status virtual_abi::opennpuVirtualCompilerCreate(MachineHandle* machine, vcl::Compiler** compiler,
                                                       vcl::LogHandle** log) {
-    return vcl::create_compiler([&] { return compiler_in_plugin(virtual_npu::as<virtual_npu::Machine>(machine)); },
-                                compiler, log);
+    const auto open = [&] {
+        return std::make_unique<VirtualCompiler>(virtual_npu::as<virtual_npu::Machine>(machine),
+                                                 VirtualCompiler::Home::InPlugin);
+    };
+    return vcl::create_compiler(open, compiler, log);
 }
 
 }  // namespace opennpu

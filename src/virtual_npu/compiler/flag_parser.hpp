@@ -5,16 +5,17 @@
 
 namespace opennpu::virtual_npu {
 
-/// Build flags as a compiler sees them.
+/// The build flags of a compile: flags for the ports, then `--config` and the options, each as KEY="VALUE". Intel's
+/// plugin writes them in openvinotoolkit/openvino, src/plugins/intel_npu/src/compiler_adapter/src/model_serializer.cpp.
 struct ParsedFlags {
     /// By the flag's name, such as "--inputs_precisions".
     OptionTexts ports;
-    /// Under their current names, whatever prefix a compiler of that version expects.
+    /// By their current names, which start with NPU_. Compilers before 5.0 are given them with VPU_ or VPUX_.
     OptionTexts options;
 
-    /// Throws `Error`.
+    /// Throws `Error` if the text is malformed, or has a prefix that a compiler of that version does not know.
     static ParsedFlags parse(std::string_view text, Version compiler);
-    /// For a current compiler.
+    /// The flags as text again, for a compiler of version 5.0 or later.
     std::string text() const;
 };
 

@@ -27,6 +27,7 @@ std::string_view attribute_in(std::string_view element, std::string_view name) {
     return element.substr(0, element.find('"'));
 }
 
+/// The constant that a `WeightsPointerAttribute` points to: `mp` is its address, and `ms` its size.
 Bytes bytes_at(std::string_view element) {
     const auto address = parse_integer<std::uintptr_t>(attribute_in(element, "mp"));
     const auto size = parse_integer<std::size_t>(attribute_in(element, "ms"));

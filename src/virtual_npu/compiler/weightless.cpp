@@ -7,7 +7,8 @@
 namespace opennpu::virtual_npu {
 namespace {
 
-// As Intel's compiler may, it leaves small constants inside, and makes several init graphs.
+// Small constants stay inside, and there are several init graphs. Intel's compiler may do either, so a plugin has to
+// cope with both.
 constexpr std::uint64_t kSmallestOutside = 256;
 constexpr std::uint64_t kLargestArgument = std::numeric_limits<std::uint32_t>::max();
 constexpr std::size_t kMostInits = 3;

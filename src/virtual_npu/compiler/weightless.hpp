@@ -6,8 +6,8 @@
 
 namespace opennpu::virtual_npu {
 
-/// The payloads of a weightless compile: the init graphs, and last the main one. `head` is that of the full payload.
-/// docs/formats.md has their form.
+/// The payloads of a weightless compile: the init graphs, and last the main graph. `head` is the head that an ordinary
+/// payload would have, and `marked` lists the constants that may be left out. docs/formats.md has the form.
 std::vector<std::string> weightless_payloads(VirtualPayload head, const ModelParts& parts,
                                              const std::vector<protocol::OriginalWeight>& marked);
 

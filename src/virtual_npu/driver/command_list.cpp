@@ -5,31 +5,34 @@ namespace opennpu::virtual_npu {
 void command::Execute::bind(std::size_t argument, const void* memory) {
     graph->argument(argument);
     const auto allocation = graph->context->find(memory);
-    buffers[argument] = static_cast<std::uint8_t*>(const_cast<void*>(memory));
-    allocations.resize(buffers.size());
+    buffers.resize(graph->argument_count());
+    allocations.resize(graph->argument_count());
+    buffers[argument] = {static_cast<std::uint8_t*>(const_cast<void*>(memory)), graph->argument_size(argument)};
     allocations[argument] = allocation ? allocation->id : 0;
 }
 
-void CommandList::append(std::optional<Command> command, Ordering ordering) {
+void CommandList::append(std::optional<RecordedCommand> command, Ordering ordering) {
     using command::EventStep;
     if (closed) {
         throw Refusal(ze::Result::InvalidArgument, "The command list is closed.");
     }
     for (std::uint32_t index = 0; index < ordering.wait_count; ++index) {
-        commands.emplace_back(EventStep{share(as<Event>((&deref(ordering.waits))[index])), EventStep::Wait});
+        commands.emplace_back(EventStep{share(as<VirtualEvent>((&deref(ordering.waits))[index])), EventStep::Wait});
     }
     if (command) {
         commands.push_back(std::move(*command));
     }
     if (ordering.signal != nullptr) {
-        commands.emplace_back(EventStep{share(as<Event>(ordering.signal)), EventStep::Signal});
+        commands.emplace_back(EventStep{share(as<VirtualEvent>(ordering.signal)), EventStep::Signal});
     }
 }
 
 namespace {
 
 void change_argument(CommandList& list, const ze::MutableGraphArgumentDesc& change) {
-    for (Command& command : list.commands) {
+    const Version since = change.structure_type == ze::MutableGraphArgumentDesc::kType ? Version{1, 1} : Version{1, 0};
+    list.context->machine->require(ze::kMutableListExtension, since, "zeCommandListUpdateMutableCommandsExp");
+    for (RecordedCommand& command : list.commands) {
         auto* execute = std::get_if<command::Execute>(&command);
         if (execute != nullptr && execute->id == change.command && execute->id != 0) {
             execute->bind(change.argument, change.value);
@@ -84,7 +87,7 @@ Result zeCommandListAppendWaitOnEvents(CommandListHandle* list, std::uint32_t co
 Result zeCommandListAppendEventReset(CommandListHandle* list, EventHandle* event) {
     using npu::command::EventStep;
     return guarded([&] {
-        as<npu::CommandList>(list).append(EventStep{share(as<npu::Event>(event)), EventStep::Reset}, {});
+        as<npu::CommandList>(list).append(EventStep{share(as<npu::VirtualEvent>(event)), EventStep::Reset}, {});
     });
 }
 
@@ -120,15 +123,11 @@ Result zeCommandListUpdateMutableCommandsExp(CommandListHandle* list, const Muta
     using Change = MutableGraphArgumentDesc;
     return guarded([&] {
         auto& own = as<npu::CommandList>(list);
-        const auto apply = [&](Version since, std::uint32_t type) {
-            const auto change = [&](const Change& one) {
-                own.context->machine->require(kMutableListExtension, since, "zeCommandListUpdateMutableCommandsExp");
-                npu::change_argument(own, one);
-            };
-            for_each_chained<Change>(deref(desc).next, change, type);
-        };
-        apply({1, 0}, Change::kOriginalType);
-        apply({1, 1}, Change::kType);
+        // Each version of the extension has a structure type of its own for the same change.
+        for (const std::uint32_t type : {Change::kOriginalType, Change::kType}) {
+            const auto apply = [&](const Change& change) { npu::change_argument(own, change); };
+            for_each_chained<Change>(deref(desc).next, apply, type);
+        }
     });
 }
 

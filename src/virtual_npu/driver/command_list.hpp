@@ -1,3 +1,5 @@
+// Command lists, and the commands that they record. A command holds its graph, query and events, so the caller may
+// destroy their handles. Its memory is checked only when the list is submitted.
 #pragma once
 
 #include <set>
@@ -8,6 +10,7 @@
 
 namespace opennpu::virtual_npu {
 
+/// The layer times of the last inference that was given this query.
 struct ProfilingQuery : Object<ze::ProfilingQueryHandle> {
     std::mutex mutex;
     std::vector<ze::LayerProfile> layers;
@@ -17,16 +20,18 @@ namespace command {
 
 struct Execute {
     std::shared_ptr<VirtualGraph> graph;
-    std::vector<std::uint8_t*> buffers;
     std::shared_ptr<ProfilingQuery> query;
-    /// Not 0 if the buffers may be changed later.
+    /// The id by which a mutable list changes the buffers later, or 0 if it cannot.
     std::uint64_t id = 0;
-    /// The allocation behind each buffer when it was recorded. A real driver would go on using that one.
+    std::vector<MutableBytes> buffers;
+    /// The id of the allocation behind each buffer when it was bound. A real driver would go on using that allocation,
+    /// even if it has been freed and another has taken its address.
     std::vector<std::uint64_t> allocations;
 
-    /// Set in a submission's copy.
+    /// Whether the profile loses the device at this inference. It is set only in the copy that a submit makes.
     bool loses_device = false;
 
+    /// Throws `Refusal` if the graph has no such argument.
     void bind(std::size_t argument, const void* memory);
 };
 struct Initialize {
@@ -41,36 +46,38 @@ struct Timestamp {
     std::uint64_t* to;
 };
 struct EventStep {
-    enum Action { Wait, Signal, Reset };
-    std::shared_ptr<Event> event;
-    Action action;
+    enum EventAction { Wait, Signal, Reset };
+    std::shared_ptr<VirtualEvent> event;
+    EventAction action;
 };
 
 }  // namespace command
 
-using Command =
+using RecordedCommand =
     std::variant<command::Execute, command::Initialize, command::Copy, command::Timestamp, command::EventStep>;
 
-/// The events around a command.
+/// The events that a command waits for before it runs, and the one that it signals afterwards.
 struct Ordering {
     ze::EventHandle* signal = nullptr;
     std::uint32_t wait_count = 0;
     ze::EventHandle** waits = nullptr;
 };
 
-/// Used by one thread at a time, as the specification demands.
+/// Not thread-safe: Level Zero lets only one thread at a time use a list.
 struct CommandList : Object<ze::CommandListHandle> {
     explicit CommandList(VirtualContext& owner) : context(share(owner)) {}
 
-    void append(std::optional<Command> command, Ordering ordering);
+    /// With no command, it records only the events. Throws `Refusal` if the list is closed.
+    void append(std::optional<RecordedCommand> command, Ordering ordering);
 
     const std::shared_ptr<VirtualContext> context;
-    std::vector<Command> commands;
+    std::vector<RecordedCommand> commands;
     bool closed = false;
-    /// Lives until the list is reset or destroyed.
+    /// A token for the present contents, which expires when the list is reset or destroyed.
     std::shared_ptr<void> recording = std::make_shared<int>();
-    /// The recordings that it has directly followed on an in-order queue. Intel's driver refers to each in every
-    /// submit.
+    /// The recordings that this list has directly followed on an in-order queue. Intel's driver refers to each of them
+    /// in every later submit, which fails once one is gone (`addWaitAtHead` in intel/linux-npu-driver,
+    /// umd/vpu_driver/source/command/command_buffer.cpp).
     std::set<std::weak_ptr<void>, std::owner_less<>> predecessors;
     /// The id that the next graph command takes.
     std::uint64_t promised_id = 0;

@@ -1,7 +1,5 @@
 #include "virtual_npu/driver/completion.hpp"
 
-#include <climits>
-
 #include "os/waiting.hpp"
 #include "virtual_npu/driver/queue.hpp"
 
@@ -23,7 +21,7 @@ ze::Result Completion::wait(std::uint64_t timeout_ns) {
     return status();
 }
 
-void Fence::fail(ze::Result result, std::string reason) {
+void Fence::finish(ze::Result result, std::string reason) {
     {
         const std::scoped_lock lock(reason_mutex_);
         reason_ = std::move(reason);
@@ -73,23 +71,23 @@ Result zeEventPoolCreate(ContextHandle* /*context*/, const EventPoolDesc* /*desc
 Result zeEventPoolDestroy(EventPoolHandle* pool) { return npu::destroy<npu::EventPool>(pool); }
 
 Result zeEventCreate(EventPoolHandle* /*pool*/, const EventDesc* /*desc*/, EventHandle** event) {
-    return guarded([&] { deref(event) = npu::create<npu::Event>(); });
+    return guarded([&] { deref(event) = npu::create<npu::VirtualEvent>(); });
 }
 
-Result zeEventDestroy(EventHandle* event) { return npu::destroy<npu::Event>(event); }
+Result zeEventDestroy(EventHandle* event) { return npu::destroy<npu::VirtualEvent>(event); }
 
 Result zeEventHostSignal(EventHandle* event) {
-    return guarded([&] { as<npu::Event>(event).signal(); });
+    return guarded([&] { as<npu::VirtualEvent>(event).signal(); });
 }
 
 Result zeEventHostSynchronize(EventHandle* event, std::uint64_t timeout_ns) {
-    return guarded([&] { return as<npu::Event>(event).wait(timeout_ns); });
+    return guarded([&] { return as<npu::VirtualEvent>(event).wait(timeout_ns); });
 }
 
 Result zeEventQueryStatus(EventHandle* event) { return zeEventHostSynchronize(event, 0); }
 
 Result zeEventHostReset(EventHandle* event) {
-    return guarded([&] { as<npu::Event>(event).reset(); });
+    return guarded([&] { as<npu::VirtualEvent>(event).reset(); });
 }
 
 }  // namespace opennpu::ze

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <mutex>
 
 #include "virtual_npu/driver/context.hpp"
@@ -15,7 +14,9 @@ public:
     void reset() { status_ = kNotReady; }
 
     void signal(ze::Result result = ze::Result::Success);
-    /// As in Intel's driver, a signal whose handler lacks SA_RESTART ends it early, with `NotReady`.
+    /// Blocks for at most `timeout_ns`. A POSIX signal whose handler lacks SA_RESTART ends the wait early, with
+    /// `NotReady`. Intel's driver does the same, since it does not repeat an interrupted call (`doIoctl` in
+    /// intel/linux-npu-driver, umd/vpu_driver/source/os_interface/vpu_driver_api.cpp).
     ze::Result wait(std::uint64_t timeout_ns);
 
 private:
@@ -27,11 +28,13 @@ private:
 
 class Fence : public Object<ze::FenceHandle>, public Completion {
 public:
-    void fail(ze::Result result, std::string reason);
+    /// Signals how the work ended, and keeps the reason for a failure.
+    void finish(ze::Result result, std::string reason);
     /// As `wait`, but work that failed throws a `Refusal` with its reason.
     ze::Result wait_for_success(std::uint64_t timeout_ns);
 
-    /// Held for a task that captures a plain pointer, so that it allocates nothing.
+    /// Keeps the fence alive for a task that captures only a plain pointer to it. Such a task fits into a
+    /// `std::function` without an allocation.
     std::shared_ptr<Fence> self_while_pending;
 
 private:
@@ -39,7 +42,7 @@ private:
     std::string reason_;
 };
 
-struct Event : Object<ze::EventHandle>, Completion {};
+struct VirtualEvent : Object<ze::EventHandle>, Completion {};
 struct EventPool : Object<ze::EventPoolHandle> {};
 
 }  // namespace opennpu::virtual_npu

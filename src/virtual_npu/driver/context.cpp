@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/json.hpp"
 #include "level_zero/declarations/npu_extensions.hpp"
 #include "os/file_system.hpp"
 #include "os/mapped_memory.hpp"
@@ -25,7 +24,8 @@ void* VirtualContext::import(MutableBytes memory, bool read_only) {
     if (memory.empty() || !is_page_aligned(memory)) {
         throw Refusal(ze::Result::UnsupportedAlignment, "Imported memory must be whole pages.");
     }
-    // The real driver pins the pages, which fails for the same two reasons.
+    // A real driver has the kernel pin the pages, which fails for these two reasons (DRM_IVPU_BO_CREATE_FROM_USERPTR in
+    // intel/linux-npu-driver, linux/include/uapi/drm/ivpu_accel.h).
     if (!is_mapped(memory)) {
         throw Refusal(ze::Result::InvalidArgument, "That memory is not mapped.");
     }
@@ -50,14 +50,13 @@ void* VirtualContext::import_dma_buf(int descriptor) {
     auto allocation = std::make_shared<Allocation>();
     allocation->mapping = mapping;
     allocation->bytes = {mapping.get(), size};
-    if (machine->traces()) {
-        machine->trace("import_dma_buf", {{"size", size}});
-    }
+    machine->trace("import_dma_buf", {{"size", size}});
     return add(allocation);
 }
 
 void* VirtualContext::add(const std::shared_ptr<Allocation>& allocation) {
     const MutableBytes bytes = allocation->bytes;
+    // Declared before the lock, so that these allocations are destroyed after it is released.
     std::vector<std::shared_ptr<const Allocation>> stale;
     const std::scoped_lock lock(fork_mutex());
     allocation->id = ++last_id_;
@@ -69,7 +68,9 @@ void* VirtualContext::add(const std::shared_ptr<Allocation>& allocation) {
         if (!allocation->buffer && !allocation->mapping) {
             throw Refusal(ze::Result::InvalidArgument, "That memory is already the driver's.");
         }
-        // The system gave us these addresses, so whoever imported them has freed them since.
+        // The system has just given us these addresses, so an import that covers them is stale: its owner freed the
+        // memory without telling the driver. Intel's driver keys its buffers by their start, and fails only if that is
+        // equal (intel/linux-npu-driver, umd/vpu_driver/source/device/vpu_device_context.cpp).
         if (overlap->first == bytes.data()) {
             throw Refusal(ze::Result::OutOfDeviceMemory,
                           "New memory has the address of an import that was never freed.");
@@ -86,11 +87,11 @@ void VirtualContext::free(void* memory) {
     const auto freed = allocations_.extract(static_cast<const std::uint8_t*>(memory));
     lock.unlock();
     machine->note_call("zeMemFree");
-    if (freed && !freed.mapped()->buffer) {
-        machine->trace("end_import", {});
-    }
     if (!freed) {
         throw Refusal(ze::Result::InvalidArgument, "That address starts no allocation.");
+    }
+    if (!freed.mapped()->buffer) {
+        machine->trace("end_import", {});
     }
 }
 
@@ -137,7 +138,7 @@ void VirtualContext::require_alive() {
 namespace opennpu::ze {
 
 Result zeContextCreate(DriverHandle* driver, const ContextDesc* /*desc*/, ContextHandle** context) {
-    return guarded([&] { deref(context) = npu::create<npu::VirtualContext>(as<npu::Driver>(driver).machine); });
+    return guarded([&] { deref(context) = npu::create<npu::VirtualContext>(as<npu::VirtualDriver>(driver).machine); });
 }
 
 Result zeContextDestroy(ContextHandle* context) {
@@ -158,13 +159,16 @@ Result zeMemAllocHost(ContextHandle* context, const HostMemoryDesc* desc, std::s
             *memory = owner.allocate(size);
         } else if (link->next == nullptr && link->type == SystemMemoryDesc::kType) {
             const auto& system = *static_cast<const SystemMemoryDesc*>(desc->next);
+            // Intel's driver takes write-combined to mean read-only (intel/linux-npu-driver,
+            // umd/level_zero_driver/source/memory.cpp).
             *memory = owner.import({static_cast<std::uint8_t*>(system.memory), system.size},
                                    (desc->flags & (HostMemoryDesc::kWriteCombined | HostMemoryDesc::kReadOnly)) != 0);
         } else if (const auto* import = static_cast<const DescriptorImportDesc*>(desc->next);
                    link->next == nullptr && link->type == DescriptorImportDesc::kType &&
                    import->kind == ExternalMemoryProperties::kDmaBuf) {
             *memory = owner.import_dma_buf(import->descriptor);
-        } else {  // Fresh memory in its place would give wrong results and no error.
+        } else {
+            // Ignoring the descriptor and returning fresh memory would give wrong results and no error.
             throw Refusal(Result::UnsupportedFeature,
                           fmt::format("The virtual NPU knows no memory by the descriptor {:#x}.", link->type));
         }
@@ -183,7 +187,9 @@ Result zeMemGetAllocProperties(ContextHandle* context, const void* memory, Alloc
             return Result::NotAvailable;
         }
         deref(properties).id = allocation->id;
-        // For an import too, as in Intel's driver. Its plugin until 2026.3 fails on the kind that 1.18 has for that.
+        // Intel's driver reports an import as host memory too (intel/linux-npu-driver,
+        // umd/level_zero_driver/source/memory.cpp). Level Zero 1.18 has a kind for imports, but Intel's plugin until
+        // 2026.3 fails on it.
         properties->kind = AllocationProperties::Host;
         properties->page_size = kPageSize;
         return Result::Success;

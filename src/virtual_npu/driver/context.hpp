@@ -12,25 +12,27 @@ namespace opennpu::virtual_npu {
 struct Allocation {
     std::optional<MemoryClaim> claim;
     std::optional<SharedBuffer> buffer;
-    /// Of a DMA-BUF.
+    /// Set for a DMA-BUF. Imported host memory has neither this nor a `buffer`.
     std::shared_ptr<void> mapping;
     MutableBytes bytes;
     bool is_read_only = false;
     std::uint64_t id = 0;
 };
 
-/// Thread-safe.
+/// Owns the memory that the device can reach, and knows whether the device was lost. Thread-safe. Its functions refuse
+/// by throwing `Refusal`.
 class VirtualContext : public Object<ze::ContextHandle> {
 public:
-    /// Intel's plugin has one context for all its cores, so a child's new core is given the parent's.
+    /// Intel's plugin has one context for all its cores, so a new core in a forked child is given the parent's
+    /// (`getInstance` in openvinotoolkit/openvino, src/plugins/intel_npu/src/utils/src/zero/zero_init.cpp).
     static constexpr bool kSurvivesFork = true;
 
     explicit VirtualContext(Machine& owner) : machine(share(owner)) {}
 
-    /// All zero.
+    /// Returns whole pages, all zero.
     void* allocate(std::size_t size);
     void* import(MutableBytes memory, bool read_only);
-    /// Maps all of it. Any file that can be mapped may play a DMA-BUF, such as one from `memfd_create`.
+    /// Maps the whole file. Any file that can be mapped may play a DMA-BUF, such as one from `memfd_create`.
     void* import_dma_buf(int descriptor);
     void free(void* memory);
 
@@ -39,9 +41,10 @@ public:
     /// Throws `Refusal` unless the device can reach the whole range.
     std::shared_ptr<const Allocation> require_reachable(const void* address, std::size_t size) const;
 
-    /// Counts an inference as it is submitted, so that the same ones fail on every run. False from the one at which
-    /// the profile loses the device. It stays lost for this context alone.
+    /// Counts an inference when it is submitted, and not when it runs, so that the same ones fail on every run. Returns
+    /// false from the one at which the profile loses the device. Other contexts are not affected.
     bool admit_inference();
+    /// Marks the device as lost, and throws the `Refusal` for that.
     [[noreturn]] void lose();
     void require_alive();
 
@@ -51,9 +54,11 @@ public:
 private:
     void* add(const std::shared_ptr<Allocation>& allocation);
 
-    /// Both under `fork_mutex`. No allocation may be destroyed under it.
+    /// `fork_mutex` guards these two, so that a forked child finds them whole. No allocation may be destroyed while it
+    /// is held.
     std::map<const std::uint8_t*, std::shared_ptr<const Allocation>> allocations_;
     std::uint64_t last_id_ = 0;
+    /// Set when the inference that loses the device is submitted. `lost_` follows when that inference runs.
     std::atomic<bool> doomed_ = false;
     std::atomic<bool> lost_ = false;
 };

@@ -1,4 +1,4 @@
-// What the device says of itself, and of runtime requirements.
+// The entry points that describe the device, and those that give and judge runtime requirements.
 #include <fmt/format.h>
 
 #include "base/text.hpp"
@@ -9,7 +9,7 @@ namespace opennpu::ze {
 namespace {
 
 const npu::Machine& with_runtime_requirements(DeviceHandle* device) {
-    const npu::Machine& machine = as<npu::Device>(device).machine;
+    const npu::Machine& machine = as<npu::VirtualDevice>(device).machine;
     if (machine.profile.driver->api < Version{1, 16}) {
         throw Refusal(Result::UnsupportedFeature, "Runtime requirements need Level Zero 1.16.");
     }
@@ -20,7 +20,7 @@ const npu::Machine& with_runtime_requirements(DeviceHandle* device) {
 
 Result zeDeviceGet(DriverHandle* driver, std::uint32_t* count, DeviceHandle** devices) {
     return guarded([&] {
-        DeviceHandle* const device = &as<npu::Driver>(driver).machine.device;
+        DeviceHandle* const device = &as<npu::VirtualDriver>(driver).machine.device;
         answer(std::span(&device, 1), count, devices);
     });
 }
@@ -29,12 +29,13 @@ Result zeDeviceGetSubDevices(DeviceHandle* /*device*/, std::uint32_t* count, Dev
     return guarded([&] { deref(count) = 0; });
 }
 
+// Intel's driver fills these fields in intel/linux-npu-driver, umd/level_zero_driver/source/device.cpp.
 Result zeDeviceGetProperties(DeviceHandle* device, DeviceProperties* properties) {
     constexpr std::uint32_t kIntel = 0x8086;
     constexpr Uuid kUuid{0x80, 0xd1, 0xd1, 0x1e, 0xb7, 0x38, 0x11, 0xea,
                          0xb3, 0xde, 0x02, 0x42, 0xac, 0x13, 0x00, 0x04};
     return guarded([&] {
-        const npu::Machine& machine = as<npu::Device>(device).machine;
+        const npu::Machine& machine = as<npu::VirtualDevice>(device).machine;
         const Profile& profile = machine.profile;
         DeviceProperties& out = deref(properties);
         out.kind = DeviceProperties::kKindNpu;
@@ -79,7 +80,7 @@ Result zeDeviceGetCommandQueueGroupProperties(DeviceHandle* /*device*/, std::uin
 
 Result zeDeviceGetExternalMemoryProperties(DeviceHandle* device, ExternalMemoryProperties* properties) {
     return guarded([&] {
-        const bool imports{as<npu::Device>(device).machine.profile.extension(kSystemMemoryExtension)};
+        const bool imports{as<npu::VirtualDevice>(device).machine.profile.extension(kSystemMemoryExtension)};
         deref(properties).memory_imports =
             ExternalMemoryProperties::kDmaBuf | (imports ? ExternalMemoryProperties::kHostAllocation : 0);
     });

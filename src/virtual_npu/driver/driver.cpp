@@ -1,9 +1,7 @@
-// Finding the driver, and what it says of itself.
+// The entry points that find the driver, describe it, and hand out the tables of its extensions.
 #include <fmt/format.h>
 
-#include "base/json.hpp"
 #include "base/text.hpp"
-#include "virtual_npu/driver/extensions.hpp"
 #include "virtual_npu/driver/queue.hpp"
 
 namespace opennpu::virtual_npu {
@@ -17,7 +15,9 @@ std::vector<ze::Extension> extensions_of(const Profile& profile) {
         list.push_back({{}, version.packed()});
         to_field(list.back().name, name);
     };
-    // As on real drivers: the graph extension has aliases up to 1.8, and at first only they told its version.
+    // Intel's driver also lists the graph extension under an alias for each version from 1.2 to 1.8
+    // (intel/linux-npu-driver, umd/level_zero_driver/source/driver_handle.cpp). Up to 1.6 only the aliases told the
+    // version, and the plain name said 1.0.
     const Version graph = profile.extension(ze::kGraphExtension);
     for (const auto& [name, version] : profile.extensions) {
         add(name, name == ze::kGraphExtension && graph <= Version{1, 6} ? Version{1, 0} : version);
@@ -30,6 +30,7 @@ std::vector<ze::Extension> extensions_of(const Profile& profile) {
     return list;
 }
 
+// These three change nothing in a virtual NPU. They only leave a line in the trace, for a test to find.
 Result set_workload(ze::QueueHandle* queue, ze::Workload workload) {
     return guarded([&] {
         const Machine& machine = *as<VirtualQueue>(queue).context->machine;
@@ -57,8 +58,8 @@ const void* table_of(const Profile& profile, std::string_view name) {
     static constexpr ze::QueueTable kQueueTable{set_workload};
     static constexpr ze::ContextTable kContextTable{set_context_properties, release_context_memory};
     static constexpr ze::DriverTable kDriverTable{get_extension};
-    const std::array<std::pair<std::string_view, const void*>, 5> tables{{{ze::kGraphExtension, &graph_table()},
-                                                                          {ze::kProfilingExtension, &profiling_table()},
+    const std::array<std::pair<std::string_view, const void*>, 5> tables{{{ze::kGraphExtension, &kGraphTable},
+                                                                          {ze::kProfilingExtension, &kProfilingTable},
                                                                           {ze::kQueueExtension, &kQueueTable},
                                                                           {ze::kContextExtension, &kContextTable},
                                                                           {ze::kDriverExtension, &kDriverTable}}};
@@ -68,13 +69,6 @@ const void* table_of(const Profile& profile, std::string_view name) {
         }
     }
     throw Refusal(Result::UnsupportedFeature, fmt::format("The driver has no extension {}.", quote(name)));
-}
-
-ze::DriverHandle* driver_of(Machine& machine) {
-    if (!machine.profile.driver) {
-        throw Refusal(Result::Uninitialized, fmt::format("The profile {} has no driver.", quote(machine.profile.name)));
-    }
-    return &machine.driver;
 }
 
 }  // namespace
@@ -92,7 +86,12 @@ Result zeInitDrivers(std::uint32_t* count, DriverHandle** drivers, const InitDri
         npu::Machine* named = nullptr;
         for_each_chained<virtual_abi::MachineDesc>(
             deref(desc).next, [&](const auto& given) { named = &as<npu::Machine>(given.machine); });
-        DriverHandle* const driver = npu::driver_of(named != nullptr ? *named : npu::Machine::process_default());
+        npu::Machine& machine = named != nullptr ? *named : npu::Machine::process_default();
+        if (!machine.profile.driver) {
+            throw Refusal(Result::Uninitialized,
+                          fmt::format("The profile {} has no driver.", quote(machine.profile.name)));
+        }
+        DriverHandle* const driver = &machine.driver;
         answer(std::span(&driver, (desc->kinds & kNpuDrivers) != 0 ? 1 : 0), count, drivers);
     });
 }
@@ -103,30 +102,31 @@ Result zeDriverGet(std::uint32_t* count, DriverHandle** drivers) {
 }
 
 Result zeDriverGetApiVersion(DriverHandle* driver, std::uint32_t* version) {
-    return guarded([&] { deref(version) = as<npu::Driver>(driver).machine.profile.driver->api.packed(); });
+    return guarded([&] { deref(version) = as<npu::VirtualDriver>(driver).machine.profile.driver->api.packed(); });
 }
 
 Result zeDriverGetProperties(DriverHandle* driver, DriverProperties* properties) {
     return guarded([&] {
         deref(properties).uuid = kNpuDriverUuid;
-        properties->version = as<npu::Driver>(driver).machine.profile.driver->version;
+        properties->version = as<npu::VirtualDriver>(driver).machine.profile.driver->version;
         for_each_chained<DdiHandlesProperties>(properties->next, [](auto& handles) { handles.supported = 1; });
     });
 }
 
 Result zeDriverGetExtensionProperties(DriverHandle* driver, std::uint32_t* count, Extension* extensions) {
-    return guarded([&] { answer(npu::extensions_of(as<npu::Driver>(driver).machine.profile), count, extensions); });
+    return guarded(
+        [&] { answer(npu::extensions_of(as<npu::VirtualDriver>(driver).machine.profile), count, extensions); });
 }
 
 Result zeDriverGetExtensionFunctionAddress(DriverHandle* driver, const char* name, void** table) {
     return guarded([&] {
-        deref(table) = const_cast<void*>(npu::table_of(as<npu::Driver>(driver).machine.profile, &deref(name)));
+        deref(table) = const_cast<void*>(npu::table_of(as<npu::VirtualDriver>(driver).machine.profile, &deref(name)));
     });
 }
 
 Result zeDriverGetLastErrorDescription(DriverHandle* driver, const char** text) {
     return guarded([&] {
-        as<npu::Driver>(driver);
+        as<npu::VirtualDriver>(driver);
         deref(text) = last_error().c_str();
     });
 }

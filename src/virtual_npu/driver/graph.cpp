@@ -1,29 +1,16 @@
 #include "virtual_npu/driver/graph.hpp"
 
-#include <fmt/core.h>
-
 #include <thread>
 
-#include "base/json.hpp"
-#include "base/log.hpp"
-#include "base/text.hpp"
 #include "formats/payload.hpp"
 #include "os/page_buffer.hpp"
 #include "virtual_npu/compiler/compiler.hpp"
 #include "virtual_npu/compiler/review.hpp"
-#include "virtual_npu/engine_client/mishap_words.hpp"
+#include "virtual_npu/engine_client/mishap_report.hpp"
 
 namespace opennpu::virtual_npu {
 
 namespace {
-
-void report_mishap(const Machine& machine, const protocol::Mishap& mishap) {
-    const Finding finding{mishap.node, mishap.type, words_for(mishap)};
-    machine.record_finding(finding_kind_of(mishap), finding, mishap.fails);
-    if (!mishap.is_repeated) {
-        Log(LogLevel::Error).notice(finding.message);
-    }
-}
 
 SharedBytes copy_of(Bytes bytes) {
     const auto copy = std::make_shared<SharedBuffer>(bytes.size());
@@ -31,16 +18,6 @@ SharedBytes copy_of(Bytes bytes) {
 }
 
 }  // namespace
-
-template <class Step>
-void VirtualGraph::tallied(Step step) {
-    try {
-        step();
-    } catch (const Error& error) {
-        context->machine->tally.note_refusal(tally_name_, error.reason());
-        throw;
-    }
-}
 
 VirtualGraph::VirtualGraph(VirtualContext& owner, const ze::GraphDesc& desc)
     : context(share(owner)), was_compiled_(desc.format == ze::GraphFormat::Model) {
@@ -67,12 +44,12 @@ VirtualGraph::VirtualGraph(VirtualContext& owner, const ze::GraphDesc& desc)
     if (was_compiled_) {
         compile(desc);
     } else {
-        tallied([&] { take_payload(desc); });
+        machine.tallied("", [&] { take_payload(desc); });
     }
     const ModelParts parts{bytes_.bytes.subspan(payload_.xml_offset, payload_.xml_size),
                            bytes_.bytes.subspan(payload_.weights_offset(), payload_.weights_size)};
     tally_name_ = machine.tally.is_kept() && !is_init(payload_) ? tally_name_in(parts.xml) : "";
-    tallied([&] { require_fit(parts); });
+    machine.tallied(tally_name_, [&] { require_fit(parts); });
     machine.tally.note_acceptance(tally_name_);
     for (const auto* ports : {&payload_.model.inputs, &payload_.model.outputs}) {
         for (const Port& port : *ports) {
@@ -93,7 +70,8 @@ void VirtualGraph::require_fit(const ModelParts& parts) const {
         if (!was_compiled_ && !is_init(payload_)) {
             enforce_loaded(machine, payload_, parts);
         }
-    } catch (const Refusal&) {  // A lost engine is no fault of the payload.
+    } catch (const Refusal&) {
+        // A lost engine is no fault of the payload, so it keeps its own code.
         throw;
     } catch (const Error& error) {
         throw Refusal(ze::Result::InvalidNativeBinary, error);
@@ -106,18 +84,23 @@ void VirtualGraph::compile(const ze::GraphDesc& desc) {
         bytes_ = {buffer->pages().first(size), buffer};
         return buffer->pages().data();
     };
-    VirtualCompiler(context->machine, VirtualCompiler::Home::InDriver)
-        .compile({desc.data, desc.size}, desc.build_flags != nullptr ? desc.build_flags : "", allocate);
+    VirtualCompiler(*context->machine)
+        .compile({desc.data, desc.size}, desc.build_flags != nullptr ? desc.build_flags : "", vcl::WeightsPlace::Inside,
+                 allocate);
     payload_ = VirtualPayload::read(Source(bytes_.bytes));
 }
 
 void VirtualGraph::take_payload(const ze::GraphDesc& desc) {
+    // The versions of the graph extension from which Intel's driver no longer copies a payload when the graph is made,
+    // and from which it runs a persistent one in place (intel/linux-npu-driver,
+    // umd/level_zero_driver/source/ext/graph.cpp).
     constexpr Version kKeepsPointer{1, 9};
     constexpr Version kReadsInPlace{1, 14};
     const Bytes given(desc.data, desc.size);
     const Source source(given);
     if (payload_kind(source) == PayloadKind::Elf) {
-        // One that the real machine would take gets a code of its own, on which a bundle's portable model stands in.
+        // A blob that the real machine would take gets a code of its own. On that code, the plugin falls back to the
+        // portable model of a bundle.
         const bool fits =
             judge(descriptor_of_payload(source), context->machine->profile.facts()).verdict == Verdict::Supported;
         throw Refusal(fits ? ze::Result::LinkFailure : ze::Result::InvalidNativeBinary,
@@ -145,7 +128,8 @@ void VirtualGraph::take_payload(const ze::GraphDesc& desc) {
 
 void VirtualGraph::change_profiling_pools() {
     const bool was_busy = is_changing_pools_.exchange(true);
-    std::this_thread::sleep_for(std::chrono::microseconds(100));  // So that a race is seen, and not merely possible.
+    // The sleep widens the window, so that two racing threads really meet.
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
     is_changing_pools_ = false;
     if (was_busy) {
         context->machine->trace("race", {{"on", "profiling pools"}});
@@ -167,10 +151,10 @@ const Port& VirtualGraph::argument(std::size_t index) const {
 void VirtualGraph::set_argument(std::size_t index, const void* memory) {
     argument(index);
     const std::scoped_lock lock(mutex_);
-    values_[index] = static_cast<std::uint8_t*>(const_cast<void*>(memory));
+    values_[index] = memory;
 }
 
-std::vector<std::uint8_t*> VirtualGraph::argument_values() const {
+std::vector<const void*> VirtualGraph::argument_values() const {
     const std::scoped_lock lock(mutex_);
     return values_;
 }
@@ -199,8 +183,11 @@ void VirtualGraph::keep_failure(std::exception_ptr failure) {
 void VirtualGraph::initialize() {
     context->require_alive();
     try {
-        tallied([&] { loaded_program(); });
-    } catch (const std::exception&) {  // Intel's plugin takes no notice, and learns of it when it submits.
+        context->machine->tallied(tally_name_, [&] { loaded_program(); });
+    } catch (const std::exception&) {
+        // Intel's plugin ignores the result of this call, so the failure is kept for its first submit
+        // (`initializeGraph` in openvinotoolkit/openvino,
+        // src/plugins/intel_npu/src/compiler_adapter/src/ze_graph_ext_wrappers.cpp).
         keep_failure(std::current_exception());
         throw;
     }
@@ -224,12 +211,7 @@ void VirtualGraph::evict() {
     weights_.reset();
 }
 
-std::vector<ze::LayerProfile> VirtualGraph::run(std::span<std::uint8_t* const> buffers, bool profile) {
-    std::vector<MutableBytes> arguments;
-    arguments.reserve(buffers.size());
-    for (std::uint8_t* const buffer : buffers) {
-        arguments.emplace_back(buffer, sizes_[arguments.size()]);
-    }
+std::vector<ze::LayerProfile> VirtualGraph::run(std::span<const MutableBytes> arguments, bool profile) {
     protocol::Outcome outcome;
     try {
         outcome = loaded_program()->run(arguments, profile);

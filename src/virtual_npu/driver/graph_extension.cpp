@@ -1,7 +1,7 @@
+// The functions of the graph extension (intel/level-zero-npu-extensions, ze_graph_ext.h).
 #include "base/text.hpp"
 #include "virtual_npu/compiler/compiler.hpp"
 #include "virtual_npu/driver/command_list.hpp"
-#include "virtual_npu/driver/extensions.hpp"
 
 namespace opennpu::virtual_npu {
 namespace {
@@ -15,6 +15,7 @@ struct LayerQuery : Object<ze::LayerQueryHandle> {
     std::string layers;
 };
 
+/// Returns its last argument, or throws `Refusal` for `call` if the graph extension is older than 1.`minor`.
 Machine& since(std::uint16_t minor, const char* call, Machine& machine) {
     machine.require(ze::kGraphExtension, {1, minor}, call);
     return machine;
@@ -44,7 +45,8 @@ Result get_argument_properties(ze::GraphHandle* handle, std::uint32_t index, ze:
         const Port& port = graph.argument(index);
         describe_names(graph, index, deref(properties));
         to_field(properties->name, port.name);
-        // As every Linux driver release that has a profile does.
+        // Every release of Intel's Linux driver that has a profile reports a boolean port as u8 (`getTensorPrecision`
+        // in intel/linux-npu-driver, umd/level_zero_driver/source/ext/elf_parser.cpp).
         const bool as_byte =
             port.type == "boolean" && graph.context->machine->profile.extension(ze::kGraphExtension) <= Version{1, 16};
         properties->precision = properties->model_precision =
@@ -77,8 +79,7 @@ Result get_argument_metadata(ze::GraphHandle* handle, std::uint32_t index, ze::A
 
 void describe_compiler(Machine& machine, ze::DeviceGraphProperties& properties) {
     const Profile& profile = machine.profile;
-    const Version compiler =
-        profile.compiler ? VirtualCompiler(share(machine), VirtualCompiler::Home::InDriver).version() : Version();
+    const Version compiler = profile.compiler ? VirtualCompiler(machine).version() : Version();
     properties.extension_version = profile.extension(ze::kGraphExtension).packed();
     properties.compiler_major = compiler.major;
     properties.compiler_minor = compiler.minor;
@@ -87,12 +88,12 @@ void describe_compiler(Machine& machine, ze::DeviceGraphProperties& properties) 
 }
 
 Result get_device_properties(ze::DeviceHandle* device, ze::DeviceGraphProperties* properties) {
-    return guarded([&] { describe_compiler(as<Device>(device).machine, deref(properties)); });
+    return guarded([&] { describe_compiler(as<VirtualDevice>(device).machine, deref(properties)); });
 }
 
 Result get_device_properties_2(ze::DeviceHandle* device, ze::DeviceGraphProperties2* properties) {
     return guarded([&] {
-        Machine& machine = since(6, "pfnDeviceGetGraphProperties2", as<Device>(device).machine);
+        Machine& machine = since(6, "pfnDeviceGetGraphProperties2", as<VirtualDevice>(device).machine);
         const auto parts = [](Version version) {
             return std::array<std::uint32_t, 3>{version.major, version.minor, version.patch};
         };
@@ -105,7 +106,7 @@ Result get_device_properties_2(ze::DeviceHandle* device, ze::DeviceGraphProperti
 Result create_graph(ze::ContextHandle* context, ze::DeviceHandle* device, const ze::GraphDesc* desc,
                     ze::GraphHandle** graph) {
     return guarded([&] {
-        since(5, "pfnCreate2", as<Device>(device).machine);
+        since(5, "pfnCreate2", as<VirtualDevice>(device).machine);
         deref(graph) = create<VirtualGraph>(as<VirtualContext>(context), deref(desc));
     });
 }
@@ -130,12 +131,10 @@ Result get_properties_3(ze::GraphHandle* handle, ze::GraphProperties3* propertie
     return guarded([&] {
         const VirtualGraph& graph = since(12, "pfnGetProperties3", handle);
         describe_graph(graph, deref(properties));
-        properties->flags =
-            (graph.was_compiled() ? Flags::kCompiled : Flags::kPrecompiled) |
-            (graph.profiles() ? Flags::kProfiling : 0) |
-            (graph.copies_weights() && graph.context->machine->profile.extension(ze::kGraphExtension) >= Version{1, 14}
-                 ? Flags::kWeightsAreCopied
-                 : 0);
+        const bool reports_copy = graph.context->machine->profile.extension(ze::kGraphExtension) >= Version{1, 14};
+        properties->flags = (graph.was_compiled() ? Flags::kCompiled : Flags::kPrecompiled) |
+                            (graph.profiles() ? Flags::kProfiling : 0) |
+                            (reports_copy && graph.copies_weights() ? Flags::kWeightsAreCopied : 0);
     });
 }
 
@@ -164,15 +163,17 @@ Result append_execute(ze::CommandListHandle* list_handle, ze::GraphHandle* graph
     return guarded([&] {
         auto& list = as<CommandList>(list_handle);
         auto& graph = as<VirtualGraph>(graph_handle);
+        // Intel's driver refuses this with the same code (intel/linux-npu-driver,
+        // umd/level_zero_driver/source/cmdlist.cpp).
         if (query == nullptr && graph.profiles() &&
             graph.context->machine->profile.extension(ze::kProfilingExtension)) {
             throw Refusal(Result::NullHandle, "A graph that measures its layers needs a query.");
         }
-        command::Execute execute{share(graph), graph.argument_values(),
-                                 query != nullptr ? share(as<ProfilingQuery>(query)) : nullptr,
+        command::Execute execute{share(graph), query != nullptr ? share(as<ProfilingQuery>(query)) : nullptr,
                                  std::exchange(list.promised_id, 0)};
-        for (std::size_t index = 0; index < execute.buffers.size(); ++index) {
-            execute.bind(index, execute.buffers[index]);
+        const std::vector<const void*> values = graph.argument_values();
+        for (std::size_t index = 0; index < values.size(); ++index) {
+            execute.bind(index, values[index]);
         }
         list.append(std::move(execute), {signal, wait_count, waits});
     });
@@ -195,8 +196,7 @@ Result get_binary(ze::GraphHandle* graph, std::size_t* size, const std::uint8_t*
 Result create_layer_query(ze::ContextHandle* /*context*/, ze::DeviceHandle* device, const ze::GraphDesc* desc,
                           ze::LayerQueryHandle** query) {
     return guarded([&] {
-        const VirtualCompiler compiler(share(since(5, "pfnQueryNetworkCreate2", as<Device>(device).machine)),
-                                       VirtualCompiler::Home::InDriver);
+        const VirtualCompiler compiler(since(5, "pfnQueryNetworkCreate2", as<VirtualDevice>(device).machine));
         const char* flags = deref(desc).build_flags != nullptr ? desc->build_flags : "";
         deref(query) = create<LayerQuery>(compiler.supported_layers({&deref(desc->data), desc->size}, flags));
     });
@@ -204,10 +204,6 @@ Result create_layer_query(ze::ContextHandle* /*context*/, ze::DeviceHandle* devi
 
 Result get_supported_layers(ze::LayerQueryHandle* query, std::size_t* size, char* layers) {
     return guarded([&] { answer(as<LayerQuery>(query).layers, size, layers); });
-}
-
-Result get_build_log(ze::GraphHandle* /*graph*/, std::uint32_t* size, char* log) {
-    return guarded([&] { answer_text(last_error(), size, log); });
 }
 
 Result query_memory(ze::ContextHandle* context, std::uint32_t /*kind*/, ze::MemoryUse* use) {
@@ -219,19 +215,16 @@ Result query_memory(ze::ContextHandle* context, std::uint32_t /*kind*/, ze::Memo
 
 Result get_supported_options(ze::DeviceHandle* device, std::uint32_t kind, std::size_t* size, char* options) {
     return guarded([&] {
-        Machine& machine = since(11, "pfnCompilerGetSupportedOptions", as<Device>(device).machine);
-        const bool of_compiler = kind == ze::kCompilerOptions;
-        answer_text(of_compiler ? VirtualCompiler(share(machine), VirtualCompiler::Home::InDriver).option_list() : "",
-                    size, options);
+        Machine& machine = since(11, "pfnCompilerGetSupportedOptions", as<VirtualDevice>(device).machine);
+        answer_text(kind == ze::kCompilerOptions ? VirtualCompiler(machine).option_list() : "", size, options);
     });
 }
 
 Result is_option_supported(ze::DeviceHandle* device, std::uint32_t kind, const char* option, const char* value) {
     return guarded([&] {
-        Machine& machine = since(11, "pfnCompilerIsOptionSupported", as<Device>(device).machine);
-        const bool accepted =
-            kind == ze::kCompilerOptions && machine.profile.compiler &&
-            VirtualCompiler(share(machine), VirtualCompiler::Home::InDriver).accepts(&deref(option), value);
+        Machine& machine = since(11, "pfnCompilerIsOptionSupported", as<VirtualDevice>(device).machine);
+        const bool accepted = kind == ze::kCompilerOptions && machine.profile.compiler &&
+                              VirtualCompiler(machine).accepts(&deref(option), value);
         return accepted ? Result::Success : Result::UnsupportedFeature;
     });
 }
@@ -248,41 +241,38 @@ Result not_offered() { return Result::UnsupportedFeature; }
 
 }  // namespace
 
-const ze::GraphTable& graph_table() {
-    static constexpr ze::GraphTable kTable{
-        .create_without_flags = not_offered,
-        .destroy = destroy<VirtualGraph, ze::GraphHandle>,
-        .get_properties = get_properties,
-        .get_argument_properties_1 = not_offered,
-        .set_argument = set_argument,
-        .append_initialize = append_initialize,
-        .append_execute = append_execute,
-        .copy_binary = copy_binary,
-        .get_device_properties = get_device_properties,
-        .get_argument_metadata = get_argument_metadata,
-        .get_argument_properties_2 = not_offered,
-        .get_argument_properties = get_argument_properties,
-        .create_query_without_flags = not_offered,
-        .destroy_query = destroy<LayerQuery, ze::LayerQueryHandle>,
-        .get_supported_layers = get_supported_layers,
-        .get_build_log = get_build_log,
-        .create = create_graph,
-        .create_query = create_layer_query,
-        .query_memory = query_memory,
-        .get_device_properties_2 = get_device_properties_2,
-        .get_binary = get_binary,
-        .get_properties_2 = get_properties_2,
-        .initialize = initialize_graph,
-        .get_supported_options = get_supported_options,
-        .is_option_supported = is_option_supported,
-        .create_with_log = not_offered,
-        .get_properties_3 = get_properties_3,
-        .get_log_text = not_offered,
-        .destroy_log = not_offered,
-        .set_argument_2 = set_argument_2,
-        .evict = evict_graph,
-    };
-    return kTable;
-}
+constinit const ze::GraphTable kGraphTable{
+    .create_without_flags = not_offered,
+    .destroy = destroy<VirtualGraph, ze::GraphHandle>,
+    .get_properties = get_properties,
+    .get_argument_properties_1 = not_offered,
+    .set_argument = set_argument,
+    .append_initialize = append_initialize,
+    .append_execute = append_execute,
+    .copy_binary = copy_binary,
+    .get_device_properties = get_device_properties,
+    .get_argument_metadata = get_argument_metadata,
+    .get_argument_properties_2 = not_offered,
+    .get_argument_properties = get_argument_properties,
+    .create_query_without_flags = not_offered,
+    .destroy_query = destroy<LayerQuery, ze::LayerQueryHandle>,
+    .get_supported_layers = get_supported_layers,
+    .get_build_log = get_log<ze::GraphHandle>,
+    .create = create_graph,
+    .create_query = create_layer_query,
+    .query_memory = query_memory,
+    .get_device_properties_2 = get_device_properties_2,
+    .get_binary = get_binary,
+    .get_properties_2 = get_properties_2,
+    .initialize = initialize_graph,
+    .get_supported_options = get_supported_options,
+    .is_option_supported = is_option_supported,
+    .create_with_log = not_offered,
+    .get_properties_3 = get_properties_3,
+    .get_log_text = not_offered,
+    .destroy_log = not_offered,
+    .set_argument_2 = set_argument_2,
+    .evict = evict_graph,
+};
 
 }  // namespace opennpu::virtual_npu

@@ -1,4 +1,4 @@
-// What a caller needs in order to take this library for the Level Zero loader itself.
+// The exports that let this library stand in for the Level Zero loader, on a machine that has none.
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "level_zero/entry_points/entry_point.hpp"
@@ -19,7 +19,8 @@ Result zelLoaderGetVersions(std::size_t* count, LoaderVersion* versions) {
     return guarded([&] { answer(std::span(&version, 1), count, versions); });
 }
 
-// Intel's plugin refuses a loader that lacks any of these, though they serve GPUs and it calls none.
+// Intel's plugin refuses a loader that lacks any of these, though it runs models without them
+// (openvinotoolkit/openvino, src/plugins/intel_npu/src/utils/include/intel_npu/utils/zero/zero_api.hpp).
 #define OPENNPU_NOT_OFFERED(name) \
     extern "C" [[gnu::visibility("default")]] Result ze##name() { return Result::UnsupportedFeature; }
 

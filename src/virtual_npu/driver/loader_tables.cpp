@@ -1,4 +1,5 @@
-// How the real Level Zero loader finds our functions: through tables that we fill, and through each handle.
+// How the real Level Zero loader finds our functions: through tables that it asks us to fill, and through the directory
+// of tables that each handle points to. The positions are those of oneapi-src/level-zero, include/ze_ddi.h.
 #include <array>
 #include <vector>
 
@@ -8,8 +9,8 @@
 namespace opennpu::virtual_npu {
 namespace {
 
-/// By their positions in the directory that a handle points to.
-enum class Table : std::size_t {
+/// Each value is the table's position in the directory.
+enum class LoaderTable : std::size_t {
     Global = 4,
     Driver = 5,
     Device = 7,
@@ -23,79 +24,80 @@ enum class Table : std::size_t {
     Event = 19,
 };
 
-struct Slot {
+struct LoaderSlot {
     template <class Function>
-    Slot(Table in, std::size_t at, Function* pointer, std::uint16_t minor = 0)
+    LoaderSlot(LoaderTable in, std::size_t at, Function* pointer, std::uint16_t minor = 0)
         : table(in), index(at), function(reinterpret_cast<void*>(pointer)), since{1, minor} {}
 
-    Table table;
+    LoaderTable table;
     std::size_t index;
     void* function;
-    /// An older loader's table ends before this slot.
+    /// The version that added this slot. An older loader's table ends before it, so writing it would overrun that
+    /// table.
     Version since;
 };
 
-std::vector<Slot> slots() {
+std::vector<LoaderSlot> slots() {
     using namespace ze;  // NOLINT(google-build-using-namespace)
     return {
-        {Table::Global, 0, zeInit},
-        {Table::Global, 1, zeInitDrivers, 10},
-        {Table::Driver, 0, zeDriverGet},
-        {Table::Driver, 1, zeDriverGetApiVersion},
-        {Table::Driver, 2, zeDriverGetProperties},
-        {Table::Driver, 4, zeDriverGetExtensionProperties},
-        {Table::Driver, 5, zeDriverGetExtensionFunctionAddress, 1},
-        {Table::Driver, 6, zeDriverGetLastErrorDescription, 6},
-        {Table::Device, 0, zeDeviceGet},
-        {Table::Device, 1, zeDeviceGetSubDevices},
-        {Table::Device, 2, zeDeviceGetProperties},
-        {Table::Device, 5, zeDeviceGetCommandQueueGroupProperties},
-        {Table::Device, 10, zeDeviceGetExternalMemoryProperties},
-        {Table::Device, 17, zeDevicePciGetPropertiesExt, 3},
-        {Table::Device, 24, zeDeviceGetRuntimeRequirements, 16},
-        {Table::Device, 26, zeDeviceValidateRuntimeRequirements, 16},
-        {Table::Context, 0, zeContextCreate},
-        {Table::Context, 1, zeContextDestroy},
-        {Table::Queue, 0, zeCommandQueueCreate},
-        {Table::Queue, 1, zeCommandQueueDestroy},
-        {Table::Queue, 2, zeCommandQueueExecuteCommandLists},
-        {Table::Queue, 3, zeCommandQueueSynchronize},
-        {Table::List, 0, zeCommandListCreate},
-        {Table::List, 2, zeCommandListDestroy},
-        {Table::List, 3, zeCommandListClose},
-        {Table::List, 4, zeCommandListReset},
-        {Table::List, 5, zeCommandListAppendWriteGlobalTimestamp},
-        {Table::List, 6, zeCommandListAppendBarrier},
-        {Table::List, 8, zeCommandListAppendMemoryCopy},
-        {Table::List, 18, zeCommandListAppendSignalEvent},
-        {Table::List, 19, zeCommandListAppendWaitOnEvents},
-        {Table::List, 20, zeCommandListAppendEventReset},
-        {Table::ListExperimental, 2, zeCommandListGetNextCommandIdExp, 9},
-        {Table::ListExperimental, 3, zeCommandListUpdateMutableCommandsExp, 9},
-        {Table::Memory, 2, zeMemAllocHost},
-        {Table::Memory, 3, zeMemFree},
-        {Table::Memory, 4, zeMemGetAllocProperties},
-        {Table::Memory, 5, zeMemGetAddressRange},
-        {Table::Fence, 0, zeFenceCreate},
-        {Table::Fence, 1, zeFenceDestroy},
-        {Table::Fence, 2, zeFenceHostSynchronize},
-        {Table::Fence, 3, zeFenceQueryStatus},
-        {Table::Fence, 4, zeFenceReset},
-        {Table::EventPool, 0, zeEventPoolCreate},
-        {Table::EventPool, 1, zeEventPoolDestroy},
-        {Table::Event, 0, zeEventCreate},
-        {Table::Event, 1, zeEventDestroy},
-        {Table::Event, 2, zeEventHostSignal},
-        {Table::Event, 3, zeEventHostSynchronize},
-        {Table::Event, 4, zeEventQueryStatus},
-        {Table::Event, 5, zeEventHostReset},
+        {LoaderTable::Global, 0, zeInit},
+        {LoaderTable::Global, 1, zeInitDrivers, 10},
+        {LoaderTable::Driver, 0, zeDriverGet},
+        {LoaderTable::Driver, 1, zeDriverGetApiVersion},
+        {LoaderTable::Driver, 2, zeDriverGetProperties},
+        {LoaderTable::Driver, 4, zeDriverGetExtensionProperties},
+        {LoaderTable::Driver, 5, zeDriverGetExtensionFunctionAddress, 1},
+        {LoaderTable::Driver, 6, zeDriverGetLastErrorDescription, 6},
+        {LoaderTable::Device, 0, zeDeviceGet},
+        {LoaderTable::Device, 1, zeDeviceGetSubDevices},
+        {LoaderTable::Device, 2, zeDeviceGetProperties},
+        {LoaderTable::Device, 5, zeDeviceGetCommandQueueGroupProperties},
+        {LoaderTable::Device, 10, zeDeviceGetExternalMemoryProperties},
+        {LoaderTable::Device, 17, zeDevicePciGetPropertiesExt, 3},
+        {LoaderTable::Device, 24, zeDeviceGetRuntimeRequirements, 16},
+        {LoaderTable::Device, 26, zeDeviceValidateRuntimeRequirements, 16},
+        {LoaderTable::Context, 0, zeContextCreate},
+        {LoaderTable::Context, 1, zeContextDestroy},
+        {LoaderTable::Queue, 0, zeCommandQueueCreate},
+        {LoaderTable::Queue, 1, zeCommandQueueDestroy},
+        {LoaderTable::Queue, 2, zeCommandQueueExecuteCommandLists},
+        {LoaderTable::Queue, 3, zeCommandQueueSynchronize},
+        {LoaderTable::List, 0, zeCommandListCreate},
+        {LoaderTable::List, 2, zeCommandListDestroy},
+        {LoaderTable::List, 3, zeCommandListClose},
+        {LoaderTable::List, 4, zeCommandListReset},
+        {LoaderTable::List, 5, zeCommandListAppendWriteGlobalTimestamp},
+        {LoaderTable::List, 6, zeCommandListAppendBarrier},
+        {LoaderTable::List, 8, zeCommandListAppendMemoryCopy},
+        {LoaderTable::List, 18, zeCommandListAppendSignalEvent},
+        {LoaderTable::List, 19, zeCommandListAppendWaitOnEvents},
+        {LoaderTable::List, 20, zeCommandListAppendEventReset},
+        {LoaderTable::ListExperimental, 2, zeCommandListGetNextCommandIdExp, 9},
+        {LoaderTable::ListExperimental, 3, zeCommandListUpdateMutableCommandsExp, 9},
+        {LoaderTable::Memory, 2, zeMemAllocHost},
+        {LoaderTable::Memory, 3, zeMemFree},
+        {LoaderTable::Memory, 4, zeMemGetAllocProperties},
+        {LoaderTable::Memory, 5, zeMemGetAddressRange},
+        {LoaderTable::Fence, 0, zeFenceCreate},
+        {LoaderTable::Fence, 1, zeFenceDestroy},
+        {LoaderTable::Fence, 2, zeFenceHostSynchronize},
+        {LoaderTable::Fence, 3, zeFenceQueryStatus},
+        {LoaderTable::Fence, 4, zeFenceReset},
+        {LoaderTable::EventPool, 0, zeEventPoolCreate},
+        {LoaderTable::EventPool, 1, zeEventPoolDestroy},
+        {LoaderTable::Event, 0, zeEventCreate},
+        {LoaderTable::Event, 1, zeEventDestroy},
+        {LoaderTable::Event, 2, zeEventHostSignal},
+        {LoaderTable::Event, 3, zeEventHostSynchronize},
+        {LoaderTable::Event, 4, zeEventQueryStatus},
+        {LoaderTable::Event, 5, zeEventHostReset},
     };
 }
 
-ze::Result fill_table(Table table, std::uint32_t loader_version, void** functions) {
+ze::Result fill_table(LoaderTable table, std::uint32_t loader_version, void** functions) {
     return guarded([&] {
         const Version version = Version::unpack(loader_version);
-        for (const Slot& slot : slots()) {
+        for (const LoaderSlot& slot : slots()) {
             if (slot.table == table && version.major == 1 && version >= slot.since) {
                 (&deref(functions))[slot.index] = slot.function;
             }
@@ -104,12 +106,13 @@ ze::Result fill_table(Table table, std::uint32_t loader_version, void** function
     });
 }
 
-/// Longer than any loader's tables, with null for all that we lack.
+/// The directory that a handle points to. Its tables are longer than any loader's, with null for each function that we
+/// lack.
 struct Directory {
     static constexpr std::size_t kRoom = 96;
 
-    explicit Directory(const std::vector<Slot>& filled) {
-        for (const Slot& slot : filled) {
+    explicit Directory(const std::vector<LoaderSlot>& filled) {
+        for (const LoaderSlot& slot : filled) {
             auto& table = storage.at(static_cast<std::size_t>(slot.table));
             table.at(slot.index) = slot.function;
             tables.at(static_cast<std::size_t>(slot.table)) = table.data();
@@ -119,7 +122,7 @@ struct Directory {
     std::uint32_t version = Version{1, 16}.packed();
     std::uint8_t valid = 1;
     std::array<void**, kRoom> tables{};
-    std::array<std::array<void*, kRoom>, static_cast<std::size_t>(Table::Event) + 1> storage{};
+    std::array<std::array<void*, kRoom>, static_cast<std::size_t>(LoaderTable::Event) + 1> storage{};
 };
 
 }  // namespace
@@ -134,7 +137,7 @@ const ze::HandleHeader& handle_header() {
 #define OPENNPU_TABLE_GETTER(name, table)                                                                  \
     extern "C" [[gnu::visibility("default")]] ze::Result zeGet##name##ProcAddrTable(std::uint32_t version, \
                                                                                     void** functions) {    \
-        return fill_table(Table::table, version, functions);                                               \
+        return fill_table(LoaderTable::table, version, functions);                                         \
     }
 
 OPENNPU_TABLE_GETTER(Global, Global)

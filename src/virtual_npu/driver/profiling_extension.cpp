@@ -1,5 +1,5 @@
+// The functions of the profiling extension (intel/level-zero-npu-extensions, ze_graph_profiling_ext.h).
 #include "virtual_npu/driver/command_list.hpp"
-#include "virtual_npu/driver/extensions.hpp"
 
 namespace opennpu::virtual_npu {
 namespace {
@@ -38,7 +38,7 @@ Result create_profiling_query(ze::ProfilingPoolHandle* pool, std::uint32_t /*ind
     });
 }
 
-// The raw form is the list of layers too, so the compiler library has nothing to decode.
+// The raw form of a virtual profile is the list of layers too, so the virtual compiler has nothing to decode.
 Result get_profile(ze::ProfilingQueryHandle* handle, ze::ProfileKind kind, std::uint32_t* size, std::uint8_t* data) {
     return guarded([&] {
         auto& query = as<ProfilingQuery>(handle);
@@ -55,23 +55,16 @@ Result get_profiling_properties(ze::DeviceHandle* /*device*/, ze::ProfilingPrope
     return guarded([&] { deref(properties).version = Version{1, 0}.packed(); });
 }
 
-Result get_profiling_log(ze::ProfilingQueryHandle* /*query*/, std::uint32_t* size, char* log) {
-    return guarded([&] { answer_text(last_error(), size, log); });
-}
-
 }  // namespace
 
-const ze::ProfilingTable& profiling_table() {
-    static constexpr ze::ProfilingTable kTable{
-        .create_pool = create_pool,
-        .destroy_pool = destroy_pool,
-        .create_query = create_profiling_query,
-        .destroy_query = destroy<ProfilingQuery, ze::ProfilingQueryHandle>,
-        .get_data = get_profile,
-        .get_properties = get_profiling_properties,
-        .get_log = get_profiling_log,
-    };
-    return kTable;
-}
+constinit const ze::ProfilingTable kProfilingTable{
+    .create_pool = create_pool,
+    .destroy_pool = destroy_pool,
+    .create_query = create_profiling_query,
+    .destroy_query = destroy<ProfilingQuery, ze::ProfilingQueryHandle>,
+    .get_data = get_profile,
+    .get_properties = get_profiling_properties,
+    .get_log = get_log<ze::ProfilingQueryHandle>,
+};
 
 }  // namespace opennpu::virtual_npu

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/json.hpp"
 #include "base/log.hpp"
 #include "virtual_npu/driver/submission.hpp"
 
@@ -10,29 +9,26 @@ namespace opennpu::virtual_npu {
 namespace {
 
 constexpr std::size_t kInferencesAtOnce = 8;
+/// The kernel's limit for a context: IVPU_CMDQ_MAX_ID in Linux's drivers/accel/ivpu/ivpu_drv.h.
 constexpr std::size_t kMostQueues = 255;
 
-std::uint64_t next_queue_id() {
-    static std::atomic<std::uint64_t> last = 0;
-    return ++last;
-}
+std::atomic<std::uint64_t> last_queue_id = 0;
 
 }  // namespace
 
 VirtualQueue::VirtualQueue(VirtualContext& owner, bool in_order)
-    : context(share(owner)), id_(next_queue_id()), is_in_order_(in_order), workers_(in_order ? 1 : kInferencesAtOnce) {
+    : context(share(owner)), id_(++last_queue_id), is_in_order_(in_order), workers_(in_order ? 1 : kInferencesAtOnce) {
     idle_.signal();
     if (++context->queues == kMostQueues + 1) {
-        const Finding finding{
-            .message =
-                fmt::format("A context has more than {} queues, which is all that Intel's driver gives.", kMostQueues)};
-        context->machine->record_finding("driver", finding);
+        const std::string message =
+            fmt::format("A context has more than {} queues, which is all that Intel's driver gives.", kMostQueues);
+        context->machine->record_finding("driver", {.message = message});
         if (context->machine->profile.strict) {
             --context->queues;
             throw Refusal(ze::Result::Uninitialized,
-                          Error(finding.message, {}, "release some models, or set NPU_SHARED_COMMON_QUEUE."));
+                          Error(message, {}, "release some models, or set NPU_SHARED_COMMON_QUEUE."));
         }
-        Log(LogLevel::Error).notice(finding.message);
+        Log(LogLevel::Error).notice(message);
     }
 }
 
@@ -44,8 +40,7 @@ void VirtualQueue::follow_last(CommandList& list) {
         list.predecessors.insert(last_recording_);
     }
     const auto kept = std::exchange(last_recording_, list.recording);
-    if (std::any_of(list.predecessors.begin(), list.predecessors.end(),
-                    [](const auto& each) { return each.expired(); })) {
+    if (std::ranges::any_of(list.predecessors, [](const auto& each) { return each.expired(); })) {
         throw Refusal(ze::Result::Unknown,
                       "This list once followed one that has been destroyed, on an in-order queue.");
     }
@@ -57,7 +52,7 @@ bool VirtualQueue::complete_without_work(std::span<ze::CommandListHandle* const>
         fence == nullptr) {
         return false;
     }
-    const std::vector<Command>& commands = as<CommandList>(lists[0]).commands;
+    const std::vector<RecordedCommand>& commands = as<CommandList>(lists[0]).commands;
     const auto* execute = commands.size() == 1 ? std::get_if<command::Execute>(commands.data()) : nullptr;
     if (execute == nullptr) {
         return false;
@@ -68,15 +63,15 @@ bool VirtualQueue::complete_without_work(std::span<ze::CommandListHandle* const>
     }
     fence->reset();
     fence->self_while_pending = share(*fence);
-    WorkerPool& pool = is_in_order_ ? workers_ : signaller_;  // In order, it must not overtake a job with work.
+    // An in-order queue uses its one worker, so that this job cannot overtake an earlier one that has work.
+    WorkerPool& pool = is_in_order_ ? workers_ : signaller_;
     pool.run([fence] { std::exchange(fence->self_while_pending, nullptr)->signal(); });
     return true;
 }
 
 void VirtualQueue::submit(std::span<ze::CommandListHandle* const> lists, Fence* fence) {
     context->require_alive();
-    if (!std::all_of(lists.begin(), lists.end(),
-                     [](ze::CommandListHandle* list) { return as<CommandList>(list).closed; })) {
+    if (!std::ranges::all_of(lists, [](ze::CommandListHandle* list) { return as<CommandList>(list).closed; })) {
         throw Refusal(ze::Result::InvalidArgument, "A command list is still open.");
     }
     for (ze::CommandListHandle* list : is_in_order_ ? lists : lists.first(0)) {
@@ -85,18 +80,17 @@ void VirtualQueue::submit(std::span<ze::CommandListHandle* const> lists, Fence* 
     if (complete_without_work(lists, fence)) {
         return;
     }
-    const auto submission = std::make_shared<Submission>(*context, id_, lists);
+    const auto job = accept_submission(*context, id_, lists);
     if (fence != nullptr) {
         fence->reset();
     }
     count_pending(+1);
     try {
-        workers_.run([queue = share(*this), submission, done = fence != nullptr ? share(*fence) : nullptr] {
-            Submission::Outcome outcome = submission->run();
-            queue->count_pending(-1, outcome.code);
+        workers_.run([queue = share(*this), job, done = fence != nullptr ? share(*fence) : nullptr] {
+            JobResult result = job();
+            queue->count_pending(-1, result.code);
             if (done) {
-                outcome.code == ze::Result::Success ? done->signal()
-                                                    : done->fail(outcome.code, std::move(outcome.reason));
+                done->finish(result.code, std::move(result.reason));
             }
         });
     } catch (const std::exception&) {
@@ -109,7 +103,11 @@ void VirtualQueue::count_pending(int change, ze::Result outcome) {
     const std::scoped_lock lock(mutex_);
     pending_ += change;
     failure_ = failure_ == ze::Result::Success ? outcome : failure_;
-    pending_ == 0 ? idle_.signal(std::exchange(failure_, ze::Result::Success)) : idle_.reset();
+    if (pending_ == 0) {
+        idle_.signal(std::exchange(failure_, ze::Result::Success));
+    } else {
+        idle_.reset();
+    }
 }
 
 }  // namespace opennpu::virtual_npu
@@ -132,11 +130,8 @@ Result zeCommandQueueCreate(ContextHandle* context, DeviceHandle* /*device*/, co
         });
         const bool in_order = (options & QueueOptionsDesc::kInOrder) != 0;
         const char* priority = std::array{"normal", "low", "high"}.at(static_cast<std::size_t>(desc->priority));
-        if (machine.traces()) {
-            machine.trace(
-                "create_queue",
-                {{"priority", priority}, {"turbo", (options & QueueOptionsDesc::kTurbo) != 0}, {"in_order", in_order}});
-        }
+        const bool turbo = (options & QueueOptionsDesc::kTurbo) != 0;
+        machine.trace("create_queue", {{"priority", priority}, {"turbo", turbo}, {"in_order", in_order}});
         deref(queue) = npu::create<npu::VirtualQueue>(owner, in_order);
     });
 }

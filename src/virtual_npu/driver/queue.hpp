@@ -8,18 +8,22 @@ namespace opennpu::virtual_npu {
 /// Runs submissions on threads of its own, several at once unless it is asked for order. Thread-safe.
 class VirtualQueue : public Object<ze::QueueHandle> {
 public:
+    /// Throws `Refusal` if the context would have more queues than Intel's driver gives, unless the profile is lenient.
     VirtualQueue(VirtualContext& owner, bool in_order);
     ~VirtualQueue();
 
-    /// Refuses at once what a driver can tell at once. Other failures come through the fence, which may be null.
+    /// Throws `Refusal` for a fault that a driver can see at once. Other failures come through the fence, which may be
+    /// null. It does not wait for the work.
     void submit(std::span<ze::CommandListHandle* const> lists, Fence* fence);
     ze::Result wait_until_idle(std::uint64_t timeout_ns) { return idle_.wait(timeout_ns); }
 
     const std::shared_ptr<VirtualContext> context;
 
 private:
+    /// Notes which recording `list` follows on this in-order queue. See `CommandList::predecessors`.
     void follow_last(CommandList& list);
-    /// For measuring a plugin: the job ends on another thread, as a device's does, and costs nothing else.
+    /// Ends a lone inference if the profile computes nothing, and returns whether it did. That serves to measure a
+    /// plugin: the job ends on another thread, as a device's does, and costs nothing else.
     bool complete_without_work(std::span<ze::CommandListHandle* const> lists, Fence* fence);
     void count_pending(int change, ze::Result outcome = ze::Result::Success);
 
@@ -32,7 +36,7 @@ private:
     std::mutex mutex_;
     std::shared_ptr<void> last_recording_;
     int pending_ = 0;
-    /// The first since the queue was last idle.
+    /// The first failure since the queue was last idle.
     ze::Result failure_ = ze::Result::Success;
     Completion idle_;
 };

@@ -1,37 +1,98 @@
 #include "virtual_npu/driver/submission.hpp"
 
+#include <list>
 #include <thread>
 
-#include "base/json.hpp"
 #include "base/log.hpp"
 
 namespace opennpu::virtual_npu {
 namespace {
 
-/// Checks a command, and holds its memory.
+/// Registers a range of memory as used by a job that has not ended, for as long as this object lives. The registry is
+/// one for the process, since a context may import the memory of another.
+class MemoryInUse {
+public:
+    explicit MemoryInUse(Bytes range) {
+        const std::scoped_lock lock(registry_.mutex);
+        auto& sizes = registry_.sizes;
+        // A range that starts further back than the longest one's length cannot reach this one.
+        for (auto each = std::make_reverse_iterator(sizes.lower_bound(std::to_address(range.end())));
+             was_free_ && each != sizes.rend() && each->first + registry_.longest > range.data(); ++each) {
+            was_free_ = each->first + each->second <= range.data();
+        }
+        entry_ = sizes.emplace(range.data(), range.size());
+        registry_.longest = std::max(registry_.longest, range.size());
+    }
+    ~MemoryInUse() {
+        const std::scoped_lock lock(registry_.mutex);
+        registry_.sizes.erase(entry_);
+        registry_.longest = registry_.sizes.empty() ? 0 : registry_.longest;
+    }
+    MemoryInUse(const MemoryInUse&) = delete;
+    MemoryInUse& operator=(const MemoryInUse&) = delete;
+
+    /// Whether no range that was registered earlier overlaps this one.
+    bool was_free() const { return was_free_; }
+
+private:
+    struct UsedRanges {
+        std::mutex mutex;
+        std::multimap<const std::uint8_t*, std::size_t> sizes;
+        std::size_t longest = 0;
+    };
+
+    UsedRanges& registry_ = of_this_process<UsedRanges>();
+    decltype(UsedRanges::sizes)::iterator entry_;
+    bool was_free_ = true;
+};
+
+/// A range of memory that a command reads or writes.
+struct HeldMemory {
+    std::shared_ptr<const Allocation> allocation;
+    MutableBytes bytes;
+    /// The port, if the range is an output that may be poisoned before the job runs.
+    const Port* output = nullptr;
+};
+
+/// Fills an output with NaN, so that a caller who reads it before the wait gets a plainly wrong result.
+void poison(MutableBytes output, const Port& port) {
+    // All bits set is NaN in every floating-point type.
+    constexpr std::uint8_t kNan = 0xff;
+    // Only the start of a dynamic output is filled, since its bound may be far above any real result.
+    constexpr std::size_t kStartOfBounded = std::size_t{64} << 10U;
+    std::fill_n(output.begin(), is_dynamic(port) ? std::min(output.size(), kStartOfBounded) : output.size(), kNan);
+}
+
+/// Checks the commands of a submit in their order, and collects the memory that they use.
 struct Admit {
     VirtualContext& context;
     std::uint64_t queue;
-    std::vector<std::shared_ptr<const Allocation>>& memory;
+    std::vector<HeldMemory>& memory;
+    /// Outputs behind a wait are not poisoned: the host may use their memory until it signals the event.
+    bool is_behind_wait = false;
 
-    void hold(const void* address, std::size_t size, bool is_written) const {
-        memory.push_back(context.require_reachable(address, size));
-        if (is_written && memory.back()->is_read_only) {
+    HeldMemory& hold(const void* address, std::size_t size, bool is_written) const {
+        auto allocation = context.require_reachable(address, size);
+        if (is_written && allocation->is_read_only) {
             throw Refusal(ze::Result::InvalidArgument, "A command writes to memory that was imported as read-only.");
         }
+        memory.push_back({std::move(allocation), {static_cast<std::uint8_t*>(const_cast<void*>(address)), size}});
+        return memory.back();
     }
     void operator()(const command::Execute& execute) const {
         execute.graph->require_runnable();
         for (std::size_t index = 0; index < execute.buffers.size(); ++index) {
-            hold(execute.buffers[index], execute.graph->argument_size(index), !execute.graph->is_input(index));
-            if (memory.back()->id != execute.allocations[index]) {
+            const bool is_output = !execute.graph->is_input(index);
+            HeldMemory& held = hold(execute.buffers[index].data(), execute.buffers[index].size(), is_output);
+            if (held.allocation->id != execute.allocations[index]) {
                 throw Refusal(ze::Result::InvalidArgument, "An argument's memory was freed after it was recorded.");
             }
+            held.output = is_output && !is_behind_wait ? &execute.graph->argument(index) : nullptr;
         }
         if (context.machine->traces()) {
             Json addresses = Json::array();
-            for (const std::uint8_t* buffer : execute.buffers) {
-                addresses.push_back(reinterpret_cast<std::uintptr_t>(buffer));
+            for (const MutableBytes buffer : execute.buffers) {
+                addresses.push_back(reinterpret_cast<std::uintptr_t>(buffer.data()));
             }
             context.machine->trace("execute", {{"queue", queue}, {"addresses", addresses}});
         }
@@ -43,42 +104,13 @@ struct Admit {
     void operator()(const command::Timestamp& timestamp) const {
         hold(timestamp.to, sizeof(*timestamp.to), /*is_written=*/true);
     }
-    void operator()(const command::Initialize& /*command*/) const {}
-    void operator()(const command::EventStep& /*command*/) const {}
-};
-
-void poison(MutableBytes output, const Port& port) {
-    constexpr std::uint8_t kNan = 0xff;                              // In every floating-point type.
-    constexpr std::size_t kStartOfBounded = std::size_t{64} << 10U;  // A bound may be far above any real result.
-    std::fill_n(output.begin(), is_dynamic(port) ? std::min(output.size(), kStartOfBounded) : output.size(), kNan);
-}
-
-/// Notes a command's memory, and fills its outputs with NaN, so that to read one before the wait gives a plainly wrong
-/// result. It leaves alone what earlier work still needs.
-struct Mark {
-    MemoryInUse& in_use;
-    /// Not behind a wait: until the host ends that, the memory is still its own.
-    bool may_poison;
-
-    void operator()(const command::Execute& execute) {
-        for (std::size_t index = 0; index < execute.buffers.size(); ++index) {
-            const MutableBytes range(execute.buffers[index], execute.graph->argument_size(index));
-            if (in_use.add(range) && may_poison && !execute.graph->is_input(index)) {
-                poison(range, execute.graph->argument(index));
-            }
-        }
-    }
-    void operator()(const command::Copy& copy) {
-        in_use.add({static_cast<const std::uint8_t*>(copy.from), copy.size});
-        in_use.add({static_cast<const std::uint8_t*>(copy.to), copy.size});
-    }
     void operator()(const command::EventStep& step) {
-        may_poison = may_poison && step.action != command::EventStep::Wait;
+        is_behind_wait = is_behind_wait || step.action == command::EventStep::Wait;
     }
-    void operator()(const command::Timestamp& /*command*/) {}
-    void operator()(const command::Initialize& /*command*/) {}
+    void operator()(const command::Initialize& /*command*/) const {}
 };
 
+/// Runs a command on a thread of the queue.
 struct Perform {
     VirtualContext& context;
 
@@ -120,55 +152,70 @@ struct Perform {
             step.event->reset();
         } else {
             while (step.event->wait(kLookAgainNs) == ze::Result::NotReady) {
-                context.require_alive();  // Whoever was to signal it never will.
+                // Once the device is lost, the work that was to signal this event never will.
+                context.require_alive();
             }
         }
     }
 };
 
-}  // namespace
+struct Submission {
+    std::vector<HeldMemory> memory;
+    std::vector<RecordedCommand> commands;
+    /// Last, so that a range leaves the registry before its memory is freed.
+    std::list<MemoryInUse> in_use;
+};
 
-Submission::Submission(VirtualContext& context, std::uint64_t queue, std::span<ze::CommandListHandle* const> lists)
-    : context_(context) {
-    for (ze::CommandListHandle* list : lists) {
-        for (const Command& command : as<CommandList>(list).commands) {
-            std::visit(Admit{context, queue, allocations_}, command);
-            commands_.push_back(command);
+JobResult run_commands(VirtualContext& context, const std::vector<RecordedCommand>& commands) noexcept {
+    JobResult result;
+    for (const RecordedCommand& command : commands) {
+        if (result.code == ze::Result::Success) {
+            result.code = guarded([&] { std::visit(Perform{context}, command); });
+        } else if (const auto* step = std::get_if<command::EventStep>(&command)) {
+            // Events are handled even after a failure, since later submissions may wait for them.
+            guarded([&] { Perform{context}(*step); });
+        }
+        if (result.code != ze::Result::Success && result.reason.empty()) {
+            guarded([&] { result.reason = last_error(); });
         }
     }
-    for (Command& command : commands_) {
+    if (result.code != ze::Result::Success && context.machine->is_process_default()) {
+        guarded([&] { Log(LogLevel::Error).notice("the virtual NPU failed a command: " + result.reason); });
+    }
+    return result;
+}
+
+}  // namespace
+
+std::function<JobResult()> accept_submission(VirtualContext& context, std::uint64_t queue,
+                                             std::span<ze::CommandListHandle* const> lists) {
+    const auto submission = std::make_shared<Submission>();
+    Admit admit{context, queue, submission->memory};
+    for (ze::CommandListHandle* list : lists) {
+        for (const RecordedCommand& command : as<CommandList>(list).commands) {
+            std::visit(admit, command);
+            submission->commands.push_back(command);
+        }
+    }
+    for (RecordedCommand& command : submission->commands) {
         if (auto* execute = std::get_if<command::Execute>(&command);
             execute != nullptr && !is_init(execute->graph->payload())) {
             execute->loses_device = !context.admit_inference();
         }
     }
     if (context.machine->profile.execute) {
-        Mark mark{in_use_, /*may_poison=*/true};
-        for (const Command& command : commands_) {
-            std::visit(mark, command);
+        for (const HeldMemory& held : submission->memory) {
+            // An output that earlier work still reads or writes must be left alone.
+            if (submission->in_use.emplace_back(held.bytes).was_free() && held.output != nullptr) {
+                poison(held.bytes, *held.output);
+            }
         }
     }
-}
-
-Submission::Outcome Submission::run() noexcept {
-    Outcome outcome;
-    for (const Command& command : commands_) {
-        if (outcome.code == ze::Result::Success) {
-            outcome.code = guarded([&] { std::visit(Perform{context_}, command); });
-        } else if (const auto* step = std::get_if<command::EventStep>(&command)) {
-            guarded([&] { Perform{context_}(*step); });  // Later submissions wait for it.
-        }
-        if (outcome.code != ze::Result::Success && outcome.reason.empty()) {
-            guarded([&] { outcome.reason = last_error(); });
-        }
-    }
-    if (outcome.code != ze::Result::Success && context_.machine->is_process_default()) {
-        guarded([&] { Log(LogLevel::Error).notice("the virtual NPU failed a command: " + outcome.reason); });
-    }
-    guarded([&] { in_use_.release(); });
-    commands_.clear();
-    allocations_.clear();
-    return outcome;
+    return [&context, submission] {
+        // The worker keeps this function beyond the fence's signal, so what the job holds is moved out to end here.
+        const Submission running = std::move(*submission);
+        return run_commands(context, running.commands);
+    };
 }
 
 }  // namespace opennpu::virtual_npu

@@ -1,29 +1,23 @@
 #pragma once
 
+#include <functional>
+
 #include "virtual_npu/driver/command_list.hpp"
-#include "virtual_npu/driver/memory_in_use.hpp"
 
 namespace opennpu::virtual_npu {
 
-/// The commands of one submit, with the memory that they use, which the caller may free while they run.
-class Submission {
-public:
-    struct Outcome {
-        ze::Result code = ze::Result::Success;
-        std::string reason;
-    };
-
-    /// Throws `Refusal` for what a driver can tell at once, and touches no memory then. `context` must outlive it.
-    Submission(VirtualContext& context, std::uint64_t queue, std::span<ze::CommandListHandle* const> lists);
-
-    /// Call it once. It holds nothing afterwards, so that whoever sees the fence may free a payload.
-    Outcome run() noexcept;
-
-private:
-    VirtualContext& context_;
-    std::vector<Command> commands_;
-    std::vector<std::shared_ptr<const Allocation>> allocations_;
-    MemoryInUse in_use_;
+struct JobResult {
+    ze::Result code = ze::Result::Success;
+    /// The `Error::to_text` of a failure.
+    std::string reason;
 };
+
+/// Checks the commands of one submit, and returns the job that runs them. It throws `Refusal` for a fault that a driver
+/// can see at once, and has then touched none of the caller's memory. `context` must outlive the job.
+///
+/// The job holds the memory that it uses, since the caller may free that meanwhile. Call it once. It does not throw,
+/// and it lets go of everything before it returns, so that whoever sees the fence may free a payload.
+std::function<JobResult()> accept_submission(VirtualContext& context, std::uint64_t queue,
+                                             std::span<ze::CommandListHandle* const> lists);
 
 }  // namespace opennpu::virtual_npu

@@ -16,7 +16,8 @@ struct CurrentEngine {
     std::shared_ptr<RemoteEngine> engine;
 };
 
-/// OpenVINO's archives keep TBB in a folder of its own, which only the host's run path may lead to.
+/// The libraries that the engine loads, in order. OpenVINO's archives keep TBB in a folder of its own, which may be
+/// found only through the host's run path, so the TBB that the host has loaded comes first.
 std::vector<std::string> libraries_for_engine() {
     constexpr std::string_view kTbb = "libtbb.so.";
     const std::filesystem::path openvino = require_openvino();
@@ -46,7 +47,7 @@ std::string remedy_for(const ChildProcess::Ending& ending) {
 std::shared_ptr<RemoteEngine> RemoteEngine::running() {
     auto& current = of_this_process<CurrentEngine>();
     const std::scoped_lock lock(current.mutex);
-    // Only an answer shows that it lives: one that was killed a moment ago still has its sockets.
+    // Only an answer shows that the engine lives: one that was killed a moment ago still has its sockets.
     try {
         if (current.engine) {
             current.engine->call(protocol::Ping());
@@ -60,7 +61,8 @@ std::shared_ptr<RemoteEngine> RemoteEngine::running() {
 
 RemoteEngine::RemoteEngine() : process_({library_folder() / protocol::kEngineProgram, libraries_for_engine()}) {
     body_of(process_.channel().receive());
-    call(protocol::Ping());  // Its first request has it start to load OpenVINO's plugin.
+    // The first request makes the engine start loading OpenVINO's plugin, ahead of the first model.
+    call(protocol::Ping());
 }
 
 void RemoteEngine::lose() {
@@ -112,7 +114,8 @@ std::optional<protocol::Range> RemoteEngine::share(Bytes bytes) {
     const std::scoped_lock lock(blocks_mutex_);
     auto found = mapped_.find(block);
     if (found == mapped_.end()) {
-        // A freed block has given its memory back already, so the engine need not hear of it sooner.
+        // The engine learns of freed blocks only with the next new one. That is soon enough, since a freed block has
+        // already given its memory back.
         protocol::Map request{++last_block_, block->bytes().size()};
         for (auto each = mapped_.begin(); each != mapped_.end();) {
             if (each->first.expired()) {

@@ -11,19 +11,21 @@ namespace opennpu::virtual_npu {
 /// Once it has died, every call throws a `Refusal` for a lost device, with the cause. Thread-safe.
 class RemoteEngine {
 public:
-    /// This process's engine. It starts one if there is none, or if the last has died. Throws `Error`.
+    /// Returns this process's engine, and starts one if there is none or the last has died. Throws `Error` if it cannot
+    /// be started.
     static std::shared_ptr<RemoteEngine> running();
 
-    /// Use `running`.
+    /// Public only for `std::make_shared`. Call `running` instead.
     RemoteEngine();
 
-    /// Throws `Error` with the engine's own words if it refuses.
+    /// Blocks until the engine answers. Throws `Error` with the engine's own words if it refuses.
     template <class Request>
     typename Request::Answer call(const Request& request, const FileDescriptor& attachment = {}) {
         return wire::unpack<typename Request::Answer>(exchange(Request::kKind, wire::pack(request), attachment));
     }
 
-    /// The engine's name for bytes in a `SharedBuffer`. Nothing for any other memory.
+    /// Returns the range by which the engine knows bytes in a `SharedBuffer`, and has it map their block if that is
+    /// new. Returns nothing for any other memory.
     std::optional<protocol::Range> share(Bytes bytes);
 
 private:

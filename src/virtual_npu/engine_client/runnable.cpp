@@ -3,12 +3,75 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "level_zero/declarations/npu_extensions.hpp"
-#include "virtual_npu/engine_client/program.hpp"
+#include "virtual_npu/engine_client/shared_model.hpp"
 
 namespace opennpu::virtual_npu {
 namespace {
 
-/// An init graph does this and its main graph undoes it, so that a plugin which skips one gets a wrong result.
+/// A model that an engine has loaded. It is lost when that engine dies.
+class RemoteProgram final : public Runnable {
+public:
+    /// The bytes of `parts` must outlive the program.
+    RemoteProgram(const ModelSummary& arguments, const ModelParts& parts, bool half_precision)
+        : model_(parts),
+          input_count_(arguments.inputs.size()),
+          number_(model_.engine().call(protocol::Load{model_.ranges(), arguments, half_precision})) {}
+    RemoteProgram(const RemoteProgram&) = delete;
+    RemoteProgram& operator=(const RemoteProgram&) = delete;
+
+    ~RemoteProgram() override {
+        try {
+            model_.engine().call(protocol::Unload{number_});
+        } catch (const std::exception&) {  // An engine that has died has nothing left to unload.
+        }
+    }
+
+    protocol::Outcome run(std::span<const MutableBytes> arguments, bool profile) override {
+        RemoteEngine& engine = model_.engine();
+        Staging staging;
+        if (const std::scoped_lock lock(mutex_); !idle_stagings_.empty()) {
+            staging = std::move(idle_stagings_.back());
+            idle_stagings_.pop_back();
+        }
+        protocol::Run request{.program = number_, .profile = profile};
+        std::vector<std::size_t> staged_outputs;
+        for (std::size_t index = 0; index < arguments.size(); ++index) {
+            const MutableBytes argument = arguments[index];
+            auto range = engine.share(argument);
+            if (!range) {
+                const SharedBuffer& buffer = staging.try_emplace(index, argument.size()).first->second;
+                if (index < input_count_) {
+                    std::ranges::copy(argument, buffer.pages().begin());
+                } else {
+                    staged_outputs.push_back(index);
+                }
+                range = engine.share(buffer.pages().first(argument.size()));
+            }
+            request.arguments.push_back(range.value());
+        }
+        protocol::Outcome outcome = engine.call(request);
+        for (const std::size_t index : staged_outputs) {
+            std::copy_n(staging.at(index).pages().begin(), arguments[index].size(), arguments[index].begin());
+        }
+        const std::scoped_lock lock(mutex_);
+        idle_stagings_.push_back(std::move(staging));
+        return outcome;
+    }
+
+private:
+    /// The engine cannot see imported memory, so each such argument is copied through a buffer here, found by its
+    /// index.
+    using Staging = std::map<std::size_t, SharedBuffer>;
+
+    SharedModel model_;
+    std::size_t input_count_;
+    std::uint64_t number_;
+    std::mutex mutex_;
+    std::vector<Staging> idle_stagings_;
+};
+
+/// Flips every bit. An init graph does that to the weights and the main graph undoes it, so a plugin that skips an init
+/// graph gets a wrong result.
 void invert(Bytes from, MutableBytes to) {
     if (from.size() != to.size()) {
         throw Error("An init graph's arguments differ in size.");
@@ -25,7 +88,8 @@ struct InitGraph final : Runnable {
     }
 };
 
-/// Its last inputs are the weights that were cut out of its IR. The engine loads it when it is first given them.
+/// The main graph of a weightless blob. Its last inputs, which a user never sees, are the weights that were cut out of
+/// its IR. So the engine can load it only at the first inference, and loads it again if their addresses change.
 class MainGraph final : public Runnable {
 public:
     MainGraph(ModelSummary arguments, std::size_t first_hidden, const ModelParts& parts, bool half_precision)
@@ -44,13 +108,13 @@ public:
     }
 
 private:
-    struct Whole {
+    struct WholeModel {
         std::vector<const std::uint8_t*> addresses;
         std::optional<SharedBuffer> ir;
         std::optional<RemoteProgram> program;
     };
 
-    std::shared_ptr<Whole> whole_with(std::span<const MutableBytes> hidden) {
+    std::shared_ptr<WholeModel> whole_with(std::span<const MutableBytes> hidden) {
         std::vector<const std::uint8_t*> addresses;
         std::size_t size = parts_.weights.size();
         for (const MutableBytes weight : hidden) {
@@ -59,7 +123,7 @@ private:
         }
         const std::scoped_lock lock(mutex_);
         if (!whole_ || whole_->addresses != addresses) {
-            const auto whole = std::make_shared<Whole>();
+            const auto whole = std::make_shared<WholeModel>();
             whole->addresses = std::move(addresses);
             const MutableBytes weights = whole->ir.emplace(size + parts_.xml.size()).pages().first(size);
             put_together(hidden, weights);
@@ -91,7 +155,7 @@ private:
     ModelParts parts_;
     bool half_precision_;
     std::mutex mutex_;
-    std::shared_ptr<Whole> whole_;
+    std::shared_ptr<WholeModel> whole_;
 };
 
 }  // namespace

@@ -7,17 +7,17 @@
 
 namespace opennpu::virtual_npu {
 
-/// What runs a payload. Thread-safe.
+/// A loaded payload: an ordinary model, or the init graph or main graph of a weightless blob. Thread-safe.
 struct Runnable {
     virtual ~Runnable() = default;
-    /// Takes the memory of each argument, inputs first.
+    /// Blocks for one inference on the memory of each argument, inputs first. Throws `Refusal` if the engine has died.
     virtual protocol::Outcome run(std::span<const MutableBytes> arguments, bool profile) = 0;
 };
 
-/// Whether it is an init graph of a weightless blob.
+/// Whether the payload is an init graph of a weightless blob.
 bool is_init(const VirtualPayload& payload);
 
-/// `bytes` must outlive the result. Throws `Error`.
+/// Loads the payload whose head is `payload`. `bytes` is all of it, and must outlive the result. Throws `Error`.
 std::shared_ptr<Runnable> load_payload(const VirtualPayload& payload, Bytes bytes, bool half_precision);
 
 }  // namespace opennpu::virtual_npu

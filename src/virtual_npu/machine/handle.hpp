@@ -1,3 +1,5 @@
+// The objects behind Level Zero handles. A handle is a plain pointer to its object: `create` makes one, `as` checks and
+// casts it, `share` keeps it alive, and `destroy` releases it.
 #pragma once
 
 #include <memory>
@@ -7,13 +9,15 @@
 
 namespace opennpu::virtual_npu {
 
-/// Points the real loader at our functions.
+/// The pointers that start every handle. Intel's loader finds our functions through them, and so need not wrap the
+/// handle (oneapi-src/level-zero, include/ze_ddi_common.h).
 const ze::HandleHeader& handle_header();
 
 /// The object behind a handle. The handle owns it until it is destroyed; work in flight may hold it longer.
 template <class Handle>
 struct Object : Handle {
-    /// Whether a forked child may use one that it inherited. If not, it is refused there, and never destroyed.
+    /// Whether a forked child may use an object of this type that it inherited. If not, `as` refuses the object there,
+    /// and `destroy` leaves it alone.
     static constexpr bool kSurvivesFork = false;
 
     Object() {
@@ -24,6 +28,7 @@ struct Object : Handle {
     Object(const Object&) = delete;
     Object& operator=(const Object&) = delete;
 
+    /// The handle's own reference, from `create` until `destroy`.
     std::shared_ptr<void> self;
     const Birthplace birthplace;
 };
@@ -40,6 +45,7 @@ bool stayed_in_parent(const T* object) {
     return !T::kSurvivesFork && object != nullptr && object->birthplace.is_inherited();
 }
 
+/// Throws `Refusal` if the handle is null, or did not survive a fork.
 template <class T, class Handle>
 T& as(Handle* handle) {
     if (handle == nullptr) {
@@ -66,7 +72,7 @@ ze::Result destroy(Handle* handle) {
 
 }  // namespace opennpu::virtual_npu
 
-// For the entry points, which are declared in this namespace.
+// The entry points are declared in `ze`, and reach the virtual NPU by these names.
 namespace opennpu::ze {
 namespace npu = virtual_npu;
 using npu::as;

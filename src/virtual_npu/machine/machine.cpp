@@ -4,7 +4,6 @@
 
 #include <mutex>
 
-#include "base/json.hpp"
 #include "base/text.hpp"
 #include "compat/platforms.hpp"
 #include "intel_compiler/client/intel_compiler.hpp"
@@ -16,8 +15,60 @@ namespace {
 std::atomic<Machine*> chosen_default = nullptr;
 std::atomic<bool> has_exited = false;
 
-/// The first call decides, since a caller such as Intel's plugin keeps its driver for the life of the process.
-Machine& default_machine(const char* wanted) {
+/// Opens the file that an environment variable names. The result is false if the variable is not set.
+AppendingFile event_file(const char* variable) {
+    const auto path = environment(variable);
+    AppendingFile file = path ? AppendingFile(*path, /*creates=*/true) : AppendingFile();
+    if (path && !file) {
+        const std::string cause = system_message(errno);
+        throw Error(fmt::format("{} cannot be written.", quote(*path)), cause + ".",
+                    fmt::format("correct {}, or unset it.", variable));
+    }
+    return file;
+}
+
+void append_event(const AppendingFile& file, const Json& event) {
+    file.append(event.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n");
+}
+
+/// Refuses a name in `refused_operations` that is no operation of OpenVINO's. A mistyped fault would otherwise never
+/// happen, and a test of it would pass.
+void require_operation_type(const std::string& name) {
+    std::vector<std::string> types;
+    try {
+        types = RemoteEngine::running()->call(protocol::ListTypes());
+    } catch (const Error&) {
+        // A machine can be opened without an engine. A compile needs one, and will say why there is none.
+        return;
+    }
+    if (std::ranges::any_of(types, [&](const auto& type) { return equal_ignoring_case(type, name); })) {
+        return;
+    }
+    const auto meant = nearest(name, types);
+    throw Error(
+        fmt::format("The profile refuses {}, which is no operation.", quote(name)),
+        "refused_operations takes OpenVINO's names, not ONNX's.",
+        meant ? fmt::format("did you mean {}?", *meant) : "use a layer type of the model's IR, such as Convolution.");
+}
+
+}  // namespace
+
+Machine::Machine(Profile described) : profile(std::move(described)), trace_(event_file("OPENNPU_VIRTUAL_TRACE")) {
+    [[maybe_unused]] static const int registered = std::atexit([] { has_exited = true; });
+    // A findings file that cannot be written is refused now, and not at the first finding.
+    event_file(virtual_abi::kFindingsVariable);
+    std::ranges::for_each(profile.faults.refused_operations, require_operation_type);
+    try {
+        if (profile.real_compiler) {
+            IntelCompiler::here();
+        }
+    } catch (const Error& error) {
+        throw Error(fmt::format("The profile {} needs Intel's compiler.", quote(profile.name)), error.reason(),
+                    error.hint());
+    }
+}
+
+Machine& Machine::process_default(const char* wanted) {
     static ForkSafe<> choosing;
     const std::scoped_lock lock(choosing);
     Machine* machine = chosen_default;
@@ -32,43 +83,6 @@ Machine& default_machine(const char* wanted) {
     }
     return *machine;
 }
-
-/// A mistyped fault would otherwise never happen, and a test of it would pass.
-void require_operation_type(const std::string& name) {
-    std::vector<std::string> types;
-    try {
-        types = RemoteEngine::running()->call(protocol::ListTypes());
-    } catch (const Error&) {  // The device needs no engine. A compile does, and will say why there is none.
-        return;
-    }
-    if (std::any_of(types.begin(), types.end(), [&](const auto& type) { return equal_ignoring_case(type, name); })) {
-        return;
-    }
-    const auto meant = nearest(name, types);
-    throw Error(
-        fmt::format("The profile refuses {}, which is no operation.", quote(name)),
-        "refused_operations takes OpenVINO's names, not ONNX's.",
-        meant ? fmt::format("did you mean {}?", *meant) : "use a layer type of the model's IR, such as Convolution.");
-}
-
-}  // namespace
-
-Machine::Machine(Profile described) : profile(std::move(described)) {
-    [[maybe_unused]] static const int registered = std::atexit([] { has_exited = true; });
-    const EventFile must_be_writable(findings_variable_);
-    std::for_each(profile.faults.refused_operations.begin(), profile.faults.refused_operations.end(),
-                  require_operation_type);
-    try {
-        if (profile.real_compiler) {
-            IntelCompiler::here();
-        }
-    } catch (const Error& error) {
-        throw Error(fmt::format("The profile {} needs Intel's compiler.", quote(profile.name)), error.reason(),
-                    error.hint());
-    }
-}
-
-Machine& Machine::process_default() { return default_machine(nullptr); }
 
 bool Machine::is_process_default() const { return this == chosen_default; }
 
@@ -97,18 +111,18 @@ void Machine::trace(const char* event, const Json& fields) const {
     if (traces()) {
         Json line{{"event", event}};
         line.update(fields.is_object() ? fields : Json::object());
-        trace_.append(line);
+        append_event(trace_, line);
     }
 }
 
 void Machine::record_finding(const char* kind, const Finding& finding, bool fails) const {
-    // Opened each time: Intel's plugin keeps one machine for a process, in which each test names a file of its own.
-    const EventFile file(findings_variable_);
-    file.append({{"kind", kind},
-                 {"node", text_or_null(finding.node)},
-                 {"type", text_or_null(finding.type)},
-                 {"message", finding.message},
-                 {"fails", fails}});
+    // The file is opened anew each time. Intel's plugin keeps one machine for the whole process, and each test in that
+    // process names a file of its own.
+    append_event(event_file(virtual_abi::kFindingsVariable), {{"kind", kind},
+                                                              {"node", text_or_null(finding.node)},
+                                                              {"type", text_or_null(finding.type)},
+                                                              {"message", finding.message},
+                                                              {"fails", fails}});
 }
 
 void Machine::note_call(const char* call) const {
@@ -147,7 +161,7 @@ bool opennpuVirtualHasRealCompiler(const MachineHandle* machine) {
 }
 
 bool opennpuVirtualSetDefault(const char* profile) {
-    return guarded([&] { virtual_npu::default_machine(profile); }) == ze::Result::Success;
+    return guarded([&] { virtual_npu::Machine::process_default(profile); }) == ze::Result::Success;
 }
 
 const char* opennpuVirtualLastError() {

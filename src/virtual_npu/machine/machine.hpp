@@ -1,45 +1,49 @@
 #pragma once
 
 #include <atomic>
-#include <nlohmann/json_fwd.hpp>
 
+#include "base/json.hpp"
 #include "compat/profile.hpp"
 #include "formats/finding.hpp"
 #include "formats/tally.hpp"
 #include "level_zero/declarations/virtual_npu.hpp"
-#include "virtual_npu/machine/event_file.hpp"
 #include "virtual_npu/machine/handle.hpp"
 
 namespace opennpu::virtual_npu {
 
 class Machine;
 
+/// The driver and the device have no state of their own. Their handles only lead to the machine that holds them.
 template <class Handle>
 struct PartOfMachine : Object<Handle> {
     static constexpr bool kSurvivesFork = true;
     explicit PartOfMachine(Machine& owner) : machine(owner) {}
     Machine& machine;
 };
-using Driver = PartOfMachine<ze::DriverHandle>;
-using Device = PartOfMachine<ze::DeviceHandle>;
+using VirtualDriver = PartOfMachine<ze::DriverHandle>;
+using VirtualDevice = PartOfMachine<ze::DeviceHandle>;
 
 /// One virtual machine: a profile, and what has happened on it. Thread-safe.
 class Machine : public Object<virtual_abi::MachineHandle> {
 public:
     static constexpr bool kSurvivesFork = true;
 
+    /// Throws `Error` if the profile cannot be served here, or a file for the trace or the findings cannot be written.
     explicit Machine(Profile described);
 
-    /// For callers that cannot name a machine: the one chosen, or else that of OPENNPU_VIRTUAL, or else Lunar Lake.
-    static Machine& process_default();
+    /// The machine for callers that cannot name one, such as Intel's plugin. The first call chooses it for the life of
+    /// the process: the profile `wanted`, or else that of OPENNPU_VIRTUAL, or else Lunar Lake. A later call throws
+    /// `Error` if it wants another profile.
+    static Machine& process_default(const char* wanted = nullptr);
 
-    /// Whether it is that one. Its callers may well not ask for the reason behind a code.
+    /// Whether this is the default machine. Its callers may never ask for the reason behind a code, so a failed command
+    /// is printed too.
     bool is_process_default() const;
 
-    /// What its driver demands of a payload.
+    /// The facts against which this machine's driver judges a payload.
     MachineFacts facts() const;
 
-    /// Refuses a call that this machine's driver is too old for.
+    /// Throws `Refusal` for `call` unless this machine's driver has at least version `since` of the extension.
     void require(const char* extension, Version since, const char* call) const;
 
     /// Counts an inference. True for the one at which the profile loses the device.
@@ -53,30 +57,43 @@ public:
     std::uint64_t memory_total() const;
     std::uint64_t memory_allocated() const { return allocated_; }
 
-    /// With OPENNPU_VIRTUAL_TRACE, each event is a line of JSON in that file.
-    bool traces() const { return trace_.is_open(); }
-    void trace(const char* event, const nlohmann::ordered_json& fields) const;
+    /// If OPENNPU_VIRTUAL_TRACE names a file, `trace` adds a line of JSON to it. On the path of an inference, ask
+    /// `traces` first, since building the fields allocates.
+    bool traces() const { return bool(trace_); }
+    void trace(const char* event, const Json& fields) const;
 
-    /// Something that works here, and would not on the real machine. It `fails` if it has made an output wrong.
+    /// Adds a line to the findings file, if there is one, for something that works here and would not on the real
+    /// machine. `fails` says that it has made an output wrong.
     void record_finding(const char* kind, const Finding& finding, bool fails = false) const;
-    /// Traces a call that comes after the process has begun to exit. Intel's driver would abort in it.
+    /// Traces `call` if the process has begun to exit. Intel's driver would abort in it, since its state is a static
+    /// object (intel/linux-npu-driver, umd/level_zero_driver/source/driver.cpp).
     void note_call(const char* call) const;
+
+    /// Runs `step`. If that throws `Error`, the tally notes it as a refusal of `model`, which is a `tally_name`.
+    template <class Step>
+    auto tallied(const std::string& model, Step step) const {
+        try {
+            return step();
+        } catch (const Error& error) {
+            tally.note_refusal(model, error.reason());
+            throw;
+        }
+    }
 
     const Profile profile;
     const Tally tally;
-    Driver driver{*this};
-    Device device{*this};
+    VirtualDriver driver{*this};
+    VirtualDevice device{*this};
 
 private:
     friend class MemoryClaim;
 
     std::atomic<std::uint64_t> inferences_ = 0;
     std::atomic<std::uint64_t> allocated_ = 0;
-    const EventFile trace_{"OPENNPU_VIRTUAL_TRACE"};
-    const char* const findings_variable_ = virtual_abi::kFindingsVariable;
+    const AppendingFile trace_;
 };
 
-/// A share of a machine's memory.
+/// Counts bytes against a machine's memory for as long as it lives.
 class MemoryClaim {
 public:
     /// Throws `Refusal` if the machine has too little left.

@@ -1,9 +1,10 @@
-#include "virtual_npu/engine_client/mishap_words.hpp"
+#include "virtual_npu/engine_client/mishap_report.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 
+#include "base/log.hpp"
 #include "base/text.hpp"
 
 namespace opennpu::virtual_npu {
@@ -30,8 +31,6 @@ std::string what_happened(const Mishap& mishap) {
     return fmt::format("reached {:g}, and f16 ends at 65504", mishap.value);
 }
 
-}  // namespace
-
 const char* finding_kind_of(const Mishap& mishap) {
     if (mishap.kind == Mishap::Kind::Underflow) {
         return "underflow";
@@ -39,8 +38,14 @@ const char* finding_kind_of(const Mishap& mishap) {
     return mishap.kind == Mishap::Kind::RoundedInteger ? "integer" : "overflow";
 }
 
-std::string words_for(const Mishap& mishap) {
-    return fmt::format("The {} {} {}.", mishap.type, quote(mishap.node), what_happened(mishap));
+}  // namespace
+
+void report_mishap(const Machine& machine, const Mishap& mishap) {
+    const std::string message = fmt::format("The {} {} {}.", mishap.type, quote(mishap.node), what_happened(mishap));
+    machine.record_finding(finding_kind_of(mishap), {mishap.node, mishap.type, message}, mishap.fails);
+    if (!mishap.is_repeated) {
+        Log(LogLevel::Error).notice(message);
+    }
 }
 
 }  // namespace opennpu::virtual_npu
