@@ -97,8 +97,8 @@ def test_our_keys_and_answers_are_those_of_the_developers_release(environment):
 
 @pytest.mark.whole_matrix
 def test_the_differences_from_intels_plugin(environment):
-    if release_of(environment) not in ("2026.4.1", "2026.5.0"):
-        pytest.skip("docs/differences.md is about 2026.4 and 2026.5, and `make test` has the newest")
+    if release_of(environment) != "2026.5.0":
+        pytest.skip("docs/differences.md is about 2026.5, and `make test` has its newest patch release")
     environment.pytest(
         ROOT / "tests/python/plugin/properties/test_differential.py",
         env={"OPENNPU_TEST_PROGRAMS": environment.build_programs()},

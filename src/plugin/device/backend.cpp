@@ -37,23 +37,25 @@ const Device* Backend::find_device() const {
     return open != nullptr ? open->device.get() : nullptr;
 }
 
+const std::shared_ptr<const Device>& Backend::require_device() const {
+    const OpenDevice* open = open_device().find();
+    return open != nullptr ? open->device : throw why_no_device();
+}
+
 Error Backend::why_no_device() const {
-    // As a failure it lasts only as long as the one that it explains.
+    // The diagnosis is stored as a failure of the `Lazy`, so that it expires like the failure that it explains.
     return diagnosis_.ensure([&]() -> Error { throw sources_.driver->explain_absence(device_.error()); }).error();
 }
 
 const Device& Backend::device(const Config& config) const {
-    const Device* found = find_device();
-    if (found == nullptr) {
-        throw why_no_device();
-    }
+    const Device& found = *require_device();
     const auto& id = config.get<std::string>(Key("DEVICE_ID"));
-    if (const std::string named = platform_of_device_id(config); !named.empty() && named != found->facts().platform) {
+    if (const std::string named = platform_of_device_id(config); !named.empty() && named != found.facts().platform) {
         throw Error(ErrorKind::NoDevice, fmt::format("There is no NPU with the DEVICE_ID {}.", quote(id)),
-                    fmt::format("this machine has {}.", found->facts().platform), "leave DEVICE_ID empty.")
+                    fmt::format("this machine has {}.", found.facts().platform), "leave DEVICE_ID empty.")
             .about("DEVICE_ID");
     }
-    return *found;
+    return found;
 }
 
 std::string Backend::target(const Config& config) const {
@@ -88,39 +90,37 @@ const Lazy<std::unique_ptr<CompilerAdapter>>& Backend::plugin_compiler() const {
 }
 
 const CompilerAdapter& Backend::driver_compiler(const Config& config) const {
-    if (traits() == nullptr) {
-        throw why_no_device();
-    }
+    const auto& device = require_device();
     if (!targets_device(config)) {
         throw Error(fmt::format("The driver's compiler cannot compile for {}.", quote(target(config))),
                     fmt::format("it serves only its own device, {}.", traits()->architecture),
                     "use NPU_COMPILER_TYPE=PLUGIN.");
     }
-    return *driver_compiler_.ensure([&] { return std::make_unique<DriverCompiler>(open_device().get().device); }).get();
+    return *driver_compiler_.ensure([&] { return std::make_unique<DriverCompiler>(device); }).get();
 }
 
 const CompilerAdapter& Backend::compiler_for(const Config& config) const {
     using ov::intel_npu::CompilerType;
-    const Setting* chosen = config.find(Key("NPU_COMPILER_TYPE"));
-    const auto type =
-        (chosen != nullptr ? chosen->value : config.value(Key("NPU_COMPILER_TYPE"), traits())).as<CompilerType>();
     using Rank = CompilerSource::Rank;
-    if (type == CompilerType::DRIVER && chosen != nullptr) {
+    const auto type = config.get<CompilerType>(Key("NPU_COMPILER_TYPE"));
+    if (type == CompilerType::DRIVER) {
         return driver_compiler(config);
     }
     const Rank rank = sources_.compiler->rank();
     if (type == CompilerType::PLUGIN || rank == Rank::Always) {
         return *plugin_compiler().get();
     }
+    // The rest is PREFER_PLUGIN, whose rules docs/properties.md gives.
     if (targets_device(config)) {
-        const bool suits = type != CompilerType::DRIVER && suits_plugin_compiler(traits()->architecture);
+        const bool suits = suits_plugin_compiler(traits()->architecture);
         if (suits && rank == Rank::Named) {
             return *plugin_compiler().get();
         }
         const bool is_wanted = rank == Rank::Reserve ? !find_device()->compiler_version() : suits;
         return is_wanted && plugin_compiler().find() != nullptr ? *plugin_compiler().get() : driver_compiler(config);
     }
-    // Only the plugin's serves another platform. With no device and no target, what the user lacks is the device.
+    // Only the compiler in the plugin serves another platform. But a user who has named no platform and no compiler is
+    // better told that the device is missing.
     if (plugin_compiler().find() == nullptr && rank != Rank::Named && target(config).empty()) {
         throw why_no_device();
     }
@@ -128,12 +128,10 @@ const CompilerAdapter& Backend::compiler_for(const Config& config) const {
 }
 
 std::shared_ptr<Context> Backend::context() const {
-    if (traits() == nullptr) {
-        throw why_no_device();
-    }
+    const auto& device = require_device();
     const std::scoped_lock lock(context_mutex_);
     if (!context_ || context_->is_lost()) {
-        auto fresh = std::make_shared<Context>(open_device().get().device);
+        auto fresh = std::make_shared<Context>(device);
         pruning_hold_ = pruning_hold_ ? fresh->disable_idle_pruning() : nullptr;
         context_ = std::move(fresh);
     }

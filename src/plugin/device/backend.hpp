@@ -24,7 +24,7 @@ public:
     Error why_no_device() const override;
     const CompilerAdapter& compiler_for(const Config& config) const override;
 
-    /// Null if there is no device.
+    /// Null if there is no device. Otherwise it lives as long as this backend.
     const Device* find_device() const;
     /// The device that DEVICE_ID selects. Throws `Error` if there is none.
     const Device& device(const Config& config) const;
@@ -33,8 +33,9 @@ public:
     /// Whether what is compiled for `config` is meant for the device that is here.
     bool targets_device(const Config& config) const;
 
-    /// A new one takes the place of one whose device was lost. Throws `Error` if there is no device.
+    /// The context that all models share. One whose device was lost is replaced. Throws `Error` if there is no device.
     std::shared_ptr<Context> context() const;
+    /// Applies to the present context and to any that replaces it.
     void disable_idle_pruning(bool disabled);
 
 private:
@@ -44,6 +45,8 @@ private:
     };
 
     const Lazy<OpenDevice>& open_device() const;
+    /// Throws `why_no_device()` if there is none.
+    const std::shared_ptr<const Device>& require_device() const;
     const Lazy<std::unique_ptr<CompilerAdapter>>& plugin_compiler() const;
     const CompilerAdapter& driver_compiler(const Config& config) const;
 

@@ -20,7 +20,7 @@ std::shared_ptr<Executable> executable_of(const ModelParcel& parcel) {
     }
     Executable::ProfileDecoder decoder;
     if (parcel.compiler != nullptr) {
-        // The backend owns the compiler, and the executable the graph.
+        // The captured backend keeps the compiler alive, and the executable that holds the decoder keeps the graph.
         decoder = [backend = parcel.settings.backend, compiler = parcel.compiler, graph = parcel.artifact.graph.get()](
                       Bytes raw) { return compiler->decode_profile(graph->binary().bytes, raw); };
     }
@@ -29,7 +29,7 @@ std::shared_ptr<Executable> executable_of(const ModelParcel& parcel) {
 }
 
 ModelFacts facts_of(const ModelParcel& parcel) {
-    return {.name = parcel.provenance.model.name,
+    return {.name = parcel.artifact.graph ? parcel.provenance.model.name : "",
             .requirements = runtime_requirements(parcel.metadata, parcel.artifact.descriptor, openvino_version()),
             .compiler = parcel.metadata.compiler,
             .was_compiled = parcel.compiler != nullptr,
@@ -79,7 +79,7 @@ void CompiledModel::export_model(std::ostream& stream) const {
 std::shared_ptr<const ov::Model> CompiledModel::get_runtime_model() const {
     return at_boundary([&] {
         auto model = model_with_ports(provenance_.model, metadata_.input_layouts, metadata_.output_layouts);
-        for (const auto& node : model->get_ordered_ops()) {  // What OpenVINO's tools read from any runtime model.
+        for (const auto& node : model->get_ordered_ops()) {  // OpenVINO's tools read these from every runtime model.
             node->get_rt_info()["layerType"] = std::string(node->get_type_name());
             node->get_rt_info()["primitiveType"] = std::string("NPU");
             node->get_rt_info()["execTimeMcs"] = std::string("not_executed");

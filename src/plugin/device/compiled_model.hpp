@@ -19,12 +19,14 @@ struct ModelParcel {
     Provenance provenance;
     /// Null after an import.
     const CompilerAdapter* compiler = nullptr;
-    /// Null unless it is weightless, and for the device that is here.
+    /// Null unless the model is weightless and can run on the device that is here.
     std::shared_ptr<InitGraphs> inits;
-    /// OPENNPU_BUNDLE_MEMBER. Empty unless it came from a bundle.
+    /// OPENNPU_BUNDLE_MEMBER. Empty unless the model came from a bundle.
     std::string bundle_member;
 };
 
+/// The result of a compile or an import. One that was compiled for another platform can be exported, but creates no
+/// request. Thread-safe; every `Error` leaves it as an `ov::Exception`.
 class CompiledModel final : public ov::ICompiledModel {
 public:
     CompiledModel(const std::shared_ptr<const ov::IPlugin>& plugin, ModelParcel parcel);
@@ -37,7 +39,7 @@ public:
     void release_memory() override;
 
 private:
-    /// Throws `Error` in a forked child.
+    /// Throws `Error` in a forked child, which cannot use its parent's graph.
     void require_own_graph() const;
 
     Artifact artifact_;

@@ -1,12 +1,15 @@
-// What ov::Core loads as the device NPU.
+// The plugin that ov::Core loads as the device NPU. Each entry point works out the settings of its call and hands over
+// to the folder that does the job. Any thread may call it, and every `Error` leaves it as an `ov::Exception`.
+#include <openvino/op/util/multi_subgraph_base.hpp>
+
 #include "formats/bundle.hpp"
 #include "formats/foreign_bundle.hpp"
+#include "formats/tally.hpp"
 #include "openvino/plugin_abi/boundary.hpp"
 #include "openvino/plugin_abi/core_of_plugin.hpp"
 #include "openvino/plugin_abi/load_guard.hpp"
 #include "openvino/plugin_abi/openvino_plugin.hpp"
 #include "plugin/compile/compile.hpp"
-#include "plugin/device/tallied.hpp"
 #include "plugin/import_export/bundle_import.hpp"
 #include "plugin/import_export/import.hpp"
 #include "plugin/infer/scheduler.hpp"
@@ -19,7 +22,7 @@
 namespace opennpu {
 namespace {
 
-/// All of ours share the driver's context, so which one it is changes nothing.
+/// Every remote context of this plugin shares the driver's context, so a call need only check who made it.
 void require_our_context(const ov::SoPtr<ov::IRemoteContext>& context) {
     if (dynamic_cast<const RemoteContext*>(context.object.get()) == nullptr) {
         throw Error("The remote context was refused.", "another plugin made it.",
@@ -27,13 +30,14 @@ void require_our_context(const ov::SoPtr<ov::IRemoteContext>& context) {
     }
 }
 
-/// Whether this thread's last import was of a weightless cache entry, for which the core named no weights, as it does
-/// for an ONNX file's path. The core then compiles on the same thread, and that entry must hold its weights, or no
-/// import would ever succeed. Nothing in a compile's own arguments tells a path from a model that the application
-/// holds.
+/// Whether this thread's last import was of a weightless cache entry whose weights could not be opened. That happens
+/// when a model is compiled from the path of an ONNX file, for which the core names no weights. The core then compiles
+/// on the same thread (load_model_from_cache in src/inference/src/dev/core_impl.cpp), and the new entry must hold its
+/// weights, or no import would ever succeed. The arguments of that compile do not reveal the case.
 thread_local bool cache_lacks_weights = false;
 
-/// MODEL_PTR, which no `Config` keeps, since that would keep the model alive. Null if it is not there.
+/// The value of MODEL_PTR, or null. It is read from the call, since a `Config` that stored it would keep the model
+/// alive.
 std::shared_ptr<const ov::Model> model_among(const ov::AnyMap& properties) {
     const auto found = properties.find("MODEL_PTR");
     if (found == properties.end() || found->second.empty()) {
@@ -47,13 +51,34 @@ std::shared_ptr<const ov::Model> model_among(const ov::AnyMap& properties) {
                : throw Error("MODEL_PTR was refused.", "it is no model.", "pass a path as WEIGHTS_PATH.");
 }
 
-/// NPUW says only that a part has failed, so the reason is logged before it is lost.
-template <class Body>
-ov::IPlugin::Compiled as_whole_or_part(const ov::AnyMap& properties, Body body, const ov::Model* model = nullptr) {
+std::size_t operations_with_bodies(const ov::Model& model) {
+    std::size_t count = model.get_ops().size();
+    for (const auto& node : model.get_ops()) {
+        if (const auto outer = ov::as_type_ptr<ov::op::util::MultiSubGraphOp>(node)) {
+            for (const auto& body : outer->get_functions()) {
+                count += operations_with_bodies(*body);
+            }
+        }
+    }
+    return count;
+}
+
+/// Runs the compile of `model`, or an import if that is null, and notes in the tally how it ends. The plugin has to do
+/// so itself, since it refuses some models before a compiler or a driver sees them.
+ov::IPlugin::Compiled tallied(const ov::Model* model, const ov::AnyMap& properties,
+                              const std::function<ov::IPlugin::Compiled()>& body) {
+    const Tally tally;
+    const std::string name = model != nullptr && tally.is_kept()
+                                 ? tally_name(model->get_friendly_name(), operations_with_bodies(*model))
+                                 : std::string();
     try {
-        return tallied(model, [&] { return at_boundary(body); });
+        auto compiled = at_boundary(body);
+        tally.note_acceptance(name);
+        return compiled;
     } catch (const std::exception& error) {
-        // The core compiles again when a cache entry is refused, so nothing has failed then.
+        tally.note_refusal(name, Error::from_exception(error).reason());
+        // NPUW reports only that a part has failed, so the reason is logged here before it is lost. A refused cache
+        // entry is no failure, since the core then compiles again.
         if (properties.contains("NPU_PART_OF_SPLIT_MODEL") && !properties.contains("LOADED_FROM_CACHE")) {
             Log(LogLevel::Error).notice("a part of NPUW's model failed. " + message_of(error));
         }
@@ -87,7 +112,7 @@ public:
 #endif
 
     Compiled compile_model(const ModelPointer& model, const ov::AnyMap& properties) const override {
-        const auto body = [&]() -> Compiled {
+        return tallied(model.get(), properties, [&]() -> Compiled {
             const Settings settings = properties_.for_compile(properties);
             if (asks_for_npuw(settings.config)) {
                 return npuw_.compile(model, settings, properties);
@@ -95,12 +120,11 @@ public:
             return std::make_shared<CompiledModel>(
                 shared_from_this(),
                 compile(model, settings, /*keeps_weights=*/std::exchange(cache_lacks_weights, false)));
-        };
-        return as_whole_or_part(properties, body, model.get());
+        });
     }
 
     Compiled import_model(std::istream& blob, const ov::AnyMap& properties) const override {
-        return as_whole_or_part(properties, [&] {
+        return tallied(nullptr, properties, [&] {
             const std::streampos start = blob.tellg();
             const Source source(blob);
             if (const auto given = properties.find("COMPILED_BLOB");
@@ -119,7 +143,7 @@ public:
     }
 
     Compiled import_model(const ov::Tensor& blob, const ov::AnyMap& properties) const override {
-        return as_whole_or_part(properties, [&] {
+        return tallied(nullptr, properties, [&] {
             if (!blob || !blob.is_continuous()) {
                 throw Error("The blob cannot be read.", "its tensor is not initialized, or has gaps.",
                             "pass its bytes in one piece.");
@@ -148,7 +172,7 @@ public:
         return at_boundary([&]() -> std::shared_ptr<ov::IRemoteContext> {
             ov::AnyMap for_tensors = properties;
             ov::AnyMap for_device;
-            if (auto id = for_tensors.extract("DEVICE_ID")) {  // From a name such as "NPU.4000".
+            if (auto id = for_tensors.extract("DEVICE_ID")) {  // The core derives it from a name such as "NPU.4000".
                 for_device.insert(std::move(id));
             }
             const Settings settings = properties_.for_import(for_device);
@@ -181,13 +205,11 @@ public:
     }
 
 private:
-    Compiled import_split(const Source& blob, const ov::AnyMap& properties,
-                          decltype(Npuw::Import::pass_on) pass_on) const {
-        return npuw_.import({blob, std::move(pass_on), model_among(properties)}, properties_.for_import(properties),
-                            properties);
+    Compiled import_split(const Source& blob, const ov::AnyMap& properties, const Npuw::PassOn& pass_on) const {
+        return npuw_.import(blob, pass_on, model_among(properties), properties_.for_import(properties), properties);
     }
 
-    /// The core tells a plugin of its cache only for a compile.
+    /// Adds the core's CACHE_DIR, which the core passes to a compile but not to an import.
     ov::AnyMap with_cores_cache(ov::AnyMap properties) const {
         if (const ov::Any folder = property_of_core(*this, "CACHE_DIR"); !folder.empty()) {
             properties.emplace("CACHE_DIR", folder.as<std::string>());
@@ -220,7 +242,7 @@ private:
         try {
             return finish(import_blob(job));
         } catch (const Error& error) {
-            if (job.compile_settings) {  // The core drops the error, and compiles.
+            if (job.compile_settings) {  // The core swallows the error of a cache entry, and compiles.
                 job.settings.config.log().warning("a cache entry was refused, so the model compiles again. " +
                                                   error.reason());
             }

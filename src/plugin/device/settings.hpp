@@ -9,6 +9,7 @@ struct Settings {
     Config config;
     std::shared_ptr<Backend> backend;
 
+    /// The result refers to this object.
     FilteredConfig filtered() const { return {config, *backend}; }
 };
 

@@ -1,4 +1,5 @@
-// Between libopennpu_plugin.so and the plugin of one family. The two may differ in what a std::string is.
+// The calls from libopennpu_plugin.so into the plugin of one family. They use C types alone, since the two libraries
+// may be built with different layouts of std::string.
 #pragma once
 
 #include <cstddef>

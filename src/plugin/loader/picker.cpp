@@ -1,7 +1,8 @@
 // libopennpu_plugin.so, which any ov::Core can load. It hands over to the plugin that was built for the caller.
 #include <fmt/format.h>
 
-#include <list>
+#include <map>
+#include <set>
 
 #include "base/text.hpp"
 #include "openvino/releases/family_library.hpp"
@@ -13,54 +14,47 @@
 namespace opennpu {
 namespace {
 
+/// Loads the plugin for each OpenVINO in the process, once, and never unloads it. Thread-safe.
 class Picker {
 public:
     const SharedLibrary& plugin_for(const std::filesystem::path& openvino) {
         const std::scoped_lock lock(mutex_);
-        for (const Picked& each : picked_) {
-            if (each.openvino == openvino) {
-                return each.plugin;
+        if (!plugins_.contains(openvino)) {
+            if (!openvino.filename().string().starts_with("libopenvino.so")) {
+                throw unserved_release(fmt::format("the program uses {}, which is not OpenVINO's shared library.",
+                                                   quote(openvino.string())));
             }
+            const Family& family = family_of(openvino);
+            plugins_.emplace(openvino, SharedLibrary::bound_to(openvino, kVersionFunction, file_for(family)));
+            loaded_families_.insert(&family);
         }
-        if (!openvino.filename().string().starts_with("libopenvino.so")) {
-            throw unserved_release(
-                fmt::format("the program uses {}, which is not OpenVINO's shared library.", quote(openvino.string())));
-        }
-        const Family& family = family_of(openvino);
-        return picked_
-            .emplace_back(
-                Picked{openvino, &family, SharedLibrary::bound_to(openvino, kVersionFunction, file_for(family))})
-            .plugin;
+        return plugins_.at(openvino);
     }
 
     std::size_t unfinished_tasks() {
         const std::scoped_lock lock(mutex_);
         std::size_t count = 0;
-        for (const Picked& each : picked_) {
-            count += each.plugin.require<decltype(protocol::opennpu_unfinished_tasks)>("opennpu_unfinished_tasks")();
+        for (const auto& [openvino, plugin] : plugins_) {
+            count += plugin.require<decltype(protocol::opennpu_unfinished_tasks)>("opennpu_unfinished_tasks")();
         }
         return count;
     }
 
 private:
-    struct Picked {
-        std::filesystem::path openvino;
-        const Family* family;
-        SharedLibrary plugin;
-    };
-
     /// A library binds to one libopenvino for good, so a second OpenVINO of the same family gets a copy in memory.
     std::filesystem::path file_for(const Family& family) const {
         std::filesystem::path file = family_file("plugin", family);
         std::ifstream stream = open_file(file, "The plugin in the folder \"families\" beside libopennpu_plugin.so,");
-        if (std::none_of(picked_.begin(), picked_.end(), [&](const Picked& each) { return each.family == &family; })) {
+        if (!loaded_families_.contains(&family)) {
             return file;
         }
         return file_in_memory(file.filename().c_str(), as_bytes(std::string(std::istreambuf_iterator(stream), {})));
     }
 
     ForkSafe<> mutex_;
-    std::list<Picked> picked_;
+    /// By the path of the libopenvino that each is bound to.
+    std::map<std::filesystem::path, SharedLibrary> plugins_;
+    std::set<const Family*> loaded_families_;
 };
 
 Picker& picker() {
@@ -70,7 +64,7 @@ Picker& picker() {
 
 }  // namespace
 
-/// For the Python package, which lets callbacks finish before the interpreter does.
+/// The Python package calls this at exit, to let callbacks finish before the interpreter does.
 std::size_t protocol::opennpu_unfinished_tasks() noexcept {
     try {
         return picker().unfinished_tasks();

@@ -20,25 +20,29 @@
 namespace opennpu {
 namespace {
 
+Error cannot_load(const std::string& why, const std::string& hint) {
+    return Error(fmt::format("NPUW is part of Intel's {}, which cannot be loaded.", kIntelPlugin), why, hint);
+}
+
 SharedLibrary intels_library() {
-    const std::filesystem::path folder = openvino_library().parent_path();
+    // `opennpu exec` redirects the library to OpenNPU's under any path but one with these two dots.
+    const std::filesystem::path path = openvino_library().parent_path() / "." / "." / kIntelPlugin;
     try {
-        return SharedLibrary(folder / "." / "." / kIntelPlugin);  // `opennpu exec` redirects any other spelling to us.
+        return SharedLibrary(path);
     } catch (const Error& error) {
-        throw Error(fmt::format("NPUW is part of Intel's {}, which cannot be loaded.", kIntelPlugin), error.detail(),
-                    "install OpenVINO with its NPU plugin, or compile a static model without NPU_USE_NPUW.");
+        throw cannot_load(error.detail(),
+                          "install OpenVINO with its NPU plugin, or compile a static model without NPU_USE_NPUW.");
     }
 }
 
 constexpr const char* kCallbacksKey = "CACHE_ENCRYPTION_CALLBACKS";
 
-/// A call's own properties, with those for NPUW that were set on the core.
+/// The properties of a call, together with those that were set on the plugin and that NPUW needs.
 ov::AnyMap properties_for_npuw(const Config& config, ov::AnyMap of_call) {
-    for (const auto& setting : config.settings()) {
-        // NPUW stores and reads weights of its own, beside the parts.
-        constexpr std::array kForNpuwToo{kCallbacksKey, "CACHE_MODE", "WEIGHTS_PATH"};
-        if (is_npuw_key(setting->key) || std::count(kForNpuwToo.begin(), kForNpuwToo.end(), setting->key) != 0) {
-            of_call.emplace(setting->key, setting->value);
+    for (const auto& [key, setting] : config.settings()) {
+        // NPUW needs the last three because it stores and reads weights of its own, beside the parts.
+        if (is_npuw_key(key) || key == kCallbacksKey || key == "CACHE_MODE" || key == "WEIGHTS_PATH") {
+            of_call.emplace(key, setting->value);
         }
     }
     of_call["NPU_USE_NPUW"] = true;
@@ -53,8 +57,8 @@ ov::AnyMap without_callbacks(ov::AnyMap properties) {
     return properties;
 }
 
-/// NPUW reads whatever lies at its offsets, in WEIGHTS_PATH if there is one and otherwise in the model. So the weights
-/// are verified, and `given` is made to name the very bytes that were.
+/// NPUW reads whatever lies at its offsets, in WEIGHTS_PATH if there is one and otherwise in the model. So this
+/// verifies the weights, and returns properties that point NPUW to the very bytes that were verified.
 ov::AnyMap with_verified_weights(ov::AnyMap given, const WeightsRecord& recorded,
                                  const std::shared_ptr<const ov::Model>& model, const Config& config) {
     const std::filesystem::path path = config.get<std::string>(Key("WEIGHTS_PATH"));
@@ -86,8 +90,8 @@ const ov::IPlugin& Npuw::plugin(const Settings& settings) const {
     const auto create = [&] {
         const SharedLibrary library = intels_library();
         if (library.find<void()>("opennpu_unfinished_tasks") != nullptr) {
-            throw Error(fmt::format("NPUW is part of Intel's {}, which cannot be loaded.", kIntelPlugin),
-                        "that file has been replaced with OpenNPU's.", "put Intel's back, and use `opennpu exec`.");
+            throw cannot_load("that file has been replaced with OpenNPU's.",
+                              "put Intel's back, and use `opennpu exec`.");
         }
         std::shared_ptr<ov::IPlugin> plugin;
         library.require<void(std::shared_ptr<ov::IPlugin>&)>("create_plugin_engine")(plugin);
@@ -112,27 +116,27 @@ Npuw::Compiled Npuw::compile(const std::shared_ptr<const ov::Model>& model, cons
                                         std::move(identity), settings.config);
 }
 
-Npuw::Compiled Npuw::import(const Import& job, const Settings& settings, const ov::AnyMap& properties) const {
+Npuw::Compiled Npuw::import(const Source& blob, const PassOn& pass_on, const std::shared_ptr<const ov::Model>& model,
+                            const Settings& settings, const ov::AnyMap& properties) const {
     const Config& config = settings.config;
     const ov::AnyMap given = properties_for_npuw(config, properties);
-    const std::optional<NpuwSeal> seal = as_unusable_blob([&] { return NpuwSeal::read(job.blob); });
+    const std::optional<NpuwSeal> seal = as_unusable_blob([&] { return NpuwSeal::read(blob); });
     if (config.get<bool>(Key("LOADED_FROM_CACHE"))) {
         require_wanted_encryption(seal && seal->encrypted, config);
-        require_same_source(seal ? seal->identity : ModelIdentity(), job.model, config);
+        require_same_source(seal ? seal->identity : ModelIdentity(), model, config);
     }
-    if (!seal) {
-        return job.pass_on(plugin(settings), given);
+    if (!seal) {  // Intel's plugin exported this blob, so there is nothing to verify it against.
+        return pass_on(plugin(settings), given);
     }
     if (config.get<bool>(Key("OPENNPU_VERIFY_BLOB"))) {
-        as_unusable_blob([&] { seal->verify(job.blob); });
+        as_unusable_blob([&] { seal->verify(blob); });
     }
-    const ov::AnyMap verified =
-        with_verified_weights(without_callbacks(given), seal->identity.weights, job.model, config);
+    const ov::AnyMap verified = with_verified_weights(without_callbacks(given), seal->identity.weights, model, config);
 
     Compiled split;
     if (seal->encrypted) {
         std::istringstream plain(as_unusable_blob([&] {
-            std::string text = decrypted(job.blob.read(0, seal->body_size), config);
+            std::string text = decrypted(blob.read(0, seal->body_size), config);
             return is_npuw_blob(Source(as_bytes(text)))
                        ? std::move(text)
                        : throw Error("The blob was not decrypted.",
@@ -141,7 +145,7 @@ Npuw::Compiled Npuw::import(const Import& job, const Settings& settings, const o
         }));
         split = plugin(settings).import_model(plain, verified);
     } else {
-        split = job.pass_on(plugin(settings), verified);
+        split = pass_on(plugin(settings), verified);
     }
     return std::make_shared<SplitModel>(owner_.shared_from_this(), std::move(split), seal->identity, config);
 }

@@ -12,27 +12,24 @@ bool asks_for_npuw(const Config& config);
 /// The NPUW in Intel's plugin library. It splits a model into static parts, and compiles, imports and runs each through
 /// the core, and so through our plugin. The library is loaded when it is first needed. Thread-safe.
 ///
-/// Each call takes the call's own properties beside the settings that they give. It throws `Error` if the library is
-/// missing, or cannot be given the device.
+/// `properties` are those that the application passed, and `settings` what they amount to. Each call throws `Error` if
+/// the library is missing, or cannot be given the device.
 class Npuw {
 public:
     using Compiled = ov::IPlugin::Compiled;
 
-    /// A blob that `is_npuw_blob`.
-    struct Import {
-        Source blob;
-        /// Gives that same blob to NPUW, as the stream or the tensor that it came in.
-        std::function<Compiled(const ov::IPlugin& npuw, const ov::AnyMap& properties)> pass_on;
-        /// MODEL_PTR, or null.
-        std::shared_ptr<const ov::Model> model;
-    };
+    /// Hands a blob to NPUW as the stream or the tensor that it came in.
+    using PassOn = std::function<Compiled(const ov::IPlugin& npuw, const ov::AnyMap& properties)>;
 
+    /// `owner` must outlive this object.
     explicit Npuw(const ov::IPlugin& owner) : owner_(owner) {}
 
     Compiled compile(const std::shared_ptr<const ov::Model>& model, const Settings& settings,
                      const ov::AnyMap& properties) const;
-    /// Verifies the blob and its weights before NPUW reads either.
-    Compiled import(const Import& job, const Settings& settings, const ov::AnyMap& properties) const;
+    /// Imports a blob that `is_npuw_blob`, and verifies it and its weights before NPUW reads either. `model` is
+    /// MODEL_PTR, or null.
+    Compiled import(const Source& blob, const PassOn& pass_on, const std::shared_ptr<const ov::Model>& model,
+                    const Settings& settings, const ov::AnyMap& properties) const;
 
 private:
     const ov::IPlugin& plugin(const Settings& settings) const;

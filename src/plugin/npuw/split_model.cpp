@@ -10,7 +10,8 @@
 namespace opennpu {
 namespace {
 
-/// NPUW's request, but for `get_compiled_model`: an export through NPUW's own object would not be encrypted.
+/// Passes every call on to NPUW's request, except `get_compiled_model`. That must give the `SplitModel`, since an
+/// export through NPUW's own object would not be encrypted.
 class SplitRequest final : public ov::IAsyncInferRequest {
 public:
     using PortList = std::vector<ov::Output<const ov::Node>>;

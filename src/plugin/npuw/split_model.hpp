@@ -8,7 +8,8 @@
 
 namespace opennpu {
 
-/// A model that NPUW has split. NPUW's own object does all the work; this one encrypts and seals what it exports.
+/// A model that NPUW has split. NPUW's own object does all the work; this one encrypts what it exports, and appends
+/// an `NpuwSeal`. CACHE_ENCRYPTION_CALLBACKS are kept here, and every other property goes to NPUW. Thread-safe.
 class SplitModel final : public ov::ICompiledModel {
 public:
     SplitModel(const std::shared_ptr<const ov::IPlugin>& plugin, std::shared_ptr<ov::ICompiledModel> of_npuw,

@@ -7,15 +7,24 @@
 #include "plugin/properties/property_report.hpp"
 
 namespace opennpu {
+namespace {
 
-CompiledModelPropertyManager::CompiledModelPropertyManager(Settings settings, ModelFacts facts)
-    : settings_(std::move(settings)), facts_(std::move(facts)) {}
+ov::PropertyMutability mutability_on_model(const Option& option) {
+    return option.on_model == OnModel::Settable ? mutability_of(option) : ov::PropertyMutability::RO;
+}
 
-bool CompiledModelPropertyManager::shows(const Option& option) const {
-    const bool wanted = option.on_model == OnModel::Always || option.on_model == OnModel::Settable ||
-                        (option.on_model == OnModel::IfCompiled && facts_.was_compiled) ||
-                        (option.on_model == OnModel::IfSet && settings_.config.find(option) != nullptr);
-    return wanted && settings_.filtered().is_available(option);
+}  // namespace
+
+bool CompiledModelPropertyManager::is_set(const Option& option) const {
+    return settings_.config.find(option) != nullptr && settings_.filtered().is_available(option);
+}
+
+bool CompiledModelPropertyManager::has(const Option& option) const {
+    if (option.on_model == OnModel::IfSet || option.on_model == OnModel::IfSetForCompile) {
+        return is_set(option) && (option.on_model == OnModel::IfSet || facts_.was_compiled);
+    }
+    return option.on_model == OnModel::Settable ? settings_.filtered().is_available(option)
+                                                : option.on_model != OnModel::Never;
 }
 
 std::vector<ov::PropertyName> CompiledModelPropertyManager::listed() const {
@@ -26,10 +35,8 @@ std::vector<ov::PropertyName> CompiledModelPropertyManager::listed() const {
         }
     }
     for (const Option& option : settings_.config.desc().rows()) {
-        if (option.is_public && shows(option)) {
-            names.emplace_back(std::string(option.key), option.on_model == OnModel::Settable
-                                                            ? mutability_of(option)
-                                                            : ov::PropertyMutability::RO);
+        if (option.is_listed_on_model && (option.on_model == OnModel::ListedIfSet ? is_set(option) : has(option))) {
+            names.emplace_back(std::string(option.key), mutability_on_model(option));
         }
     }
     std::sort(names.begin(), names.end());
@@ -52,14 +59,15 @@ Error CompiledModelPropertyManager::why_absent(const std::string& key) const {
         return Error(summary, {},
                      meant ? fmt::format("did you mean {}?", *meant) : "SUPPORTED_PROPERTIES lists its keys.");
     }
-    if (option->mode == Mode::CompileTime && !facts_.was_compiled) {
+    const bool is_for_compile = option->mode == Mode::CompileTime || option->on_model == OnModel::IfSetForCompile;
+    if (is_for_compile && !facts_.was_compiled) {
         return Error(summary, "the model was imported.", "`opennpu inspect` shows what a blob was compiled with.");
     }
     if (!settings_.filtered().is_available(*option)) {
         return settings_.filtered().why_unavailable(*option);
     }
     return Error(summary,
-                 option->on_model == OnModel::IfSet ? "it was not set for this model." : "it belongs to the device.",
+                 option->on_model == OnModel::Never ? "it belongs to the device." : "it was not set for this model.",
                  "read it from the core.");
 }
 
@@ -73,8 +81,11 @@ ov::Any CompiledModelPropertyManager::get(const std::string& key) const {
         return value.empty() ? throw why_absent(key) : value;
     }
     const Config& config = settings_.config;
-    if (const Option* option = config.desc().find(key); option != nullptr && shows(*option)) {
-        return option->access == Access::WriteOnly ? ov::Any() : config.value(*option, settings_.backend->traits());
+    if (const Option* option = config.desc().find(key); option != nullptr && has(*option)) {
+        if (mutability_on_model(*option) == ov::PropertyMutability::WO) {
+            return {};
+        }
+        return is_set(*option) ? config.find(*option)->value : Config().value(*option, nullptr);
     }
     const Setting* anonymous = config.find_anonymous(key);
     return anonymous != nullptr && settings_.filtered().compiler_accepts_anonymous(key) ? anonymous->value
@@ -83,23 +94,22 @@ ov::Any CompiledModelPropertyManager::get(const std::string& key) const {
 
 void CompiledModelPropertyManager::set(const ov::AnyMap& changes, const std::function<void(const Config&)>& apply) {
     const std::scoped_lock lock(mutex_);
-    for (const auto& change : changes) {
-        const Option* option = settings_.config.desc().find(change.first);
-        if (option != nullptr && option->on_model == OnModel::Settable) {
-            if (!shows(*option)) {
-                throw why_absent(change.first);
-            }
-            continue;
+    std::vector<std::string_view> settable;
+    for (const Option& row : settings_.config.desc().rows()) {
+        if (row.on_model == OnModel::Settable) {
+            settable.push_back(row.key);
         }
-        std::vector<std::string_view> settable;
-        for (const Option& row : settings_.config.desc().rows()) {
-            if (row.on_model == OnModel::Settable) {
-                settable.push_back(row.key);
-            }
+    }
+    for (const auto& [key, value] : changes) {
+        const Option* option = settings_.config.desc().find(key);
+        if (option == nullptr || option->on_model != OnModel::Settable) {
+            throw Error(fmt::format("{} cannot be set on a compiled model.", quote(key)),
+                        fmt::format("it is read-only or unknown there; only {} can change.", alternatives(settable)),
+                        "pass options to compile_model or import_model.");
         }
-        throw Error(fmt::format("{} cannot be set on a compiled model.", quote(change.first)),
-                    fmt::format("it is read-only or unknown there; only {} can change.", alternatives(settable)),
-                    "pass options to compile_model or import_model.");
+        if (!has(*option)) {
+            throw why_absent(key);
+        }
     }
     Config next = settings_.config.with(changes, Origin::SetProperty);
     apply(next);

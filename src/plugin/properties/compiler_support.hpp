@@ -1,4 +1,3 @@
-// What the properties ask of a compiler.
 #pragma once
 
 #include <string>
@@ -9,7 +8,7 @@
 
 namespace opennpu {
 
-/// What one compiler takes. Thread-safe.
+/// Tells which options one compiler takes, and so which compile-time options exist. Thread-safe.
 class CompilerSupport {
 public:
     virtual ~CompilerSupport() = default;
@@ -18,11 +17,11 @@ public:
     virtual std::string_view type_name() const = 0;
     /// Zero for a driver whose compiler is not installed.
     virtual Version version() const = 0;
-    /// False on a legacy driver, where the version decides.
+    /// False for a driver that is too old to list them. `Option::legacy_compiler` and the version then decide.
     virtual bool lists_options() const = 0;
-    /// It may accept more.
+    /// The options that the compiler lists. It may also accept private ones that it does not list.
     virtual std::vector<std::string> listed_options() const = 0;
-    /// Only if it lists its options.
+    /// Call this only if `lists_options()`.
     virtual bool accepts(std::string_view key) const = 0;
 };
 

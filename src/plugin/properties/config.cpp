@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <iomanip>
-#include <sstream>
-
 #include "base/error.hpp"
 #include "plugin/properties/npuw_keys.hpp"
 #include "plugin/properties/option_table.hpp"
@@ -34,35 +31,15 @@ std::string text_of(const ov::Any& given, const Option* option) {
     return is_typed ? option->type->print(given) : given.as<std::string>();
 }
 
-/// Its text would be its address.
-void require_no_python_object(const Setting& setting, const ov::Any& given) {
-    if (!given.empty() && std::string_view(given.type_info().name()).find("pybind11") != std::string_view::npos) {
-        throw Error(fmt::format("{} was refused ({}).", printable(setting.key), origin_phrase(setting.origin)),
-                    "OpenVINO's Python binding does not convert values of that type.",
-                    "pass a plain int, bool or str, or use opennpu.core(), which converts it.");
-    }
-}
-
-/// Build flags have no escapes, and a compiler looks for their section names anywhere in them.
-void require_safe_in_flags(const Setting& setting) {
-    const auto unsafe = [](unsigned char letter) { return letter == '"' || letter < ' ' || letter == '\x7f'; };
-    const std::string& text = setting.text;
-    if (std::any_of(text.begin(), text.end(), unsafe) || text.ends_with('\\') ||
-        text.find("--config") != std::string::npos || text.find("--inputs_") != std::string::npos ||
-        text.find("--outputs_") != std::string::npos) {
-        refuse_setting(setting, "it would not reach the compiler as one value, since build flags have no escapes.",
-                       "leave out double quotes, control characters, a final backslash and the flags' own names.");
-    }
-}
-
 void parse_into(Setting& setting, const ov::Any& given) {
     const Option* option = setting.option;
-    if (is_npuw_key(setting.key)) {  // It may be a map or a function, and never reaches a compiler's flags.
+    if (is_npuw_key(setting.key)) {  // NPUW's values include maps and functions, and never reach a compiler.
         setting.value = given;
         return;
     }
     if (option != nullptr && option->type->parse == nullptr) {
-        if (given.is<std::string>() && given.as<std::string>().empty()) {  // What it reads as before OpenVINO 2026.2.
+        // Before OpenVINO 2026.2, `for_python` makes a write-only option read as empty text, which may be written back.
+        if (given.is<std::string>() && given.as<std::string>().empty()) {
             return;
         }
         if (!given.empty() && given.type_info() != *option->type->id) {
@@ -71,7 +48,12 @@ void parse_into(Setting& setting, const ov::Any& given) {
         setting.value = given;
         return;
     }
-    require_no_python_object(setting, given);
+    // The text of a wrapped Python object would be its address.
+    if (!given.empty() && std::string_view(given.type_info().name()).find("pybind11") != std::string_view::npos) {
+        throw Error(fmt::format("{} was refused ({}).", printable(setting.key), origin_phrase(setting.origin)),
+                    "OpenVINO's Python binding does not convert values of that type.",
+                    "pass a plain int, bool or str, or use opennpu.core(), which converts it.");
+    }
     setting.text = text_of(given, option);
     if (setting.text.size() > kLongestValue) {
         refuse_setting(setting, fmt::format("it is longer than the limit of {}.", human_size(kLongestValue)),
@@ -85,16 +67,13 @@ void parse_into(Setting& setting, const ov::Any& given) {
         }
         setting.text = option->type->print(setting.value);
     }
-    if (option == nullptr || option->mode != Mode::RunTime) {
-        require_safe_in_flags(setting);
+    if ((option == nullptr || option->mode != Mode::RunTime) && !is_safe_in_flags(setting.text)) {
+        refuse_setting(setting, "it would not reach the compiler as one value, since build flags have no escapes.",
+                       "leave out double quotes, control characters, a final backslash and the flags' own names.");
     }
 }
 
 }  // namespace
-
-std::string_view origin_name(Origin origin) {
-    return std::array{"default", "environment", "set_property", "call", "plugin"}.at(static_cast<std::size_t>(origin));
-}
 
 Config Config::from_environment(const OptionsDesc& desc) {
     Config config(desc);
@@ -111,10 +90,7 @@ Config Config::from_environment(const OptionsDesc& desc) {
 }
 
 Config Config::with(const ov::AnyMap& changes, Origin origin) const {
-    Config next(*desc_);
-    next.settings_.reserve(settings_.size() + changes.size());
-    std::copy_if(settings_.begin(), settings_.end(), std::back_inserter(next.settings_),
-                 [&](const auto& old) { return old->option != nullptr || !changes.contains(old->key); });
+    Config next = *this;
     for (const auto& [key, value] : changes) {
         try {
             next.set(key, value, origin);
@@ -127,28 +103,17 @@ Config Config::with(const ov::AnyMap& changes, Origin origin) const {
 
 std::string Config::text() const {
     std::vector<std::string> items;
-    for (const auto& setting : settings_) {
+    for (const auto& [key, setting] : settings_) {
         if (setting->option != nullptr ? setting->option->type->parse != nullptr : setting->value.is<std::string>()) {
-            std::ostringstream item;
-            item << setting->key << '=' << std::quoted(text_of(setting->value, setting->option));
-            items.push_back(item.str());
+            items.push_back(quoted_option(key, text_of(setting->value, setting->option)));
         }
     }
-    std::sort(items.begin(), items.end());
     return join(items, " ");
 }
 
 Config Config::with_text(std::string_view text, Origin origin) const {
-    ov::AnyMap changes;
-    std::istringstream items{std::string(text)};
-    for (std::string key, value; std::getline(items >> std::ws, key, '=');) {
-        if (key != first_word(key) || items.peek() != '"' || !(items >> std::quoted(value))) {
-            throw Error("The options are malformed.", fmt::format("{} has no value between quotes.", quote(key)),
-                        R"(write KEY="value".)");
-        }
-        changes[key] = value;
-    }
-    return with(changes, origin);
+    const auto options = parse_quoted_options(text);
+    return with({options.begin(), options.end()}, origin);
 }
 
 void Config::set(const std::string& key, const ov::Any& given, Origin origin) {
@@ -162,31 +127,17 @@ void Config::set(const std::string& key, const ov::Any& given, Origin origin) {
     const auto setting = std::make_shared<Setting>(Setting{option, option != nullptr ? std::string(option->key) : key});
     setting->origin = origin;
     parse_into(*setting, given);
-    if (setting->value.empty()) {  // What a write-only option reads as. Writing that back changes nothing.
-        return;
+    // A write-only option reads as an empty value, so writing one back to an option of the table changes nothing.
+    if (!setting->value.empty()) {
+        settings_[setting->key] = setting;
+    } else if (option == nullptr) {
+        settings_.erase(key);
     }
-    if (option != nullptr) {  // `with` has dropped the anonymous ones, of which there can be any number.
-        std::erase_if(settings_, [&](const auto& old) { return old->option == option; });
-    }
-    settings_.push_back(setting);
 }
 
-const Setting* Config::find(const Option& option) const {
-    for (const auto& setting : settings_) {
-        if (setting->option == &option) {
-            return setting.get();
-        }
-    }
-    return nullptr;
-}
-
-const Setting* Config::find_anonymous(std::string_view key) const {
-    for (const auto& setting : settings_) {
-        if (setting->option == nullptr && setting->key == key) {
-            return setting.get();
-        }
-    }
-    return nullptr;
+const Setting* Config::find_key(std::string_view key) const {
+    const auto found = settings_.find(key);
+    return found != settings_.end() ? found->second.get() : nullptr;
 }
 
 ov::Any Config::value(const Option& option, const DeviceTraits* device) const {

@@ -6,17 +6,6 @@
 #include "plugin/properties/npuw_keys.hpp"
 
 namespace opennpu {
-namespace {
-
-/// Anything else could not stand in front of "=" in build flags.
-bool is_plain_key(std::string_view key) {
-    constexpr std::size_t kLongestKey = 256;
-    constexpr std::string_view kLetters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-";
-    return !key.empty() && key.size() <= kLongestKey && key[0] != '-' &&
-           key.find_first_not_of(kLetters) == std::string_view::npos;
-}
-
-}  // namespace
 
 const CompilerSupport* FilteredConfig::compiler() const {
     if (compiler_ == nullptr && !no_compiler_) {
@@ -34,6 +23,7 @@ bool FilteredConfig::holds(const DeviceCondition& condition) const {
 }
 
 ov::Any FilteredConfig::value(const Option& option) const {
+    // Asking for the traits loads the driver, which a stored value or a fixed default does not need.
     return config_.value(option,
                          option.computed_default != nullptr || option.getter != nullptr ? machine_.traits() : nullptr);
 }
@@ -115,12 +105,8 @@ ov::Any FilteredConfig::read(const Option& option) const {
     if (!is_available(option)) {
         throw why_unavailable(option);
     }
-    if (option.access == Access::WriteOnly) {
+    if (option.access == Access::WriteOnly || option.access == Access::PerCall) {
         return {};
-    }
-    if (option.access == Access::PerCall) {
-        throw Error(fmt::format("{} is not available.", option.key), "it belongs to a compiled model.",
-                    "read it there.");
     }
     ov::Any found = value(option);
     if (found.empty()) {
@@ -133,11 +119,10 @@ ov::Any FilteredConfig::read(const Option& option) const {
 
 std::map<std::string, std::string, std::less<>> FilteredConfig::compiler_options() const {
     std::map<std::string, std::string, std::less<>> options;
-    for (const auto& setting : config_.settings()) {
+    for (const auto& [key, setting] : config_.settings()) {
         const Option* option = setting->option;
-        if (option != nullptr ? is_available(*option) && compiler_accepts(*option)
-                              : compiler_accepts_anonymous(setting->key)) {
-            options[setting->key] = setting->text;
+        if (option != nullptr ? is_available(*option) && compiler_accepts(*option) : compiler_accepts_anonymous(key)) {
+            options[key] = setting->text;
         }
     }
     return options;

@@ -8,7 +8,8 @@
 
 namespace opennpu {
 
-/// What one machine offers. Each call may load a driver or a compiler, so none is made without need. Thread-safe.
+/// The device and the compilers of one machine. Any call may load a driver or a compiler, so callers ask only for what
+/// they need. Thread-safe.
 class MachineSupport {
 public:
     virtual ~MachineSupport() = default;
@@ -20,14 +21,14 @@ public:
     virtual const CompilerSupport& compiler_for(const Config& config) const = 0;
 };
 
-/// A `Config` seen through what a machine supports. It refers to both, and is meant to live for one call.
+/// A `Config` seen through what a machine supports. It refers to both, which must outlive it. It remembers the
+/// compiler that it finds, so it is not thread-safe, and is meant to live for one call.
 class FilteredConfig {
 public:
     FilteredConfig(const Config& config, const MachineSupport& machine) : config_(config), machine_(machine) {}
 
-    const Config& config() const { return config_; }
-
     bool has_compiler() const { return compiler() != nullptr; }
+    /// Whether the option exists on this machine, with the selected compiler.
     bool is_available(const Option& option) const;
     /// Whether SUPPORTED_PROPERTIES names it.
     bool is_listed(const Option& option) const;
@@ -35,9 +36,10 @@ public:
     bool compiler_accepts(const Option& option) const;
     bool compiler_accepts_anonymous(std::string_view key) const;
 
-    /// Names what is missing. For an option that is not available.
+    /// The error for an option that is not available. It names what is missing.
     Error why_unavailable(const Option& option) const;
-    /// For a key that is neither an option nor accepted by the compiler. `other_keys` join the suggestions.
+    /// The error for a key that neither the table nor the compiler knows. It suggests the nearest of their keys and of
+    /// `other_keys`.
     Error why_unknown(std::string_view key, std::vector<std::string> other_keys) const;
 
     /// Throws `Error` if the option is unavailable or has no value.

@@ -1,7 +1,9 @@
-// Every metric, once. To add one, add a row and run `make generate`: see docs/adding-a-property.md.
+// The table of metrics. To add one, add a row and run `make generate`: see docs/adding-a-property.md.
 #include "plugin/properties/metrics.hpp"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "plugin/cache/cache_key.hpp"
 #include "plugin/import_export/runtime_requirements.hpp"
@@ -51,14 +53,18 @@ ov::Any pci_address(const Query& query) {
 }
 
 ze::MemoryUse memory_use(const Query& query) {
-    constexpr std::uint64_t kTotalOnOldDrivers = std::uint64_t{2} << 30U;  // Their own figure is in no known unit.
+    // Old drivers report their total in no known unit, so a fixed figure takes its place.
+    constexpr std::uint64_t kTotalOnOldDrivers = std::uint64_t{2} << 30U;
     const bool is_old = !query.device().has(GraphFeature::MemoryInBytes);
     const ze::MemoryUse use = query.settings.backend->context()->memory_use();
     return {is_old ? kTotalOnOldDrivers : use.total, use.allocated};
 }
 
-ov::Any optimal_request_count(const Settings& settings) {
+ov::Any optimal_request_count(const Settings& settings, const ModelFacts& /*model*/) {
     using ov::hint::PerformanceMode;
+    if (settings.backend->traits() == nullptr) {
+        return 0U;
+    }
     if (settings.config.get<PerformanceMode>(Key("PERFORMANCE_HINT")) != PerformanceMode::THROUGHPUT) {
         return 1U;
     }
@@ -99,19 +105,21 @@ constexpr Metric kMetrics[]{  // NOLINT(modernize-avoid-c-arrays): the rows give
     {"DEVICE_UUID", "The device's UUID, which is the same on every NPU.", "ov::device::UUID",
      [](const Query& query) -> ov::Any { return ov::device::UUID{query.device().properties().uuid}; },
      /*is_public=*/true, has_device},
-    {.key = "EXECUTION_DEVICES", .summary = "Always NPU.", .type = "std::string",
-     .get = [](const Query&) -> ov::Any { return std::string("NPU"); },
-     .of_model = [](const Settings&, const ModelFacts&) -> ov::Any { return std::string("NPU"); }},
+    {.key = "EXECUTION_DEVICES", .summary = "NPU.0, or nothing on a machine with no NPU.", .type = "std::vector<std::string>",
+     .of_model = [](const Settings& settings, const ModelFacts&) -> ov::Any {
+         return settings.backend->traits() != nullptr ? Texts{"NPU.0"} : Texts();
+     }},
     {"FULL_DEVICE_NAME", "The device's name. A virtual NPU says that it is one.", "std::string",
      [](const Query& query) -> ov::Any { return from_field(query.device().properties().name); },
      /*is_public=*/true, has_device},
-    // Not CACHING_WITH_MMAP: the core rewrites a cache file in place, which would pull the pages from under a graph.
+    // CACHING_WITH_MMAP is left out on purpose. The core rewrites a cache file in place, which would crash a process
+    // whose graph lies in a mapping of that file.
     {"INTERNAL_SUPPORTED_PROPERTIES", "What OpenVINO's core may ask.", "std::vector<ov::PropertyName>",
      [](const Query&) -> ov::Any {
          return Names{{"CACHING_PROPERTIES", ov::PropertyMutability::RO},
                       {"CACHE_HEADER_ALIGNMENT", ov::PropertyMutability::RO}};
      }, /*is_public=*/false},
-    {.key = "NETWORK_NAME", .summary = "The model's name.", .type = "std::string",
+    {.key = "NETWORK_NAME", .summary = "The model's name. It is empty after a compile for another platform.", .type = "std::string",
      .of_model = [](const Settings&, const ModelFacts& model) -> ov::Any { return model.name; }},
     {"NPU_BACKEND_NAME", "Always LEVEL0.", "std::string",
      [](const Query& query) -> ov::Any { return query.device(), std::string("LEVEL0"); }, /*is_public=*/false},
@@ -141,9 +149,9 @@ constexpr Metric kMetrics[]{  // NOLINT(modernize-avoid-c-arrays): the rows give
      /*is_public=*/true, has_device, /*takes_arguments=*/true},
     {"OPENNPU_PROPERTY_REPORT", "Every key's value, source and availability, as JSON.", "std::string",
      [](const Query& query) -> ov::Any { return property_report(query.settings); }},
-    {.key = "OPTIMAL_NUMBER_OF_INFER_REQUESTS", .summary = "With the THROUGHPUT hint 8, or 4 on 3720; otherwise 1.",
-     .type = "uint32_t", .get = [](const Query& query) { return optimal_request_count(query.settings); },
-     .of_model = [](const Settings& settings, const ModelFacts&) { return optimal_request_count(settings); }},
+    {.key = "OPTIMAL_NUMBER_OF_INFER_REQUESTS",
+     .summary = "With the THROUGHPUT hint 8, or 4 on 3720; otherwise 1. On a machine with no NPU it is 0.",
+     .type = "uint32_t", .of_model = optimal_request_count},
     {"OPTIMIZATION_CAPABILITIES", "FP16, INT8 and EXPORT_IMPORT.", "std::vector<std::string>",
      [](const Query&) -> ov::Any { return Texts{"FP16", "INT8", "EXPORT_IMPORT"}; }},
     {"RANGE_FOR_ASYNC_INFER_REQUESTS", "The least and the most useful number of requests, and the step.",
@@ -170,8 +178,7 @@ ov::Any Metric::read(const Query& query) const {
 std::span<const Metric> metrics() { return kMetrics; }
 
 const Metric* find_metric(std::string_view key) {
-    const auto* found =
-        std::find_if(std::begin(kMetrics), std::end(kMetrics), [&](const Metric& metric) { return metric.key == key; });
+    const auto* found = std::ranges::find(kMetrics, key, &Metric::key);
     return found == std::end(kMetrics) ? nullptr : found;
 }
 

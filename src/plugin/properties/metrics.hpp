@@ -4,15 +4,16 @@
 
 namespace opennpu {
 
-/// What a compiled model reports that is no option.
+/// The facts behind a compiled model's metrics.
 struct ModelFacts {
+    /// Empty for a model that was compiled for another platform, as in Intel's plugin.
     std::string name;
-    /// Empty if there is no descriptor.
+    /// RUNTIME_REQUIREMENTS. Empty if the blob has no descriptor.
     std::string requirements;
-    /// Zero if the blob does not say.
+    /// The compiler's version. Zero if the blob does not record it.
     Version compiler;
     bool was_compiled = false;
-    /// Empty unless it came from a bundle.
+    /// Empty unless the model came from a bundle.
     std::string bundle_member;
 };
 
@@ -21,6 +22,7 @@ struct Query {
     const Settings& settings;
     const ov::AnyMap& arguments;
 
+    /// Throws `Error` if there is no device, or DEVICE_ID names another.
     const Device& device() const { return settings.backend->device(settings.config); }
 };
 
@@ -28,20 +30,21 @@ struct Query {
 struct Metric {
     std::string_view key;
     std::string_view summary;
-    /// As C++ spells it.
+    /// The value's type, as C++ spells it.
     std::string_view type;
-    /// Null for one that only a compiled model has.
+    /// Reads the metric from the plugin. Null for a metric that only a compiled model has.
     ov::Any (*get)(const Query& query);
     bool is_public = true;
     /// When a public metric is listed. Null means always.
     bool (*listed_if)(const Query& query) = nullptr;
-    /// Its arguments are its own. Those of any other property are options for that one read.
+    /// Whether `get` interprets the arguments of the read, so that they select no compiler or platform.
     bool takes_arguments = false;
 
-    /// Null for one that only the device has. It gives nothing for a model that lacks the fact.
+    /// Reads the metric from a compiled model, and gives an empty value if that model lacks it. Null for a metric that
+    /// only the plugin has.
     ov::Any (*of_model)(const Settings& settings, const ModelFacts& model) = nullptr;
 
-    /// From the device. Throws `Error`.
+    /// Calls `get`. Throws `Error` if the plugin does not have the metric, or cannot answer.
     ov::Any read(const Query& query) const;
     bool is_listed(const Query& query) const {
         return get != nullptr && is_public && (listed_if == nullptr || listed_if(query));

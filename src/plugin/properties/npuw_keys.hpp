@@ -1,4 +1,4 @@
-// The keys of Intel's NPUW, which judges them itself. We only keep them and pass them on.
+// The keys of Intel's NPUW. The plugin only stores them and passes them on, and NPUW validates them.
 #pragma once
 
 #include <array>
@@ -8,8 +8,9 @@ namespace opennpu {
 
 inline bool is_npuw_key(std::string_view key) { return key.starts_with("NPUW_") || key.starts_with("++NPUW_"); }
 
-/// Those of any release that change what is compiled. The core builds a cache key only from keys that it is told by
-/// name, and asking Intel's library would load it for every model.
+/// The NPUW keys, of any release, that change what is compiled. OpenVINO's core builds a cache key only from keys that
+/// a plugin names (create_compile_config in src/inference/src/dev/core_impl.cpp). They are listed here because asking
+/// Intel's library for them would load it for every model.
 // clang-format off
 inline constexpr auto kNpuwCacheKeys = std::to_array<std::string_view>({
     "++NPUW_LLM_GENERATE_CONFIG", "++NPUW_LLM_PREFILL_CONFIG", "++NPUW_LLM_SHARED_HEAD_CONFIG", "NPUW_ATTN",

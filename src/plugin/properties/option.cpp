@@ -8,11 +8,13 @@ std::string Option::describe_values() const {
     if (!valid_values.empty()) {
         return std::string(valid_values);
     }
-    return type->valid_values != nullptr ? type->valid_values() : "a value of type " + std::string(type->name);
+    if (!type->spellings.empty()) {
+        return describe_spellings(type->spellings);
+    }
+    return type->parse != nullptr ? std::string(type->valid_values) : "a value of type " + std::string(type->name);
 }
 
 OptionsDesc::OptionsDesc(std::span<const Option> rows) : rows_(rows) {
-    by_key_.reserve(2 * rows.size());
     for (const Option& option : rows) {
         by_key_[option.key] = &option;
         for (const std::string_view key : option.deprecated_keys) {

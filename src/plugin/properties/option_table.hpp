@@ -1,12 +1,13 @@
-// Every option, once. To add one, add a row and run `make generate`: see docs/adding-a-property.md.
+// The table of options, and `Key`, which names a row of it. Keys, defaults and listing follow Intel's plugin of
+// OpenVINO 2026.5, and tests/python/plugin/properties/test_differential.py compares the two.
+//
+// To add an option, add a row and run `make generate`: see docs/adding-a-property.md.
 #pragma once
 
 #include <thread>
 
 #include "compat/platforms.hpp"
 #include "plugin/properties/config.hpp"
-#include "plugin/properties/option.hpp"
-#include "plugin/properties/value_types.hpp"
 
 namespace opennpu {
 
@@ -16,14 +17,33 @@ inline constexpr DeviceCondition kHasQueueExtension{
     "a driver with the command queue extension",
     [](const DeviceTraits* device) { return device != nullptr && bool(device->queue_extension); }};
 
+inline bool is_minus_one_or_more(const ov::Any& value) { return value.as<std::int64_t>() >= -1; }
+
 // clang-format off
 inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the rows give its length.
-    // Used by the plugin, and sent to the compiler.
+    // Known to the plugin, and sent to a compiler that accepts them.
     {.key = "LOG_LEVEL",
      .summary = "How much the plugin writes to standard error.",
      .type = &kTypeOf<ov::log::Level>, .default_text = "LOG_ERROR",
      .mode = Mode::Both, .legacy_compiler = kAnyCompiler, .changes_blob = false, .on_model = OnModel::Always,
      .environment = "OV_NPU_LOG_LEVEL"},
+    {.key = "NPU_MAX_TILES",
+     .summary = "The tiles that the target has. The default is the device's.",
+     .type = &kTypeOf<std::int64_t>,
+     .computed_default = [](const DeviceTraits* device) {
+         return device != nullptr ? ov::Any(std::int64_t{device->tiles}) : ov::Any();
+     },
+     .mode = Mode::Both, .legacy_compiler = Version{5, 3}, .access = Access::ReadOnly,
+     .validate = [](const ov::Any& value) { return value.as<std::int64_t>() > 0 && value.as<std::int64_t>() < 256; },
+     .valid_values = "1 to 255"},
+    {.key = "NPU_STEPPING",
+     .summary = "The target's revision. The default is the device's, or -1.",
+     .type = &kTypeOf<std::int64_t>,
+     .computed_default = [](const DeviceTraits* device) {
+         return ov::Any(device != nullptr ? std::int64_t{device->stepping} : std::int64_t{-1});
+     },
+     .mode = Mode::Both, .legacy_compiler = Version{5, 3}, .is_public = false,
+     .validate = is_minus_one_or_more, .valid_values = "a whole number from -1"},
     {.key = "NPU_TURBO",
      .summary = "Asks for the highest clock, at a cost in power.",
      .type = &kTypeOf<bool>, .default_text = "NO",
@@ -41,7 +61,7 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
     {.key = "CACHE_MODE",
      .summary = "With CACHE_DIR, optimize_size makes weightless entries.",
      .type = &kTypeOf<ov::CacheMode>, .default_text = "optimize_speed",
-     .mode = Mode::CompileTime, .on_model = OnModel::IfCompiled},
+     .mode = Mode::CompileTime, .on_model = OnModel::IfSet},
     {.key = "COMPILATION_NUM_THREADS",
      .summary = "Threads that the compiler may use. The default is the number of hardware threads.",
      .type = &kTypeOf<std::int32_t>,
@@ -49,7 +69,7 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
          static const auto threads = std::max(1, static_cast<std::int32_t>(std::thread::hardware_concurrency()));
          return ov::Any(threads);
      },
-     .mode = Mode::CompileTime, .legacy_compiler = kAnyCompiler, .changes_blob = false, .on_model = OnModel::IfCompiled,
+     .mode = Mode::CompileTime, .legacy_compiler = kAnyCompiler, .changes_blob = false, .on_model = OnModel::IfSet,
      .validate = [](const ov::Any& value) { return value.as<std::int32_t>() > 0; },
      .valid_values = "a whole number from 1"},
     {.key = "ENABLE_WEIGHTLESS",
@@ -59,11 +79,11 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
     {.key = "EXECUTION_MODE_HINT",
      .summary = "Lets the compiler trade accuracy for speed, or not.",
      .type = &kTypeOf<ov::hint::ExecutionMode>, .default_text = "PERFORMANCE",
-     .mode = Mode::CompileTime, .legacy_compiler = Version{5, 6}, .on_model = OnModel::IfCompiled},
+     .mode = Mode::CompileTime, .legacy_compiler = Version{5, 6}, .on_model = OnModel::ListedIfSet},
     {.key = "INFERENCE_PRECISION_HINT",
      .summary = "The precision that an NPU computes in.",
      .type = &kTypeOf<ov::element::Type>, .default_text = "f16",
-     .mode = Mode::CompileTime, .legacy_compiler = Version{5, 4}, .on_model = OnModel::IfCompiled},
+     .mode = Mode::CompileTime, .legacy_compiler = Version{5, 4}, .on_model = OnModel::ListedIfSet},
     {.key = "NPU_BACKEND_COMPILATION_PARAMS",
      .summary = "Settings of the compiler's back end.",
      .type = &kTypeOf<std::string>, .default_text = "",
@@ -75,7 +95,8 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
     {.key = "NPU_BATCH_MODE",
      .summary = "Who handles a batch. AUTO picks the plugin where the items are plainly independent.",
      .type = &kTypeOf<ov::intel_npu::BatchMode>, .default_text = "AUTO",
-     .mode = Mode::CompileTime, .legacy_compiler = Version{5, 5}, .is_public = false, .on_model = OnModel::IfCompiled},
+     .mode = Mode::CompileTime, .legacy_compiler = Version{5, 5}, .is_public = false,
+     .on_model = OnModel::Always, .is_listed_on_model = false},
     {.key = "NPU_COMPILATION_MODE",
      .summary = "The compiler's pipeline.",
      .type = &kTypeOf<std::string>, .default_text = "",
@@ -94,12 +115,12 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
      .summary = "DMA engines to compile for. -1 lets the compiler choose.",
      .type = &kTypeOf<std::int64_t>, .default_text = "-1",
      .mode = Mode::CompileTime, .legacy_compiler = kAnyCompiler, .is_public = false, .on_model = OnModel::IfSet,
-     .validate = [](const ov::Any& value) { return value.as<std::int64_t>() >= -1; },
-     .valid_values = "a whole number from -1"},
+     .validate = is_minus_one_or_more, .valid_values = "a whole number from -1"},
     {.key = "NPU_DYNAMIC_SHAPE_TO_STATIC",
      .summary = "Has the compiler treat bounded shapes as their bounds.",
      .type = &kTypeOf<bool>, .default_text = "NO",
-     .mode = Mode::CompileTime, .legacy_compiler = kAnyCompiler, .is_public = false, .on_model = OnModel::IfSet},
+     .mode = Mode::CompileTime, .legacy_compiler = kAnyCompiler, .is_public = false,
+     .on_model = OnModel::IfSet, .is_listed_on_model = false},
     {.key = "NPU_ENABLE_STRIDES_FOR",
      .summary = "Ports to compile for strided tensors. It has no effect on an inference, which copies them.",
      .type = &kTypeOf<std::string>, .default_text = "",
@@ -107,15 +128,6 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
      .needs = {"graph extension 1.16, if there is a driver",
                [](const DeviceTraits* device) { return device == nullptr || device->graph_extension >= Version{1, 16}; }},
      .on_model = OnModel::IfSet},
-    {.key = "NPU_MAX_TILES",
-     .summary = "The tiles that the target has. The default is the device's.",
-     .type = &kTypeOf<std::int64_t>,
-     .computed_default = [](const DeviceTraits* device) {
-         return device != nullptr ? ov::Any(std::int64_t{device->tiles}) : ov::Any();
-     },
-     .mode = Mode::CompileTime, .legacy_compiler = Version{5, 3}, .access = Access::ReadOnly,
-     .validate = [](const ov::Any& value) { return value.as<std::int64_t>() > 0 && value.as<std::int64_t>() < 256; },
-     .valid_values = "1 to 255"},
     {.key = "NPU_MODEL_SERIALIZER_VERSION",
      .summary = "How the model reaches the compiler. AUTO passes the weights by address to a compiler that takes that.",
      .type = &kTypeOf<ov::intel_npu::ModelSerializerVersion>, .default_text = "AUTO",
@@ -123,7 +135,7 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
     {.key = "NPU_PLATFORM",
      .summary = "The platform to compile for.",
      .type = &kTypeOf<std::string>, .default_text = "AUTO_DETECT",
-     .mode = Mode::CompileTime, .legacy_compiler = kAnyCompiler, .on_model = OnModel::IfCompiled,
+     .mode = Mode::CompileTime, .legacy_compiler = kAnyCompiler, .on_model = OnModel::IfSet,
      .validate = [](const ov::Any& value) {
          const std::string name = platform_named(value.as<std::string>());
          return name.empty() || name == kAutoDetect || (name.size() == 4 && parse_integer<unsigned>(name));
@@ -141,15 +153,6 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
      .summary = "The method of a weightless compile. Unless it is set, the compiler in the plugin uses ONE_SHOT.",
      .type = &kTypeOf<ov::intel_npu::WSVersion>, .default_text = "ITERATIVE",
      .mode = Mode::CompileTime, .is_public = false, .on_model = OnModel::IfSet},
-    {.key = "NPU_STEPPING",
-     .summary = "The target's revision. The default is the device's, or -1.",
-     .type = &kTypeOf<std::int64_t>,
-     .computed_default = [](const DeviceTraits* device) {
-         return ov::Any(device != nullptr ? std::int64_t{device->stepping} : std::int64_t{-1});
-     },
-     .mode = Mode::CompileTime, .legacy_compiler = Version{5, 3}, .is_public = false,
-     .validate = [](const ov::Any& value) { return value.as<std::int64_t>() >= -1; },
-     .valid_values = "a whole number from -1"},
     {.key = "NPU_TILES",
      .summary = "Tiles to compile for. The blob then runs on devices with that many or more.",
      .type = &kTypeOf<std::int64_t>, .default_text = "-1",
@@ -173,10 +176,11 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
      .is_public = false, .discarded = true},
     {.key = "DEVICE_ID",
      .summary = "0, or an architecture. Another architecture than the device's is compiled for, but cannot run.",
-     .type = &kTypeOf<std::string>, .default_text = ""},
+     .type = &kTypeOf<std::string>, .default_text = "0"},
     {.key = "ENABLE_CPU_PINNING",
      .summary = "It has no effect.",
-     .type = &kTypeOf<bool>, .default_text = "NO", .is_public = false, .on_model = OnModel::Always},
+     .type = &kTypeOf<bool>, .default_text = "NO", .is_public = false,
+     .on_model = OnModel::Always, .is_listed_on_model = false},
     {.key = "LOADED_FROM_CACHE",
      .summary = "Whether the compiled model came from OpenVINO's cache.",
      .type = &kTypeOf<bool>, .default_text = "NO", .access = Access::PerCall, .on_model = OnModel::Always},
@@ -187,7 +191,7 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
      .summary = "Passed to an import, the model that a weightless blob takes its weights from. It wins over WEIGHTS_PATH.",
      .type = &kTypeOf<std::shared_ptr<const ov::Model>>,
      .computed_default = [](const DeviceTraits*) { return ov::Any(std::shared_ptr<const ov::Model>()); },
-     .access = Access::ReadOnly, .on_model = OnModel::Always, .discarded = true},
+     .access = Access::WriteOnly, .on_model = OnModel::Always, .discarded = true},
     {.key = "NPU_ALLOW_BYTECODE",
      .summary = "It has no effect: OpenNPU imports no host-executed blob either way.",
      .type = &kTypeOf<bool>, .default_text = "YES", .is_public = false},
@@ -201,16 +205,11 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
          const Setting* own = config.find(*config.desc().find("NPU_COMPILE_LOG_LEVEL"));
          return own != nullptr ? own->value : config.value(*config.desc().find("LOG_LEVEL"), device);
      },
-     .default_description = "as LOG_LEVEL", .is_public = false, .on_model = OnModel::IfSet, .environment = "OV_NPU_COMPILE_LOG_LEVEL"},
+     .default_description = "as LOG_LEVEL", .is_public = false, .on_model = OnModel::IfSetForCompile,
+     .environment = "OV_NPU_COMPILE_LOG_LEVEL"},
     {.key = "NPU_COMPILER_TYPE",
-     .summary = "Which compiler to use. The default is PREFER_PLUGIN, or DRIVER on 3720 and on unknown devices. "
-                "Another platform gets the plugin's unless DRIVER was set.",
-     .type = &kTypeOf<ov::intel_npu::CompilerType>,
-     .computed_default = [](const DeviceTraits* device) {
-         const bool old = device != nullptr && !suits_plugin_compiler(device->architecture);
-         return ov::Any(old ? ov::intel_npu::CompilerType::DRIVER : ov::intel_npu::CompilerType::PREFER_PLUGIN);
-     },
-     .on_model = OnModel::IfSet},
+     .summary = "Which compiler to use. PREFER_PLUGIN takes the driver's for a device that is 3720 or unknown.",
+     .type = &kTypeOf<ov::intel_npu::CompilerType>, .default_text = "PREFER_PLUGIN", .on_model = OnModel::IfSetForCompile},
     {.key = "NPU_COMPILER_VERSION",
      .summary = "Passed to a compile or an import, it has no effect.",
      .type = &kTypeOf<std::uint32_t>, .access = Access::PerCall, .discarded = true},
@@ -258,7 +257,7 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
      .type = &kTypeOf<bool>, .default_text = "NO", .is_public = false},
     {.key = "NUM_STREAMS",
      .summary = "Threads that wait for a model's requests that have a callback. 0 acts as 1.",
-     .type = &kTypeOf<ov::streams::Num>, .default_text = "AUTO", .on_model = OnModel::IfSet},
+     .type = &kTypeOf<ov::streams::Num>, .default_text = "AUTO", .on_model = OnModel::Always},
     {.key = "OPENNPU_COMPILER_LIBRARY",
      .summary = "A compiler library to load into this process. Empty means Intel's, in a process of its own.",
      .type = &kTypeOf<std::string>, .default_text = "", .environment = "OPENNPU_COMPILER_LIBRARY"},
@@ -290,7 +289,7 @@ inline constexpr Option kOptions[]{  // NOLINT(modernize-avoid-c-arrays): the ro
 };
 // clang-format on
 
-/// A row of the table, found while compiling: a mistyped key does not build.
+/// Names a row of the table. The row is found at compile time, so a mistyped key does not build.
 class Key {
 public:
     consteval Key(const char* key) : option_(kOptions) {  // NOLINT(google-explicit-constructor)

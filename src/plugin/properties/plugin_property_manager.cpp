@@ -7,7 +7,6 @@
 #include "plugin/properties/metrics.hpp"
 #include "plugin/properties/npuw_keys.hpp"
 #include "plugin/properties/option_table.hpp"
-#include "plugin/properties/property_report.hpp"
 
 namespace opennpu {
 namespace {
@@ -18,18 +17,19 @@ bool selects_compiler(std::string_view key) {
     return selects_machine(key) || key == "NPU_COMPILER_TYPE" || key == "NPU_PLATFORM" || key == "DEVICE_ID";
 }
 
-/// Clients look for this mark in the refusal of a key that was passed to a compile or an import.
+bool is_any_key(std::string_view /*key*/) { return true; }
+
+/// Clients recognize an unsupported key of a compile or an import by this mark, which Intel's plugin writes too.
 Error marked_not_found(const Error& error) {
     return Error(error.kind(), "[ NOT_FOUND ] " + error.summary(), error.detail(), error.hint());
 }
 
 std::optional<Error> why_not_settable(const std::string& key, const FilteredConfig& filtered,
                                       bool is_compile_or_import) {
-    const Option* option = filtered.config().desc().find(key);
-    const bool is_read_only =
-        option != nullptr ? !is_compile_or_import && mutability_of(*option) == ov::PropertyMutability::RO &&
-                                option->key != "MODEL_PTR"  // Listed as it always was, but Intel's plugin takes it.
-                          : find_metric(key) != nullptr;
+    const Option* option = options_desc().find(key);
+    const bool is_read_only = option != nullptr ? !is_compile_or_import && (option->access == Access::ReadOnly ||
+                                                                            option->access == Access::PerCall)
+                                                : find_metric(key) != nullptr;
     if (is_read_only) {
         return Error(fmt::format("{} cannot be set.", key), "it is read-only.",
                      option != nullptr ? "pass it to compile_model." : "leave it out.");
@@ -42,22 +42,20 @@ std::optional<Error> why_not_settable(const std::string& key, const FilteredConf
     return filtered.is_available(*option) ? std::nullopt : std::optional(filtered.why_unavailable(*option));
 }
 
-bool is_for_compiler(const Option* option, const Backend& backend) {
-    const bool plugin_has_no_use =
-        option != nullptr && option->needs.holds != nullptr && !option->needs.holds(backend.traits());
-    return option != nullptr &&
-           (option->mode == Mode::CompileTime || (option->mode == Mode::Both && plugin_has_no_use));
+/// Whether only a compiler could act on the option. NPU_TURBO is such an option on a driver that has no turbo.
+bool is_for_compiler(const Option& option, const Backend& backend) {
+    return option.mode == Mode::CompileTime ||
+           (option.mode == Mode::Both && option.needs.holds != nullptr && !option.needs.holds(backend.traits()));
 }
 
 }  // namespace
 
 PluginPropertyManager::PluginPropertyManager() {
-    Config config = Config::from_environment();
-    auto backend = backend_for(config);
-    current_ = std::make_shared<const Settings>(Settings{std::move(config), std::move(backend)});
+    const Config config = Config::from_environment();
+    current_ = std::make_shared<const Settings>(Settings{config, backend_for(config)});
 }
 
-std::shared_ptr<const Settings> PluginPropertyManager::snapshot() const {
+PluginPropertyManager::Snapshot PluginPropertyManager::snapshot() const {
     const std::shared_lock lock(snapshot_mutex_);
     return current_;
 }
@@ -104,60 +102,36 @@ void PluginPropertyManager::set(const ov::AnyMap& changes) {
     current_.swap(next);
 }
 
-Settings PluginPropertyManager::on_machine_of(const Settings& current, const ov::AnyMap& arguments) const {
-    ov::AnyMap kept = arguments;
-    std::erase_if(kept, [](const auto& argument) { return !selects_machine(argument.first); });
-    return changed(current, kept, Origin::Call, /*is_compile_or_import=*/false);
-}
-
-Settings PluginPropertyManager::for_read(const Settings& current, const std::string& key,
-                                         const ov::AnyMap& arguments) const {
-    const auto with = [&](const Settings& base, const ov::AnyMap& changes) {
-        return changed(base, changes, Origin::Call, /*is_compile_or_import=*/false);
-    };
-    try {
-        return with(current, arguments);
-    } catch (const Error&) {
-        if (key == "OPENNPU_PROPERTY_REPORT") {  // It reports on every argument.
-            throw;
-        }
-    }
-    // Programs pass a whole config to a read, so only an argument that the answer rests on can fail it.
-    ov::AnyMap needed;
-    ov::AnyMap others;
-    for (const auto& argument : arguments) {
-        (argument.first == key || selects_compiler(argument.first) ? needed : others).insert(argument);
-    }
-    Settings settings = with(current, needed);
-    for (const auto& argument : others) {
-        try {
-            settings = with(settings, {argument});
-        } catch (const Error& error) {
-            settings.config.log().warning(fmt::format("a read of {} ignores an argument. {}", key, error.what()));
-        }
-    }
-    return settings;
+PluginPropertyManager::Snapshot PluginPropertyManager::with_some(const ov::AnyMap& arguments,
+                                                                 bool (*wanted)(std::string_view key)) const {
+    ov::AnyMap kept;
+    std::copy_if(arguments.begin(), arguments.end(), std::inserter(kept, kept.end()),
+                 [&](const auto& argument) { return wanted(argument.first); });
+    return kept.empty() ? snapshot()
+                        : std::make_shared<const Settings>(
+                              changed(*snapshot(), kept, Origin::Call, /*is_compile_or_import=*/false));
 }
 
 ov::Any PluginPropertyManager::get(const std::string& key, const ov::AnyMap& arguments) const {
-    const auto current = snapshot();
-    const Option* option = current->config.desc().find(key);
+    const Option* option = options_desc().find(key);
     const Metric* metric = option == nullptr || option->access == Access::PerCall ? find_metric(key) : nullptr;
-    const bool own_arguments = metric != nullptr && metric->takes_arguments;
-    std::optional<Settings> overlaid;
-    if (own_arguments ? arguments.size() > arguments.count("RUNTIME_REQUIREMENTS") : !arguments.empty()) {
-        overlaid = own_arguments ? on_machine_of(*current, arguments) : for_read(*current, key, arguments);
-    }
-    const Settings& settings = overlaid ? *overlaid : *current;
     if (metric != nullptr) {
-        return metric->read({settings, arguments});
+        // The report is the one answer that shows what a whole configuration would do.
+        const auto wanted = key == "OPENNPU_PROPERTY_REPORT" ? is_any_key : selects_compiler;
+        return metric->read({*with_some(arguments, metric->takes_arguments ? selects_machine : wanted), arguments});
     }
-    const FilteredConfig filtered = settings.filtered();
+    const Snapshot settings = with_some(arguments, selects_compiler);
+    // An argument for the key that is read is checked, so that a program can try a value without setting it.
+    std::optional<Settings> tried;
+    if (const auto own = arguments.find(key); own != arguments.end()) {
+        tried = changed(*settings, {*own}, Origin::Call, /*is_compile_or_import=*/false);
+    }
+    const FilteredConfig filtered = settings->filtered();
     if (option != nullptr) {
         return filtered.read(*option);
     }
-    const Setting* setting = settings.config.find_anonymous(key);
-    if (is_npuw_key(key)) {  // Only NPUW knows its default, and the core reads it for every cache key.
+    const Setting* setting = (tried ? tried->config : settings->config).find_anonymous(key);
+    if (is_npuw_key(key)) {  // The core reads these for every cache key, so one that is not set must not throw.
         return setting != nullptr ? setting->value : std::string();
     }
     if (!filtered.compiler_accepts_anonymous(key)) {
@@ -169,44 +143,43 @@ ov::Any PluginPropertyManager::get(const std::string& key, const ov::AnyMap& arg
 }
 
 bool PluginPropertyManager::is_listed(const std::string& key, const ov::AnyMap& arguments) const {
-    const Settings settings = for_read(*snapshot(), key, arguments);
+    const Snapshot settings = with_some(arguments, selects_compiler);
     if (const Metric* metric = find_metric(key)) {
-        return metric->is_listed({settings, arguments});
+        return metric->is_listed({*settings, arguments});
     }
-    const Option* option = settings.config.desc().find(key);
-    return option != nullptr && settings.filtered().is_listed(*option);
+    const Option* option = options_desc().find(key);
+    return option != nullptr && settings->filtered().is_listed(*option);
 }
 
 Settings PluginPropertyManager::for_compile(const ov::AnyMap& arguments) const {
     return changed(*snapshot(), arguments, Origin::Call, /*is_compile_or_import=*/true);
 }
 
+Settings PluginPropertyManager::without_compiler(const ov::AnyMap& arguments, ov::AnyMap& for_compiler) const {
+    const Snapshot machine = with_some(arguments, selects_machine);
+    ov::AnyMap others;
+    for (const auto& argument : arguments) {
+        const Option* option = options_desc().find(argument.first);
+        ov::AnyMap& share = option != nullptr && is_for_compiler(*option, *machine->backend) ? for_compiler : others;
+        share.insert(argument);
+    }
+    return changed(*machine, others, Origin::Call, /*is_compile_or_import=*/true);
+}
+
 Settings PluginPropertyManager::for_import(const ov::AnyMap& arguments) const {
-    const auto current = snapshot();
-    const auto backend = on_machine_of(*current, arguments).backend;
-    ov::AnyMap kept = arguments;
-    std::erase_if(kept, [&](const auto& argument) {
-        return is_for_compiler(current->config.desc().find(argument.first), *backend);
-    });
-    Settings settings = changed(*current, kept, Origin::Call, /*is_compile_or_import=*/true);
+    ov::AnyMap dropped;
+    Settings settings = without_compiler(arguments, dropped);
     settings.config = settings.config.without([&](const Setting& setting) {
-        return setting.option == nullptr ? !is_npuw_key(setting.key) : is_for_compiler(setting.option, *backend);
+        return setting.option == nullptr ? !is_npuw_key(setting.key)
+                                         : is_for_compiler(*setting.option, *settings.backend);
     });
     return settings;
 }
 
 Settings PluginPropertyManager::for_portable_model(const ov::AnyMap& arguments) const {
-    const auto current = snapshot();
-    const auto backend = on_machine_of(*current, arguments).backend;
     ov::AnyMap for_compiler;
-    ov::AnyMap others;
-    for (const auto& argument : arguments) {
-        (is_for_compiler(current->config.desc().find(argument.first), *backend) ? for_compiler : others)
-            .insert(argument);
-    }
-    Settings settings = changed(*current, others, Origin::Call, /*is_compile_or_import=*/true);
-    settings.config = settings.config.with(for_compiler, Origin::Call);
-    return settings;
+    const Settings settings = without_compiler(arguments, for_compiler);
+    return {settings.config.with(for_compiler, Origin::Call), settings.backend};
 }
 
 }  // namespace opennpu

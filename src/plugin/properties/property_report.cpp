@@ -1,76 +1,83 @@
 #include "plugin/properties/property_report.hpp"
 
-#include "base/json.hpp"
-#include "base/text.hpp"
 #include "plugin/properties/metrics.hpp"
+#include "plugin/properties/report_json.hpp"
 
 namespace opennpu {
 namespace {
 
-/// Adds what a read gives: the value, or why there is none.
-template <class Read>
-void add_reading(Json& entry, Read read) {
-    try {
-        entry["value"] = read();
-        entry["available"] = true;
-        entry["reason"] = entry["hint"] = nullptr;
-    } catch (const Error& error) {
-        entry["value"] = nullptr;
-        entry["available"] = false;
-        entry["reason"] = error.detail().empty() ? error.summary() : error.detail();
-        entry["hint"] = text_or_null(error.hint());
-    }
+using namespace std::string_view_literals;
+
+ReportValue null_if_empty(std::string_view text) { return text.empty() ? ReportValue() : std::string(text); }
+
+/// `names` has a name for each enumerator, in their order.
+std::string_view name_among(std::initializer_list<std::string_view> names, auto enumerator) {
+    return std::data(names)[static_cast<std::size_t>(enumerator)];
 }
 
-Json describe_option(const Option& option, const FilteredConfig& filtered) {
-    const Setting* setting = filtered.config().find(option);
-    const auto index = [](auto value) { return static_cast<std::size_t>(value); };
-    Json entry{
-        {"kind", "option"},
+std::string_view source_of(const Setting* setting) {
+    return name_among({"default", "environment", "set_property", "call", "plugin"},
+                      setting != nullptr ? setting->origin : Origin::Default);
+}
+
+/// Adds what `read` gives: the value, or why there is none.
+ReportFields with_reading(ReportFields fields, const std::function<ReportValue()>& read) {
+    try {
+        fields.insert(fields.end(), {{"value", read()}, {"available", true}, {"reason", nullptr}, {"hint", nullptr}});
+    } catch (const Error& error) {
+        fields.insert(fields.end(), {{"value", nullptr},
+                                     {"available", false},
+                                     {"reason", error.detail().empty() ? error.summary() : error.detail()},
+                                     {"hint", null_if_empty(error.hint())}});
+    }
+    return fields;
+}
+
+ReportFields describe_option(const Option& option, const Setting* setting, const FilteredConfig& filtered) {
+    const ReportFields fields{
+        {"kind", "option"sv},
         {"summary", option.summary},
         {"type", option.type->name},
         {"python_type", option.type->python_name},
         {"values", option.describe_values()},
-        {"default", option.default_text ? Json(*option.default_text) : text_or_null(option.default_description)},
-        {"mode", std::array{"run time", "compile time", "both"}.at(index(option.mode))},
-        {"mutability", std::array{"RW", "RO", "WO", "per call"}.at(index(option.access))},
+        {"default", option.default_text ? *option.default_text : null_if_empty(option.default_description)},
+        {"mode", name_among({"run time", "compile time", "both"}, option.mode)},
+        {"mutability", name_among({"RW", "RO", "WO", "per call"}, option.access)},
         {"public", option.is_public},
-        {"needs", text_or_null(option.needs.description)},
-        {"legacy_compiler", option.legacy_compiler ? Json(option.legacy_compiler->short_text()) : Json()},
-        {"environment", option.environment != nullptr ? Json(option.environment) : Json()},
-        {"compiled_model", std::array{"no", "if set", "if compiled", "yes", "settable"}.at(index(option.on_model))},
+        {"needs", null_if_empty(option.needs.description)},
+        {"legacy_compiler", option.legacy_compiler ? option.legacy_compiler->short_text() : ReportValue()},
+        {"environment", option.environment != nullptr ? std::string_view(option.environment) : ReportValue()},
+        {"compiled_model", name_among({"no", "if set", "if set for a compile", "yes; listed if set", "yes", "settable"},
+                                      option.on_model)},
         {"listed", filtered.is_listed(option)},
-        {"source", origin_name(setting != nullptr ? setting->origin : Origin::Default)}};
-    add_reading(entry, [&] {
+        {"source", source_of(setting)}};
+    return with_reading(fields, [&] {
         const ov::Any value = filtered.read(option);
-        return option.type->print != nullptr ? Json(option.type->print(value)) : Json();
+        return option.type->print != nullptr && !value.empty() ? option.type->print(value) : ReportValue();
     });
-    return entry;
 }
 
-Json describe_metric(const Metric& metric, const Query& query) {
-    Json entry{{"kind", "metric"},   {"summary", metric.summary},  {"type", metric.type},
-               {"mutability", "RO"}, {"public", metric.is_public}, {"listed", metric.is_listed(query)},
-               {"source", "metric"}};
-    add_reading(entry, [&] {
-        return metric.key == "OPENNPU_PROPERTY_REPORT" ? Json() : Json(metric.read(query).as<std::string>());
+ReportFields describe_metric(const Metric& metric, const Query& query) {
+    const ReportFields fields{{"kind", "metric"sv},   {"summary", metric.summary},  {"type", metric.type},
+                              {"mutability", "RO"sv}, {"public", metric.is_public}, {"listed", metric.is_listed(query)},
+                              {"source", "metric"sv}};
+    return with_reading(fields, [&] {
+        return metric.key == "OPENNPU_PROPERTY_REPORT" ? ReportValue() : metric.read(query).as<std::string>();
     });
-    return entry;
 }
 
-Json describe_anonymous(const Setting& setting, const FilteredConfig& filtered) {
-    Json entry{{"kind", "anonymous"},
-               {"summary", "An option that only the compiler knows."},
-               {"type", "std::string"},
-               {"mutability", "RW"},
-               {"public", false},
-               {"listed", false},
-               {"source", origin_name(setting.origin)}};
-    add_reading(entry, [&] {
+ReportFields describe_anonymous(const Setting& setting, const FilteredConfig& filtered) {
+    const ReportFields fields{{"kind", "anonymous"sv},
+                              {"summary", "An option that only the compiler knows."sv},
+                              {"type", "std::string"sv},
+                              {"mutability", "RW"sv},
+                              {"public", false},
+                              {"listed", false},
+                              {"source", source_of(&setting)}};
+    return with_reading(fields, [&] {
         return filtered.compiler_accepts_anonymous(setting.key) ? setting.text
                                                                 : throw filtered.why_unknown(setting.key, {});
     });
-    return entry;
 }
 
 }  // namespace
@@ -84,7 +91,6 @@ ov::PropertyMutability mutability_of(const Option& option) {
 
 std::vector<ov::PropertyName> listed_properties(const Settings& settings) {
     const FilteredConfig filtered = settings.filtered();
-    const ov::AnyMap no_arguments;
     std::vector<ov::PropertyName> names;
     for (const Option& option : settings.config.desc().rows()) {
         if (filtered.is_listed(option)) {
@@ -92,7 +98,7 @@ std::vector<ov::PropertyName> listed_properties(const Settings& settings) {
         }
     }
     for (const Metric& metric : metrics()) {
-        if (metric.is_listed({settings, no_arguments})) {
+        if (metric.is_listed({settings, {}})) {
             names.emplace_back(std::string(metric.key), ov::PropertyMutability::RO);
         }
     }
@@ -102,27 +108,27 @@ std::vector<ov::PropertyName> listed_properties(const Settings& settings) {
 
 std::string property_report(const Settings& settings) {
     const FilteredConfig filtered = settings.filtered();
-    const ov::AnyMap no_arguments;
-    std::map<std::string, Json> entries;
+    std::map<std::string, ReportEntry> entries;
     for (const Option& option : settings.config.desc().rows()) {
-        entries[std::string(option.key)] = describe_option(option, filtered);
+        entries[std::string(option.key)].fields = describe_option(option, settings.config.find(option), filtered);
     }
     for (const Metric& metric : metrics()) {
-        Json& entry = entries[std::string(metric.key)];
-        if (metric.get != nullptr || entry.is_null()) {
-            entry = describe_metric(metric, {settings, no_arguments});
+        // A key can be both an option and a metric. Its entry then describes the one that the plugin answers with.
+        ReportEntry& entry = entries[std::string(metric.key)];
+        if (metric.get != nullptr || entry.fields.empty()) {
+            entry.fields = describe_metric(metric, {settings, {}});
         }
-        entry["metric"] = {{"summary", metric.summary},
-                           {"type", metric.type},
-                           {"on_device", metric.get != nullptr},
-                           {"on_model", metric.of_model != nullptr}};
+        entry.metric = {{"summary", metric.summary},
+                        {"type", metric.type},
+                        {"on_device", metric.get != nullptr},
+                        {"on_model", metric.of_model != nullptr}};
     }
-    for (const auto& setting : settings.config.settings()) {
+    for (const auto& [key, setting] : settings.config.settings()) {
         if (setting->option == nullptr) {
-            entries[setting->key] = describe_anonymous(*setting, filtered);
+            entries[key].fields = describe_anonymous(*setting, filtered);
         }
     }
-    return json_text(entries);
+    return report_json(entries);
 }
 
 }  // namespace opennpu

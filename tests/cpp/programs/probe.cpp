@@ -24,6 +24,13 @@ json reading(Read read) {
     }
 }
 
+const char* mutability_name(ov::PropertyMutability mutability) {
+    if (mutability == ov::PropertyMutability::RO) {
+        return "RO";
+    }
+    return mutability == ov::PropertyMutability::WO ? "WO" : "RW";
+}
+
 /// Every listed key and each of `keys`: whether it is listed and how, and what a read gives.
 template <class Get>
 json listing(const json& keys, Get get) {
@@ -34,7 +41,7 @@ json listing(const json& keys, Get get) {
     const ov::Any listed = get("SUPPORTED_PROPERTIES");
     for (const auto& key : listed.as<std::vector<ov::PropertyName>>()) {
         all[key] = reading([&] { return get(key); });
-        all[key]["listed"] = key.is_mutable() ? "writable" : "read-only";
+        all[key]["listed"] = mutability_name(key.get_mutability());
     }
     all["SUPPORTED_PROPERTIES"].erase("value");
     return all;

@@ -11,7 +11,7 @@ foreach(preloaded keep_intels_plugin late_threads)
     target_compile_features(${preloaded} PRIVATE cxx_std_20)
 endforeach()
 
-if(OpenVINO_VERSION VERSION_GREATER_EQUAL 2026.4)
+if(OpenVINO_VERSION VERSION_GREATER_EQUAL 2026.5)
     add_executable(opennpu_probe ../../cpp/programs/probe.cpp)
     target_link_libraries(opennpu_probe PRIVATE OpenNPU::OpenNPU)
 endif()

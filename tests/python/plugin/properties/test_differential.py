@@ -1,16 +1,17 @@
-"""Both plugins answer the same calls on the same virtual NPU. docs/differences.md has every difference."""
+"""Our plugin and Intel's of OpenVINO 2026.5 answer the same calls on the same virtual NPU."""
 
 import collections
+import functools
 import json
 import random
 import re
+import tempfile
+from pathlib import Path
 
 import pytest
 
 import opennpu
-from support import CLI, COMPILER_TYPES, PROGRAMS, RELEASE, ROOT, run
-
-SINCE_2026_5 = tuple(map(int, RELEASE.split("."))) >= (2026, 5)
+from support import CLI, COMPILER_TYPES, PROGRAMS, ROOT, run
 
 REPORT = json.loads(opennpu.core(virtual="lunar-lake").get_property("NPU", "OPENNPU_PROPERTY_REPORT"))
 KEYS = [*REPORT, "NETWORK_NAME", "PRIVATE_KNOB", "NO_SUCH_KEY", "CACHING_WITH_MMAP", "NPU_DPU_GROUPS"]
@@ -67,12 +68,13 @@ VALUES = {
     "NUM_STREAMS": ["AUTO", "2", "0"],
     "PERFORMANCE_HINT": ["THROUGHPUT", "LATENCY", "CUMULATIVE_THROUGHPUT"],
     "PERFORMANCE_HINT_NUM_REQUESTS": ["0", "4"],
-    "PERF_COUNT": ["YES", "NO", *(["ON", "OFF"] if SINCE_2026_5 else [])],
+    "PERF_COUNT": ["YES", "NO", "ON", "OFF"],
     "PRIVATE_KNOB": ["two words", "1"],
     "WORKLOAD_TYPE": ["EFFICIENT", "default"],
 }
 REFUSED_BY_BOTH = [
     {"NPU_TILES": "many"},
+    {"NPU_TILES": "2x"},
     {"PERF_COUNT": "maybe"},
     {"INFERENCE_PRECISION_HINT": "f32"},
     {"NPU_COMPILER_TYPE": "MLIR"},
@@ -81,7 +83,6 @@ REFUSED_BY_BOTH = [
     {"FULL_DEVICE_NAME": "mine"},
 ]
 TAKEN_BY_INTEL_ALONE = [
-    {"NPU_TILES": "2x"},
     {"NPU_TILES": "-5"},
     {"NPU_COMPILATION_MODE_PARAMS": 'a"b'},
 ]
@@ -99,152 +100,108 @@ REQUIREMENTS = [
     "meta=2.7;ov=2026.4.0;batch=-1;desc=[npu=4000;virtual=1]",
 ]
 
-Difference = collections.namedtuple("Difference", "machine step key ours intel")
-
-
-def absent(reading):
-    return "error" in reading and "listed" not in reading
-
-
-def only_ours_has(difference, *keys):
-    return difference.key in keys and absent(difference.intel) and "error" not in difference.ours
-
-
-def value_differs(difference, key):
-    return difference.key == key and alike({**difference.ours, "value": 0}, {**difference.intel, "value": 0})
-
-
-def intel_says(difference, words):
-    return "error" not in difference.ours and words in difference.intel.get("error", "")
-
-
-EXPLANATIONS = {
-    "Own keys": lambda d: (
-        d.key.startswith(("OPENNPU_", "NPU_PART_OF_SPLIT_MODEL", "NPU_PART_OF_ENCRYPTED_MODEL")) and absent(d.intel)
-    ),
-    "Unreadable keys": lambda d: absent(d.ours) and "error" in d.intel and "listed" in d.intel,
-    "Stale availability": lambda d: (
-        (d.machine, d.key, d.step.get("with")) == ("no device", "NPU_TURBO", {"NPU_COMPILER_TYPE": "DRIVER"})
-    ),
-    "Strict values": lambda d: d.step.get("with") in TAKEN_BY_INTEL_ALONE and "was refused" in d.ours.get("error", ""),
-    "Requirements version": lambda d: (
-        d.key == "RUNTIME_REQUIREMENTS"
-        and d.ours == {**d.intel, "value": d.intel.get("value", "").replace("meta=2.7", "meta=2.6")}
-    ),
-    "Old drivers": lambda d: "@" in d.machine and only_ours_has(d, "RUNTIME_REQUIREMENTS", "COMPATIBILITY_CHECK"),
-    "Dynamic batch": lambda d: value_differs(d, "COMPATIBILITY_CHECK") and "batch=-1" in str(d.step.get("with")),
-    "Model name": lambda d: value_differs(d, "NETWORK_NAME") and d.ours["value"] == "add_one",
-    "Imported compiler type": lambda d: (
-        d.key == "NPU_COMPILER_TYPE" and d.step["call"] in ("import", "set_on_model") and absent(d.ours)
-    ),
-    "Imported request count": lambda d: (
-        value_differs(d, "OPTIMAL_NUMBER_OF_INFER_REQUESTS") and (d.step["call"], d.ours["value"]) == ("import", "4")
-    ),
-    "Private options on import": lambda d: d.step["call"] == "import" and intel_says(d, "PRIVATE_KNOB"),
-    "Export after import": lambda d: intel_says(d, "Model export is not allowed anymore"),
-    "Cache key": lambda d: value_differs(d, "CACHING_PROPERTIES"),
-    "Mapped cache": lambda d: value_differs(d, "INTERNAL_SUPPORTED_PROPERTIES"),
-    "Batch mode": lambda d: (
-        flags_differ_by(d, NPU_BATCH_MODE=("PLUGIN", "COMPILER"))
-        or (on_model(d, "NPU_BATCH_MODE") and d.ours.get("value") == "PLUGIN" and intel_reads(d, "COMPILER"))
-    ),
-    "Unused arguments": lambda d: d.step["call"] in ("get", "list") and bool(d.step.get("with")) and intel_says(d, " "),
-    "Another platform on 3720": lambda d: (
-        d.machine in ("meteor-lake", "arrow-lake")
-        and (intel_says(d, "Could not find a valid NPU device") or "needs platform 4000" in d.ours.get("error", ""))
-    ),
-    "Allocated memory": lambda d: value_differs(d, "NPU_DEVICE_ALLOC_MEM_SIZE"),
+# What differs by nature among the keys that Intel's plugin lists: the key, and the part of its value that may differ.
+BY_NATURE = {
+    # It counts the plugin's own allocations.
+    "NPU_DEVICE_ALLOC_MEM_SIZE": r"^\d+$",
+    # It starts with the version of the blob format that the plugin writes.
+    "RUNTIME_REQUIREMENTS": r"^meta=2\.[67];",
+    # Intel's blob stores no name, so its import makes one up from a counter.
+    "NETWORK_NAME": r"^(net\d+|add_one)$",
 }
 
-
-ON_MODEL = ("compile", "import", "set_on_model")
-DEVICE_FIGURES = ("NPU_MAX_TILES", "NPU_STEPPING")
-
-
-def on_device(difference, *keys):
-    return difference.key in keys and difference.step["call"] in ("list", "get")
+# One answer of each plugin. `key` is the key that was read, the option that the compiler got in the call "flags", or
+# the keys that were passed to a call which only one plugin refused.
+Answers = collections.namedtuple("Answers", "machine call key ours intel given")
+# `ours` and `intel` are patterns for `described` answers. `machine` and `given` narrow the case, or are None.
+Excuse = collections.namedtuple("Excuse", "row call key ours intel machine given")
 
 
-def on_model(difference, *keys):
-    return difference.key in keys and difference.step["call"] in ON_MODEL
+def excuses(row, calls, keys, ours, intel, machines=(None,), given=None):
+    """`row` names a row of docs/differences.md. Each call, key and machine is an excuse that must be needed."""
+    return [
+        Excuse(row, call, key, ours, intel, machine, given)
+        for call in calls.split()
+        for key in keys.split()
+        for machine in machines
+    ]
 
 
-def intel_reads(difference, value):
-    return difference.intel.get("value") == value
+ON_MODEL = "compile import set_on_model"
+OLD_DRIVERS = ["meteor-lake@1.2.0", "lunar-lake@1.13.0", "lunar-lake@1.26.0", "panther-lake@1.32.1"]
+OFFLINE = ["no device", "nothing"]
+ABSENT = "refused: .*"
+OWN_LISTED = (
+    "OPENNPU_COMPATIBILITY_REPORT OPENNPU_COMPILER_LIBRARY OPENNPU_KEEP_PAYLOAD OPENNPU_PROPERTY_REPORT "
+    "OPENNPU_VERIFY_BLOB OPENNPU_VIRTUAL"
+)
+OWN_PRIVATE = "OPENNPU_CACHE_IDENTITY OPENNPU_PORTABLE_ONLY NPU_PART_OF_ENCRYPTED_MODEL NPU_PART_OF_SPLIT_MODEL"
+EXCUSES = [
+    *excuses("Own keys", "list", OWN_LISTED, "R[OW] .*", ABSENT),
+    *excuses("Own keys", "list", OWN_PRIVATE, "unlisted .*", ABSENT),
+    *excuses("Strict values", "set", "NPU_TILES", "refused: .*not a value.*", "done", given="-5"),
+    *excuses("Strict values", "set", "NPU_COMPILATION_MODE_PARAMS", "refused: .*no escapes.*", "done", given='a"b'),
+    *excuses("Checked arguments", "list", "NPU_TILES", "RW refused: .*not a value.*", "RW -?\\d", given="many"),
+    *excuses("Checked arguments", "list", "PERF_COUNT", "RW refused: .*not a value.*", "RW (?:YES|NO)", given="maybe"),
+    *excuses("Checked arguments", "get", "PRIVATE_KNOB", "unlisted (?:two words|1)", ABSENT, ["private option"]),
+    *excuses("Requirements version", ON_MODEL, "RUNTIME_REQUIREMENTS", r"RO meta=2\.6;(.*)", r"RO meta=2\.7;(.*)"),
+    *excuses("Old drivers", "compile", "RUNTIME_REQUIREMENTS", "RO meta=.*", ABSENT, OLD_DRIVERS),
+    *excuses("Old drivers", "import set_on_model", "RUNTIME_REQUIREMENTS", "RO meta=.*", ABSENT, OLD_DRIVERS),
+    *excuses("Old drivers", "list", "COMPATIBILITY_CHECK", "RO NOT_APPLICABLE", ABSENT, OLD_DRIVERS),
+    *excuses("Old drivers", "get", "COMPATIBILITY_CHECK", "unlisted [A-Z_]+", ABSENT, OLD_DRIVERS),
+    *excuses(
+        "Dynamic batch",
+        "get",
+        "COMPATIBILITY_CHECK",
+        "unlisted SUPPORTED",
+        "unlisted UNSUPPORTED",
+        given=REQUIREMENTS[-1],
+    ),
+    *excuses("Model name", "import set_on_model", "NETWORK_NAME", "RO add_one", r"RO net\d+"),
+    *excuses(
+        "Private options on import", "import", "PRIVATE_KNOB", "done", "refused: .*PRIVATE_KNOB.*", ["private option"]
+    ),
+    *excuses("Export after import", "export", "-", "done", "refused: .*Model export is not allowed anymore.*"),
+    *excuses("Cache key", "list", "CACHING_PROPERTIES", "unlisted OPENNPU_CACHE_IDENTITY .*", "unlisted .*"),
+    *excuses(
+        "Mapped cache",
+        "list",
+        "INTERNAL_SUPPORTED_PROPERTIES",
+        "unlisted CACHING_PROPERTIES CACHE_HEADER_ALIGNMENT",
+        "unlisted CACHING_PROPERTIES CACHING_WITH_MMAP CACHE_HEADER_ALIGNMENT",
+    ),
+    *excuses("Mapped cache", "list", "CACHING_WITH_MMAP", ABSENT, "unlisted YES"),
+    *excuses("Batch mode", "compile", "NPU_BATCH_MODE", "unlisted PLUGIN", "unlisted COMPILER"),
+    *excuses("Batch mode", "flags", "NPU_BATCH_MODE", "sent PLUGIN", "sent COMPILER"),
+    *excuses("Device figures", "flags", "NPU_MAX_TILES NPU_STEPPING", r"sent \d+", "not sent"),
+    *excuses("Unknown stepping", "compile", "NPU_STEPPING", "done", "refused: .*NPU_STEPPING.*", ["short option list"]),
+    *excuses("Timed inferences", "flags", "PERF_COUNT", "sent YES", "sent NO"),
+    *excuses("Idle pruning", "list", "NPU_DISABLE_IDLE_MEMORY_PRUNING", "RW NO", "RW YES"),
+    *excuses("Offline priority", "list", "MODEL_PRIORITY", "RW MEDIUM", ABSENT, OFFLINE),
+    *excuses("Offline priority", "get", "MODEL_PRIORITY", "unlisted MEDIUM", ABSENT, OFFLINE),
+    *excuses("Offline priority", "compile", "MODEL_PRIORITY", "RW MEDIUM", ABSENT, ["no device"]),
+    *excuses("Offline priority", "set_on_model", "MODEL_PRIORITY", "done", ABSENT, ["no device"]),
+    *excuses("Allocated memory", "list", "NPU_DEVICE_ALLOC_MEM_SIZE", r"RO \d+", r"RO \d+"),
+]
 
 
-def flags_differ_by(difference, **pairs):
-    """Whether the compiler got the same but for these pairs of values, and for the figures that only we add."""
-    if difference.step["call"] != "flags" or {**difference.ours, "options": 0} != {**difference.intel, "options": 0}:
+def described(answer):
+    if "error" in answer:
+        return f"{answer.get('listed', '')} refused: {answer['error']}".lstrip()
+    if "sent" in answer:
+        return "not sent" if answer["sent"] is None else f"sent {answer['sent']}"
+    return f"{answer.get('listed', 'unlisted')} {answer['value']}" if "value" in answer else "done"
+
+
+def covers(excuse, answers):
+    """What the two patterns capture must be equal, and so must the types of two values."""
+    if (excuse.call, excuse.key) != (answers.call, answers.key) or excuse.machine not in (None, answers.machine):
         return False
-    ours, intel = difference.ours["options"], difference.intel["options"]
-    keys = {*ours, *intel} - (set(DEVICE_FIGURES) - set(intel) if SINCE_2026_5 else set())
-    return {key: (ours.get(key), intel.get(key)) for key in keys if ours.get(key) != intel.get(key)} == pairs
-
-
-# What Intel changed in 2026.5. We answer as before.
-CHANGES = {
-    "Dropped device keys": lambda d: (
-        on_device(d, "EXECUTION_DEVICES", "OPTIMAL_NUMBER_OF_INFER_REQUESTS") and only_ours_has(d, d.key)
-    ),
-    "Readable internal keys": lambda d: (
-        on_device(d, "CACHING_WITH_MMAP", "LOADED_FROM_CACHE") and absent(d.ours) and "listed" not in d.intel
-    ),
-    "Default device": lambda d: on_device(d, "DEVICE_ID") and value_differs(d, d.key) and intel_reads(d, "0"),
-    "Default compiler": lambda d: (
-        on_device(d, "NPU_COMPILER_TYPE") and d.ours.get("value") == "DRIVER" and intel_reads(d, "PREFER_PLUGIN")
-    ),
-    "Model pointer": lambda d: d.key == "MODEL_PTR" and d.intel.get("type") == "empty" and "error" not in d.ours,
-    "Arguments of a read": lambda d: on_device(d, *d.step.get("with", {})) and d.key not in DEVICE_FIGURES,
-    "Device figures": lambda d: (
-        flags_differ_by(d)
-        or (on_device(d, *DEVICE_FIGURES) and "error" not in d.intel)
-        or (d.step["call"] == "set" and "NPU_STEPPING is not available" in d.ours.get("error", ""))
-        or intel_says(d, "Option 'NPU_STEPPING' is not supported")
-    ),
-    "Timed inferences": lambda d: d.step.get("profiling") == "INFER" and flags_differ_by(d, PERF_COUNT=("YES", "NO")),
-    "Idle pruning": lambda d: (
-        on_device(d, "NPU_DISABLE_IDLE_MEMORY_PRUNING") and value_differs(d, d.key) and intel_reads(d, "YES")
-    ),
-    "Offline models": lambda d: (
-        d.machine in ("no device", "nothing")
-        and (
-            only_ours_has(d, "MODEL_PRIORITY")
-            or intel_says(d, "key: MODEL_PRIORITY")
-            or (on_model(d, "OPTIMAL_NUMBER_OF_INFER_REQUESTS") and intel_reads(d, "0"))
-        )
-    ),
-    "Execution devices": lambda d: on_model(d, "EXECUTION_DEVICES") and d.ours["value"] == "NPU",
-    "Defaults on a model": lambda d: (
-        (on_model(d, "CACHE_MODE", "COMPILATION_NUM_THREADS", "NPU_COMPILE_LOG_LEVEL") and only_ours_has(d, d.key))
-        or (
-            on_model(d, "EXECUTION_MODE_HINT", "INFERENCE_PRECISION_HINT", "NPU_BATCH_MODE")
-            and set(d.intel) == {"type", "value"}
-            and (absent(d.ours) or d.ours["value"] == d.intel["value"])
-        )
-        or (on_model(d, "NUM_STREAMS") and absent(d.ours) and intel_reads(d, "AUTO"))
-    ),
-    "Listed private keys": lambda d: (
-        on_model(d, *REPORT) and not REPORT[d.key]["public"] and d.intel == {**d.ours, "listed": "read-only"}
-    ),
-}
-# The differences that Intel's 2026.5 no longer has.
-ENDED = {
-    "Unused arguments",
-    "Another platform on 3720",
-    "Unreadable keys",
-    "Stale availability",
-    "Imported compiler type",
-    "Imported request count",
-}
-if SINCE_2026_5:
-    EXPECTED = {name: matches for name, matches in {**EXPLANATIONS, **CHANGES}.items() if name not in ENDED}
-else:
-    EXPECTED = EXPLANATIONS
-
-
-def explain(difference):
-    return next((name for name, matches in EXPECTED.items() if matches(difference)), None)
+    ours = re.fullmatch(excuse.ours, described(answers.ours), re.DOTALL)
+    intel = re.fullmatch(excuse.intel, described(answers.intel), re.DOTALL)
+    types = {answer["type"] for answer in (answers.ours, answers.intel) if "type" in answer}
+    is_the_case = excuse.given in (None, *answers.given.values())
+    return bool(ours and intel and is_the_case and len(types) < 2 and ours.groups() == intel.groups())
 
 
 def outcomes(plugin, profile, steps, tmp_path):
@@ -267,23 +224,42 @@ def alike(ours, intel):
     return {**ours, "error": "error" in ours} == {**intel, "error": "error" in intel}
 
 
-def differences(name, steps, tmp_path):
-    profile = tmp_path / "machine.json"
-    profile.write_text(json.dumps({**MACHINES[name], "execute": False}))
-    ours, intel = (outcomes(plugin, profile, steps, tmp_path) for plugin in ("opennpu", "intel"))
-    found = []
+def answers_of_call(step, our, their):
+    """Each key with its two answers."""
+    if "SUPPORTED_PROPERTIES" in our and "SUPPORTED_PROPERTIES" in their:
+        return [
+            (step["call"], key, our.get(key, {"error": ""}), their.get(key, {"error": ""}))
+            for key in sorted({*our, *their})
+        ]
+    if step["call"] == "get":
+        return [("get", step["key"], our, their)]
+    ours, theirs = ({"error": each["error"]} if "error" in each else {} for each in (our, their))
+    # A refusal may be about an earlier step: the export before an import, or a key that was set on the plugin.
+    if step["call"] == "import" and "Model export is not allowed" in theirs.get("error", ""):
+        return [("export", "-", ours, theirs)]
+    named = re.search(r"Option '(\w+)' is not supported", theirs.get("error", ""))
+    return [(step["call"], named[1] if named else " ".join(step.get("with", {})), ours, theirs)]
+
+
+def answers_of_compile(our, their):
+    """What the compiler was given: each option, and then everything else."""
+    options = sorted({*our["options"], *their["options"]})
+    pairs = [(key, our["options"].get(key), their["options"].get(key)) for key in options]
+    pairs.append(("", {**our, "options": None}, {**their, "options": None}))
+    return [("flags", key, {"sent": ours}, {"sent": theirs}) for key, ours, theirs in pairs]
+
+
+def all_answers(name, steps):
+    with tempfile.TemporaryDirectory() as folder:
+        profile = Path(folder, "machine.json")
+        profile.write_text(json.dumps({**MACHINES[name], "execute": False}))
+        ours, intel = (outcomes(plugin, profile, steps, Path(folder)) for plugin in ("opennpu", "intel"))
     for step, (our, our_compiles), (their, their_compiles) in zip(steps, ours, intel, strict=True):
-        if "SUPPORTED_PROPERTIES" in our and "SUPPORTED_PROPERTIES" in their:
-            keys = sorted({*our, *their})
-            pairs = [(key, our.get(key, {"error": ""}), their.get(key, {"error": ""})) for key in keys]
-        else:
-            pairs = [(step.get("key", ""), our, their)]
-        found += [Difference(name, step, *pair) for pair in pairs if not alike(*pair[1:])]
-        if "error" not in their:  # From 2026.5 on, it refuses an unknown key only after it has compiled.
-            flags = zip(our_compiles, their_compiles, strict=True)
-            made = {"call": "flags", "profiling": their.get("NPU_PROFILING_TYPE", {}).get("value")}
-            found += [Difference(name, made, "", *pair) for pair in flags if pair[0] != pair[1]]
-    return found
+        found = answers_of_call(step, our, their)
+        if "error" not in their:  # Intel's plugin refuses an unknown key only after it has compiled.
+            for pair in zip(our_compiles, their_compiles, strict=True):
+                found += answers_of_compile(*pair)
+        yield from (Answers(name, *each, step.get("with", {})) for each in found)
 
 
 def survey():
@@ -321,29 +297,49 @@ def random_walk(seed):
     return steps
 
 
-def assert_explained(found):
-    assert [difference for difference in found if explain(difference) is None][:10] == []
+RUNS = [(name, None) for name in MACHINES]
+RUNS += [("private option", 1), ("short option list", 2), ("lunar-lake@1.13.0", 3), ("meteor-lake", 4)]
+
+
+@functools.cache
+def differences(name, seed):
+    """Those of the survey, or with a seed those of a random sequence of calls."""
+    steps = survey() if seed is None else random_walk(seed)
+    return [each for each in all_answers(name, steps) if not alike(each.ours, each.intel)]
 
 
 @pytest.mark.parametrize("name", MACHINES)
-def test_keys_types_values_and_flags(name, tmp_path):
-    assert_explained(differences(name, survey(), tmp_path))
+def test_every_key_that_intel_lists_has_the_same_mutability_and_value(name):
+    """On the plugin, a compiled model and an imported one: with the defaults, and as one key after another is set."""
+    look = [{"call": "list"}, {"call": "compile"}, {"call": "import"}]
+    steps = [*look, {"call": "compile", "with": {"NPU_PLATFORM": "NPU5010", "NPU_COMPILER_TYPE": "PLUGIN"}}]
+    for key, texts in {**VALUES, "NPU_COMPILER_TYPE": ["DRIVER"]}.items():
+        steps += [{"call": "set", "with": {key: texts[0]}}, *look]
+
+    def comparable(key, answer):
+        if key in BY_NATURE and "value" in answer:
+            return {**answer, "value": re.sub(BY_NATURE[key], "<by nature>", answer["value"])}
+        return answer
+
+    listed = [each for each in all_answers(name, steps) if "listed" in each.intel]
+    assert len(listed) > 100
+    assert [each for each in listed if not alike(comparable(each.key, each.ours), comparable(each.key, each.intel))][
+        :10
+    ] == []
 
 
-@pytest.mark.parametrize(
-    ("name", "seed"), [("private option", 1), ("short option list", 2), ("lunar-lake@1.13.0", 3), ("meteor-lake", 4)]
-)
-def test_a_random_sequence_of_calls(name, seed, tmp_path):
-    assert_explained(differences(name, random_walk(seed), tmp_path))
+@pytest.mark.parametrize(("name", "seed"), RUNS)
+def test_every_difference_has_an_excuse(name, seed):
+    assert [each for each in differences(name, seed) if not any(covers(excuse, each) for excuse in EXCUSES)][:10] == []
 
 
-def test_each_documented_difference_is_real(tmp_path):
-    page = (ROOT / "docs/differences.md").read_text().partition("## Other differences")[0]
-    seen = {
-        explain(each)
-        for name in MACHINES
-        if name not in opennpu.profiles()[1:]
-        for each in differences(name, survey(), tmp_path)
-    }
-    assert set(re.findall(r"^\| \*\*(.+?)\*\* \|", page, re.MULTILINE)) == {*EXPLANATIONS, *CHANGES}
-    assert seen == set(EXPECTED)
+def test_every_excuse_is_needed():
+    found = [
+        each for name, seed in RUNS if name not in opennpu.profiles()[1:] or seed for each in differences(name, seed)
+    ]
+    assert [excuse for excuse in EXCUSES if not any(covers(excuse, each) for each in found)] == []
+
+
+def test_the_excuses_are_the_rows_of_the_page():
+    page = (ROOT / "docs/differences.md").read_text()
+    assert set(re.findall(r"^\| \*\*(.+?)\*\* \|", page, re.MULTILINE)) == {excuse.row for excuse in EXCUSES}

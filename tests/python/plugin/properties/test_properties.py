@@ -64,7 +64,7 @@ def test_a_per_call_value_does_not_outlive_its_call(core):
         "OPENNPU_VIRTUAL": "meteor-lake",
         "NPU_DEFER_WEIGHTS_LOAD": True,
     }
-    assert core.get_property("NPU", "NPU_TILES", given) == 2
+    assert core.get_property("NPU", "NPU_MAX_TILES", given) == 2
     core.query_model(models.add_one(), "NPU", given)
     compiled = core.compile_model(models.add_one(), "NPU", given)
     core.import_model(exported(compiled), "NPU", given)
@@ -106,7 +106,7 @@ def test_a_refusal_says_why(machine, base, changes, given, expected):
         opennpu.core(virtual=machine(base, **changes)).compile_model(models.add_one(), "NPU", given)
 
 
-def test_what_intels_2026_5_newly_takes_is_taken_on_every_release(core):
+def test_on_and_off_a_model_pointer_and_another_platform_on_3720_are_taken(core):
     for text, value in [("ON", True), ("off", False)]:
         core.set_property("NPU", {"PERF_COUNT": text})
         assert core.get_property("NPU", "PERF_COUNT") is value
@@ -115,9 +115,9 @@ def test_what_intels_2026_5_newly_takes_is_taken_on_every_release(core):
     assert "npu=4000" in compiled.get_property("RUNTIME_REQUIREMENTS")
 
 
-def test_a_read_fails_only_on_an_argument_that_its_answer_rests_on(core):
+def test_a_read_checks_only_its_own_key_and_those_that_select_a_compiler(core):
     given = {"NO_SUCH_KEY": 1, "NPU_TILES": "many", "PERFORMANCE_HINT": "THROUGHPUT"}
-    assert core.get_property("NPU", "OPTIMAL_NUMBER_OF_INFER_REQUESTS", given) == 8
+    assert core.get_property("NPU", "PERFORMANCE_HINT", given) == ov.properties.hint.PerformanceMode.LATENCY
     for key, more in [
         ("NPU_TILES", {}),
         ("OPENNPU_PROPERTY_REPORT", {}),
