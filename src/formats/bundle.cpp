@@ -17,7 +17,7 @@ constexpr std::size_t kMostRecordedOptions = 1024;
 // The magic, the version, and the size and checksum of the index.
 constexpr std::size_t kBundleHeadSize = kBundleMagic.size() + 2 * sizeof(std::uint32_t) + sizeof(std::uint64_t);
 
-/// In the order of the file.
+/// All extents of a bundle, in the order of the file.
 template <class SomeBundle>
 auto extents_of(SomeBundle& bundle) {
     std::vector<decltype(&bundle.members[0].payload)> extents;
@@ -43,59 +43,41 @@ std::uint64_t lay_out(Bundle& bundle, std::uint64_t index_size) {
     return end + kBundleMagic.size();
 }
 
-Bundle read_index(ByteReader& index) {
+/// The fields of the index.
+void describe(FieldCodec fields, Bundle& bundle) {
     constexpr std::uint64_t kLargestPart = std::uint64_t{1} << 40U;
-    Bundle bundle;
-    bundle.members.resize(index.count(kMostBundleMembers, "number of members"));
-    for (BundleMember& member : bundle.members) {
-        member.requirements = index.text("requirements of a member");
-        member.takes_portable_weights = index.count<std::uint8_t>(1, "source of a member's weights") == 1;
-        member.needs = Descriptor::parse(Requirements::parse(member.requirements).descriptor);
-    }
-    if (index.count<std::uint8_t>(1, "number of portable models") == 1) {
-        PortableModel& model = bundle.portable.emplace();
-        for (auto left = index.count(kMostRecordedOptions, "number of options"); left > 0; --left) {
-            const std::string key = index.text("key of an option");
-            model.options[key] = index.text("value of an option");
-        }
-        model.encrypted = index.count<std::uint8_t>(1, "encryption flag") == 1;
+    fields.list(bundle.members, kMostBundleMembers, "number of members", [&](BundleMember& member) {
+        fields.text(member.requirements, "requirements of a member");
+        fields.bounded<std::uint8_t>(member.takes_portable_weights, 1, "source of a member's weights");
+    });
+    bool has_portable = bundle.portable.has_value();
+    fields.bounded<std::uint8_t>(has_portable, 1, "number of portable models");
+    if (has_portable) {
+        PortableModel& model = bundle.portable ? *bundle.portable : bundle.portable.emplace();
+        fields.text_map(model.options, kMostRecordedOptions, "number of options", "key of an option",
+                        "value of an option");
+        fields.bounded<std::uint8_t>(model.encrypted, 1, "encryption flag");
     }
     for (Extent* extent : extents_of(bundle)) {
-        extent->size = index.count<std::uint64_t>(kLargestPart, "size of a part");
-        extent->checksum = index.number<std::uint64_t>("checksum of a part");
+        fields.bounded<std::uint64_t>(extent->size, kLargestPart, "size of a part");
+        fields.number<std::uint64_t>(extent->checksum, "checksum of a part");
     }
-    const auto is_sound = [&](const BundleMember& member) {
-        return member.trailer.size <= kLongestTrailer + kContainerEndSize &&
-               (bundle.portable || !member.takes_portable_weights);
-    };
-    if (index.remaining() != 0 || bundle.members.empty() ||
-        !std::all_of(bundle.members.begin(), bundle.members.end(), is_sound)) {
+}
+
+Bundle read_index(const std::string& bytes) {
+    ByteReader index(as_bytes(bytes), kBundleSubject);
+    Bundle bundle;
+    describe(FieldCodec(index), bundle);
+    bool is_sound = index.remaining() == 0 && !bundle.members.empty();
+    for (BundleMember& member : bundle.members) {
+        member.needs = Descriptor::parse(Requirements::parse(member.requirements).descriptor);
+        is_sound = is_sound && member.trailer.size <= kLongestTrailer + kContainerEndSize &&
+                   (bundle.portable || !member.takes_portable_weights);
+    }
+    if (!is_sound) {
         index.refuse("its index contradicts itself.");
     }
     return bundle;
-}
-
-std::string index_of(const Bundle& bundle) {
-    ByteWriter index;
-    index.count(bundle.members.size(), kMostBundleMembers);
-    for (const BundleMember& member : bundle.members) {
-        index.text(member.requirements);
-        index.number<std::uint8_t>(member.takes_portable_weights ? 1 : 0);
-    }
-    index.number<std::uint8_t>(bundle.portable ? 1 : 0);
-    if (bundle.portable) {
-        index.count(bundle.portable->options.size(), kMostRecordedOptions);
-        for (const auto& [key, value] : bundle.portable->options) {
-            index.text(key);
-            index.text(value);
-        }
-        index.number<std::uint8_t>(bundle.portable->encrypted ? 1 : 0);
-    }
-    for (const Extent* extent : extents_of(bundle)) {
-        index.number<std::uint64_t>(extent->size);
-        index.number<std::uint64_t>(extent->checksum);
-    }
-    return index.data();
 }
 
 }  // namespace
@@ -126,9 +108,7 @@ Bundle Bundle::read(const Source& file) {
     }
     Extent where{kBundleHeadSize, head.count(kLongestTrailer, "size of the index")};
     where.checksum = head.number<std::uint64_t>("checksum of the index");
-    const std::string index_bytes = where.read(file);
-    ByteReader index(as_bytes(index_bytes), kBundleSubject);
-    Bundle bundle = read_index(index);
+    Bundle bundle = read_index(where.read(file));
     if (const std::uint64_t size = lay_out(bundle, where.size); size != file.size() || !file.ends_with(kBundleMagic)) {
         head.refuse(fmt::format("it has {} bytes, and should end after {}.", file.size(), size));
     }
@@ -146,7 +126,9 @@ void Bundle::write(std::ostream& out, const std::vector<Source>& parts) {
     for (std::size_t position = 0; position < extents.size(); ++position) {
         *extents[position] = {0, parts.at(position).size(), parts[position].checksum()};
     }
-    const std::string index = index_of(*this);
+    ByteWriter fields;
+    describe(FieldCodec(fields), *this);
+    const std::string& index = fields.data();
     lay_out(*this, index.size());
     ByteWriter head;
     head.raw(kBundleMagic);
@@ -160,7 +142,7 @@ void Bundle::write(std::ostream& out, const std::vector<Source>& parts) {
         parts[position].write_to(out);
         end = extents[position]->offset + extents[position]->size;
     }
-    out << kBundleMagic;  // Intel's plugin must not find a blob's end here.
+    out << kBundleMagic;  // Otherwise the file could end as a blob does, and Intel's plugin would take it for one.
 }
 
 }  // namespace opennpu

@@ -4,7 +4,6 @@
 
 #include "base/checksum.hpp"
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "formats/payload.hpp"
 
 namespace opennpu {
@@ -33,32 +32,35 @@ constexpr std::size_t kFooterSize = 2 * sizeof(std::uint32_t) + kUncheckedSize;
                 "name a file that was exported from a model compiled for NPU.");
 }
 
+/// The body of our block, as far as `provenance.version` has it.
+void describe(FieldCodec fields, Provenance& provenance) {
+    fields.number<std::uint64_t>(provenance.payload_checksum, "payload's checksum");
+    fields.text(provenance.writer, "writer");
+    fields.text(provenance.compiler_type, "compiler type");
+    provenance.model.describe(fields);
+    if (provenance.version >= 2) {
+        fields.list(provenance.long_state_names, kMostPorts, "number of states",
+                    [&](std::string& name) { fields.text(name, "name of a state"); });
+        fields.number<std::uint64_t>(provenance.weights_checksum, "weights' checksum");
+    }
+    if (provenance.version >= 3) {
+        provenance.identity.describe(fields);
+        fields.number<std::uint8_t>(provenance.part_of, "mark of a part");
+    }
+}
+
 /// Takes the block off the end of `trailer`. It is found from the end, so damaged metadata cannot hide it.
 Provenance take_provenance(std::string_view& trailer) {
     ByteReader footer(as_bytes(trailer.substr(trailer.size() - kFooterSize)), kTrailerSubject);
     const std::size_t body_size = footer.count(trailer.size() - kFooterSize, "size of OpenNPU's block");
-    Provenance provenance;
-    provenance.version = footer.number<std::uint32_t>("block's version");
+    Provenance provenance{.version = footer.number<std::uint32_t>("block's version")};
     const std::uint64_t actual = checksum(as_bytes(trailer.substr(0, trailer.size() - kUncheckedSize)));
     if (footer.number<std::uint64_t>("checksum") != actual) {
         footer.refuse("its checksum does not match.");
     }
     const std::size_t start = trailer.size() - kFooterSize - body_size;
     ByteReader body(as_bytes(trailer.substr(start, body_size)), kTrailerSubject);
-    provenance.payload_checksum = body.number<std::uint64_t>("payload's checksum");
-    provenance.writer = body.text("writer");
-    provenance.compiler_type = body.text("compiler type");
-    provenance.model = ModelSummary::read(body);
-    if (provenance.version >= 2) {
-        for (auto left = body.count(kMostPorts, "number of states"); left > 0; --left) {
-            provenance.long_state_names.push_back(body.text("name of a state"));
-        }
-        provenance.weights_checksum = body.number<std::uint64_t>("weights' checksum");
-    }
-    if (provenance.version >= 3) {
-        provenance.identity = ModelIdentity::read(body);
-        provenance.part_of = static_cast<Provenance::PartOf>(body.number<std::uint8_t>("mark of a part"));
-    }
+    describe(FieldCodec(body), provenance);
     trailer = trailer.substr(0, start);
     return provenance;
 }
@@ -96,21 +98,8 @@ std::string Container::trailer() const {
     metadata.write(writer);
     if (provenance) {
         const std::size_t start = writer.data().size();
-        writer.number<std::uint64_t>(provenance->payload_checksum);
-        writer.text(provenance->writer);
-        writer.text(provenance->compiler_type);
-        provenance->model.write(writer);
-        if (provenance->version >= 2) {
-            writer.count(provenance->long_state_names.size(), kMostPorts);
-            for (const std::string& name : provenance->long_state_names) {
-                writer.text(name);
-            }
-            writer.number<std::uint64_t>(provenance->weights_checksum);
-        }
-        if (provenance->version >= 3) {
-            provenance->identity.write(writer);
-            writer.number<std::uint8_t>(static_cast<std::uint8_t>(provenance->part_of));
-        }
+        Provenance copy = *provenance;
+        describe(FieldCodec(writer), copy);
         writer.count(writer.data().size() - start);
         writer.number<std::uint32_t>(provenance->version);
         writer.number<std::uint64_t>(checksum(as_bytes(writer.data())));

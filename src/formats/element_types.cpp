@@ -33,22 +33,18 @@ constexpr std::array<ElementType, 22> kElementTypes{{
     {"f4e2m1", 4, 0x18, "FP4_E2M1"},
 }};
 
-template <class Test>
-const ElementType* first_element_type(Test test) {
-    const auto* found = std::find_if(kElementTypes.begin(), kElementTypes.end(), test);
-    return found == kElementTypes.end() ? nullptr : found;
-}
-
 }  // namespace
 
 const ElementType* find_element_type(std::uint32_t code) {
-    return first_element_type([&](const ElementType& row) { return row.code == code; });
+    const auto* found = std::ranges::find(kElementTypes, code, &ElementType::code);
+    return found != kElementTypes.end() ? found : nullptr;
 }
 
 const ElementType* find_element_type(std::string_view name) {
-    return first_element_type([&](const ElementType& row) {
+    const auto* found = std::ranges::find_if(kElementTypes, [&](const ElementType& row) {
         return equal_ignoring_case(name, row.flag) || equal_ignoring_case(name, row.name);
     });
+    return found != kElementTypes.end() ? found : nullptr;
 }
 
 }  // namespace opennpu

@@ -1,3 +1,4 @@
+// The element types of an NPU's ports. The codes are those of ze_graph_ext.h in intel/level-zero-npu-extensions.
 #pragma once
 
 #include <cstdint>
@@ -16,9 +17,9 @@ struct ElementType {
     std::string_view flag;
 };
 
-/// Each is null if the NPU has no such type.
+/// Finds a type by its code. Null if the NPU has no such type.
 const ElementType* find_element_type(std::uint32_t code);
-/// By its name or its flag, in any letter case.
+/// Finds a type by its name or its flag, in any letter case. Null if the NPU has no such type.
 const ElementType* find_element_type(std::string_view name);
 
 }  // namespace opennpu

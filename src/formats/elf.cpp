@@ -1,3 +1,6 @@
+// Intel defines these sections and records in openvinotoolkit/npu_plugin_elf: see
+// vpux_elf/core/include/vpux_elf/types/vpu_extensions.hpp and
+// vpux_elf/loader/include/vpux_headers/metadata_primitives.hpp.
 #include "formats/elf.hpp"
 
 #include <fmt/format.h>
@@ -5,7 +8,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "formats/architectures.hpp"
-#include "formats/metadata.hpp"
 #include "formats/requirements.hpp"
 
 namespace opennpu {
@@ -42,6 +44,7 @@ struct VersionNote {
     std::uint32_t name_size, size, type, owner, mode, major, minor, patch;
 };
 
+/// A section of records is a chain of these headers. `data` and `next` are offsets in the section.
 struct RecordHeader {
     std::uint64_t data, next, count, element_size;
 };
@@ -66,7 +69,7 @@ struct NodeRecord {
     std::uint32_t type, rank, tensor_name_count, unused;
 };
 
-/// A row for each of five clocks, the highest last.
+/// The compiler's estimates in timer ticks, with a row for each of five clocks, the highest last.
 struct CostTable {
     std::array<std::uint32_t, 4> clocks_and_bandwidths;
     std::array<std::array<std::uint64_t, 5>, 5> ticks;
@@ -85,7 +88,7 @@ T read_struct(const Source& source, std::uint64_t offset) {
     return value;
 }
 
-/// A record in a section's chain. One past its end has no elements.
+/// The header at `index` in a section's chain. Past the end of the chain, it is one without elements.
 RecordHeader header_of(const Source& section, std::size_t index) {
     auto header = read_struct<RecordHeader>(section, 0);
     for (; index > 0; --index) {
@@ -100,7 +103,7 @@ Source record_of(const Source& section, std::size_t index) {
     return section.slice(header.data, header.count == 0 ? 0 : header.element_size);
 }
 
-/// A record's elements, if they are of that type.
+/// All elements of a record. Empty unless they have the size of a `T`.
 template <class T>
 Source elements_of(const Source& section, std::size_t index) {
     const RecordHeader header = header_of(section, index);
@@ -115,7 +118,7 @@ std::string type_of(std::uint32_t code) {
     return code < kTypes.size() && *kTypes.at(code) != '\0' ? kTypes.at(code) : fmt::format("type {}", code);
 }
 
-/// The model's own ports come first among the arguments.
+/// Joins each argument of the graph with the model's port at the same index, since the model's own ports come first.
 std::vector<Port> ports_of(const Source& section, std::size_t tensor_record, std::size_t node_record) {
     const Source tensors = elements_of<TensorRecord>(section, tensor_record);
     const Source nodes = elements_of<NodeRecord>(section, node_record);
@@ -146,24 +149,21 @@ std::string terminated_text(const Source& source) {
 }
 
 std::string platform_of(std::uint64_t code) {
-    if (code == 1) {  // Obsolete: no profile has it and nothing compiles for it, so it has no row.
+    if (code == 1) {  // Nothing compiles for this platform any more, so `kArchitectures` lacks it.
         return "3000";
     }
-    const auto* known = std::find_if(kArchitectures.begin(), kArchitectures.end(),
-                                     [&](const auto& row) { return row.elf_code == code; });
+    const auto* known = std::ranges::find(kArchitectures, code, &Architecture::elf_code);
     return known != kArchitectures.end() ? std::string(known->name) : std::to_string(code);
 }
 
 void read_note(const Source& section, Descriptor& descriptor) {
-    if (section.size() != sizeof(VersionNote)) {
-        return;
-    }
-    const auto note = read_struct<VersionNote>(section, 0);
-    if (note.type != VersionNote::kElfAbi && note.type != VersionNote::kMappedInference) {
-        return;
-    }
+    const auto note = section.size() == sizeof(VersionNote) ? read_struct<VersionNote>(section, 0) : VersionNote{};
     const auto version = Version::parse(fmt::format("{}.{}.{}", note.major, note.minor, note.patch), 3);
-    (note.type == VersionNote::kElfAbi ? descriptor.elf : descriptor.mapped_inference) = version;
+    if (note.type == VersionNote::kElfAbi) {
+        descriptor.elf = version;
+    } else if (note.type == VersionNote::kMappedInference) {
+        descriptor.mapped_inference = version;
+    }
 }
 
 /// Nothing for a number that is no estimate, or a platform whose clock we do not know.
@@ -179,8 +179,7 @@ std::optional<double> milliseconds_of(std::uint64_t ticks, const std::string& pl
 }  // namespace
 
 ElfFacts ElfFacts::read(const Source& elf) {
-    constexpr std::size_t kNameSize = sizeof(ElfName);
-    // Records of the metadata section. Those of the outputs follow each.
+    // The indices of two records in the metadata section. The record for the outputs follows each.
     constexpr std::size_t kInputs = 2;
     constexpr std::size_t kParameters = 8;
     constexpr std::size_t kTilesOffset = 10;
@@ -192,9 +191,8 @@ ElfFacts ElfFacts::read(const Source& elf) {
     ElfFacts facts{.size = header.sections_offset + table.size()};
     Descriptor rebuilt;
     std::uint64_t ticks = 0;
-    for (std::size_t offset = 0; offset < table.size(); offset += sizeof(SectionHeader)) {
-        const auto entry = read_struct<SectionHeader>(Source(as_bytes(table)), offset);
-        // One at offset 0 is room on the device, and has no bytes here.
+    for (const SectionHeader& entry : array_of<SectionHeader>(as_bytes(table))) {
+        // A section at offset 0 only reserves room on the device, and has no bytes in the file.
         if (entry.type != SectionHeader::kWithoutBytes && entry.offset != 0 && entry.offset <= elf.size() &&
             entry.size <= elf.size() - entry.offset) {
             facts.size = std::max(facts.size, entry.offset + entry.size);
@@ -209,7 +207,7 @@ ElfFacts ElfFacts::read(const Source& elf) {
         } else if (entry.type == kPlatformSection) {
             rebuilt.platform = platform_of(read_struct<std::uint64_t>(record_of(section(), 0), 0));
         } else if (entry.type == kMetadataSection) {
-            facts.graph = {terminated_text(record_of(section(), 0).slice(kNameSize, kNameSize)),
+            facts.graph = {terminated_text(record_of(section(), 0).slice(sizeof(ElfName), sizeof(ElfName))),
                            {},
                            ports_of(section(), kInputs, kParameters),
                            ports_of(section(), kInputs + 1, kParameters + 1)};

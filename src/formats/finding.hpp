@@ -4,9 +4,9 @@
 
 namespace opennpu {
 
-/// Something that the virtual NPU can do, and the machine that it stands for would not.
+/// Something that the virtual NPU can do, but that the machine it stands for would refuse.
 struct Finding {
-    /// Empty if it is about no one node, and so is its type.
+    /// The node's name and its type of operation. Both are empty if the finding is about no single node.
     std::string node;
     std::string type;
     /// A whole sentence, which names the node.

@@ -68,7 +68,7 @@ std::vector<Source> blobs_within(const Source& bundle) {
                         "it is encrypted, or its start is damaged.", "import it on the machine to find out.");
         }
         if (number_at(bundle, end - kContainerEndSize) > end - kContainerEndSize - *start) {
-            continue;  // Its payload would start before this blob does, so it lies in this one's weights.
+            continue;  // This end claims a payload that starts before the blob, so it is a chance match in weights.
         }
         blobs.push_back(bundle.slice(*start, end - *start));
         start = std::lower_bound(start, marks.starts.end(), end);
@@ -79,7 +79,7 @@ std::vector<Source> blobs_within(const Source& bundle) {
     return blobs;
 }
 
-/// The parts whose device's name starts so.
+/// How many parts the head of a HETERO blob lists for devices whose name starts with `device`.
 std::size_t parts_in_hetero_head(const Source& bundle, std::string_view device) {
     const std::string part = fmt::format(R"(<compiled_submodel device="{})", device);
     std::string head = bundle.read(0, std::min(bundle.size(), kLongestTrailer));
@@ -94,7 +94,8 @@ std::size_t parts_in_hetero_head(const Source& bundle, std::string_view device) 
 }  // namespace
 
 bool is_npuw_blob(const Source& file) {
-    // An encrypted one has only its seal to be known by. The other two formats may end with a part that has a seal.
+    // An encrypted NPUW blob can be known only by its seal. A HETERO blob or a context binary may end with a seal too,
+    // when its last part is an NPUW blob.
     return file.starts_with(kNpuwMagic) || file.starts_with(kOldNpuwMagic) ||
            (file.ends_with(kSealMagic) && !is_hetero_blob(file) && !is_context_binary(file));
 }

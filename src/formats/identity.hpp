@@ -1,11 +1,11 @@
-// What a blob records of the model that it was compiled from, so that whatever joins the two can compare them.
-// docs/formats.md has the bytes.
+// What a blob records of the model that it was compiled from, so that an import or a cache hit can tell whether it was
+// given the same model. docs/formats.md has the bytes.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "base/bytes.hpp"
+#include "formats/field_codec.hpp"
 
 namespace opennpu {
 
@@ -17,9 +17,9 @@ struct WeightsRecord {
         bool operator==(const Range&) const = default;
     };
 
-    /// In the model's file, in order of offset.
+    /// Where the weights lie in the model's file, in order of offset.
     std::vector<Range> ranges;
-    /// Of the bytes in all of `ranges`.
+    /// The checksum of the bytes in all of `ranges`.
     std::uint64_t checksum = 0;
     /// The sorted checksums of the real-valued constants that have no place in that file.
     std::vector<std::uint64_t> unplaced;
@@ -29,33 +29,34 @@ struct WeightsRecord {
 
 /// The files behind a cache entry. It is empty unless the model was compiled for a cache.
 struct SourceRecord {
-    /// The core names an IR's .bin on each cache hit, so the paths of an IR are not recorded. Weights are `Untraceable`
-    /// if they were copied from a file beside the model's, since only a mapping shows which file that is.
+    /// How a cache hit finds the files. OpenVINO names an `Ir`'s .bin on each hit, so its paths are not recorded. Other
+    /// weights are traced to their files by being `Mapped`. Those that were copied from a file beside the model's are
+    /// `Untraceable`.
     enum class Kind : std::uint8_t { Mapped, Ir, Untraceable } kind = Kind::Mapped;
     /// The files from which the weights were `Mapped`. None if the model's own file has them.
     std::vector<std::string> files;
     /// The `stamp_of` those files, or of the IR's two.
     std::uint64_t stamp = 0;
-    /// Of the contents of `files`.
+    /// The checksum of the contents of `files`.
     std::uint64_t checksum = 0;
 
     bool operator==(const SourceRecord&) const = default;
 };
 
 struct ModelIdentity {
-    /// Of the graph and all its weights. 0 if it is not known.
+    /// A checksum of the graph and all its weights. 0 if it is not known.
     std::uint64_t fingerprint = 0;
-    /// Of the shapes and names of the inputs, which the fingerprint leaves out.
+    /// A checksum of the shapes and names of the inputs, which the fingerprint leaves out.
     std::uint64_t inputs_checksum = 0;
     WeightsRecord weights;
     SourceRecord source;
 
-    static ModelIdentity read(ByteReader& reader);
-    void write(ByteWriter& writer) const;
+    /// Reads or writes all fields. Throws `Error`.
+    void describe(FieldCodec fields);
     bool operator==(const ModelIdentity&) const = default;
 };
 
-/// Sixteen hexadecimal digits. Empty for 0.
+/// A fingerprint as sixteen hexadecimal digits. Empty for 0.
 std::string fingerprint_text(std::uint64_t fingerprint);
 
 }  // namespace opennpu

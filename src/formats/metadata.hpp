@@ -1,16 +1,18 @@
+// The fields that follow a payload, which Intel's plugin reads and writes too: see
+// src/plugins/intel_npu/src/plugin/src/metadata.cpp in openvinotoolkit/openvino. docs/formats.md has the bytes.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "base/bytes.hpp"
 #include "base/version.hpp"
+#include "formats/field_codec.hpp"
 
 namespace opennpu {
 
 inline constexpr Version kOldestMetadata{2, 0};
 inline constexpr Version kNewestMetadata{2, 7};
-/// The oldest version with a descriptor. No reader accepts a version newer than its own.
+/// We write the oldest version that has a descriptor, because Intel's plugin refuses one that is newer than its own.
 inline constexpr Version kWrittenMetadata{2, 6};
 
 inline constexpr std::int64_t kDynamicBatch = -1;
@@ -18,13 +20,13 @@ inline constexpr std::int64_t kLargestBatch = 4096;
 inline constexpr std::size_t kMostInitGraphs = 4096;
 inline constexpr std::size_t kLongestDescriptor = std::size_t{64} << 10U;
 
-/// The fields that follow a payload, shared with Intel's plugin. See docs/formats.md.
 struct Metadata {
     Version version = kWrittenMetadata;
     Version openvino;
-    /// Not empty if the weights are outside the blob.
+    /// The size of each init graph. Only a weightless blob has any.
     std::vector<std::uint64_t> init_sizes;
-    /// Not 0 if the graph takes one item and the plugin runs the batch.
+    /// The model's batch size, or `kDynamicBatch`, if the graph takes one item and the plugin runs the batch. Otherwise
+    /// 0.
     std::int64_t batch = 0;
     std::vector<std::string> input_layouts;
     std::vector<std::string> output_layouts;
@@ -33,9 +35,10 @@ struct Metadata {
     std::string descriptor;
     bool host_executed = false;
 
-    /// Leaves the reader behind the last field of the version that it finds.
+    /// Leaves the reader behind the last field of the version that it finds. Throws `Error`, which is of the kind
+    /// `UnsupportedFormat` if we do not know that version.
     static Metadata read(ByteReader& reader);
-    /// Writes the fields that `version` has.
+    /// Writes the fields that `version` has. Throws `Error` if one passes its limit.
     void write(ByteWriter& writer) const;
     /// Throws `Error` for a kind of blob that OpenNPU does not run.
     void require_runnable() const;

@@ -1,3 +1,5 @@
+// The buffer in which a plugin hands a model to a compiler. Intel's plugin writes it in
+// src/plugins/intel_npu/src/compiler_adapter/src/model_serializer.cpp of openvinotoolkit/openvino.
 #pragma once
 
 #include "base/bytes.hpp"
@@ -6,6 +8,7 @@ namespace opennpu {
 
 /// The two halves of an IR, inside a buffer that someone else owns.
 struct ModelParts {
+    /// The number of parts that the buffer announces.
     static constexpr std::uint32_t kCount = 2;
     /// A buffer that has addresses in place of weights starts with this number.
     static constexpr std::uint64_t kAddressedHeadSize = 48;
@@ -13,7 +16,7 @@ struct ModelParts {
     Bytes xml;
     Bytes weights;
 
-    /// Finds them in the buffer that a compiler is handed. Throws `Error`.
+    /// Finds the halves in a buffer that has a copy of the weights. Throws `Error` for any other.
     static ModelParts of(Bytes serialized);
 };
 

@@ -52,7 +52,7 @@ std::optional<NpuwSeal> NpuwSeal::read(const Source& blob) {
     NpuwSeal seal{.body_size = end - size};
     seal.body_checksum = fields.number<std::uint64_t>("checksum of the body");
     seal.encrypted = fields.count<std::uint8_t>(1, "encryption flag") == 1;
-    seal.identity = ModelIdentity::read(fields);
+    seal.identity.describe(FieldCodec(fields));
     return seal;
 }
 
@@ -61,7 +61,7 @@ std::string NpuwSeal::bytes() const {
     writer.number<std::uint32_t>(kVersion);
     writer.number<std::uint64_t>(body_checksum);
     writer.number<std::uint8_t>(encrypted ? 1 : 0);
-    identity.write(writer);
+    ModelIdentity(identity).describe(FieldCodec(writer));
     const std::uint64_t sum = checksum(as_bytes(writer.data()));
     writer.count(writer.data().size(), kLongestTrailer);
     writer.number<std::uint64_t>(sum);

@@ -1,3 +1,5 @@
+// A model reduced to what the limits of compat/limits look at. It has no type of OpenVINO's, and passes between
+// processes through base/wire.hpp, so a new member also goes into `fields`.
 #pragma once
 
 #include <cstdint>
@@ -13,16 +15,17 @@ namespace opennpu {
 /// When a tensor's values are known, from the earliest to the latest.
 enum class Known { WhileCompiling, FromShapes, FromData };
 
+/// An input or an output of an operation.
 struct Operand {
     std::string type;
-    /// -1 if it is not fixed.
+    /// -1 if the rank is not fixed.
     std::int64_t rank = 0;
     Known known = Known::WhileCompiling;
     bool is_unbounded = false;
     bool is_empty = false;
-    /// Empty too if the rank is not fixed.
+    /// Empty for a scalar, and if the rank is not fixed.
     std::vector<Dimension> shape;
-    /// The place of the operation that computes it, among those of the model or of the body.
+    /// The index of the operation that computes it, in the list of the model or of the body.
     std::uint64_t source = 0;
 
     auto fields() { return std::tie(type, rank, known, is_unbounded, is_empty, shape, source); }
@@ -35,20 +38,20 @@ struct Operation {
     std::uint32_t opset = 0;
     std::vector<Operand> inputs;
     std::vector<Operand> outputs;
-    /// "name=value" in lower case, for those that are a word or a number.
+    /// "name=value" in lower case, for each attribute whose value is a word or a number.
     std::vector<std::string> attributes;
-    /// The value of each input that is one constant integer, such as an axis, by the input's place.
+    /// For each input, its value if that is one constant integer, such as an axis.
     std::vector<std::optional<std::int64_t>> integers;
-    /// Those in its bodies, as of a Loop or an If.
+    /// The operations in its bodies, as of a Loop or an If.
     std::vector<Operation> inner;
 
+    bool has_attribute(std::string_view text) const { return std::ranges::count(attributes, text) != 0; }
     auto fields() { return std::tie(name, type, opset, inputs, outputs, attributes, integers, inner); }
 };
 
 /// Whether a compiler with these options gives each input the shape of its bounds before it looks at the operations.
 inline bool fixes_shapes_at_bounds(const OptionTexts& options) {
-    const auto found = options.find("NPU_DYNAMIC_SHAPE_TO_STATIC");
-    return found != options.end() && found->second == "YES";
+    return option_text(options, "NPU_DYNAMIC_SHAPE_TO_STATIC") == "YES";
 }
 
 }  // namespace opennpu

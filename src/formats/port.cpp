@@ -11,44 +11,19 @@ namespace {
 constexpr std::size_t kHighestRank = 64;
 constexpr std::size_t kLongestList = 65536;
 
-// Lists grow as their items arrive, so a count alone allocates nothing.
-std::vector<Port> read_ports(ByteReader& reader) {
-    std::vector<Port> ports;
-    for (auto left = reader.count(kMostPorts, "number of ports"); left > 0; --left) {
-        Port& port = ports.emplace_back();
-        port.name = reader.text("name of a port");
-        port.node_name = reader.text("name of a node");
-        for (auto names = reader.count(kLongestList, "number of tensor names"); names > 0; --names) {
-            port.tensor_names.push_back(reader.text("name of a tensor"));
+void describe_port(FieldCodec fields, Port& port) {
+    fields.text(port.name, "name of a port");
+    fields.text(port.node_name, "name of a node");
+    fields.list(port.tensor_names, kLongestList, "number of tensor names",
+                [&](std::string& name) { fields.text(name, "name of a tensor"); });
+    fields.text(port.type, "element type");
+    fields.list(port.shape, kHighestRank, "rank", [&](Dimension& size) {
+        fields.number<std::int64_t>(size.least, "dimension");
+        fields.number<std::int64_t>(size.most, "dimension");
+        if (size.least < 0 || (size.most < size.least && size.most != Dimension::kUnbounded)) {
+            fields.refuse_if_reading(fmt::format("a dimension runs from {} to {}.", size.least, size.most));
         }
-        port.type = reader.text("element type");
-        for (auto axes = reader.count(kHighestRank, "rank"); axes > 0; --axes) {
-            const Dimension size{reader.number<std::int64_t>("dimension"), reader.number<std::int64_t>("dimension")};
-            if (size.least < 0 || (size.most < size.least && size.most != Dimension::kUnbounded)) {
-                reader.refuse(fmt::format("a dimension runs from {} to {}.", size.least, size.most));
-            }
-            port.shape.push_back(size);
-        }
-    }
-    return ports;
-}
-
-void write_ports(ByteWriter& writer, const std::vector<Port>& ports) {
-    writer.count(ports.size(), kMostPorts);
-    for (const Port& port : ports) {
-        writer.text(port.name);
-        writer.text(port.node_name);
-        writer.count(port.tensor_names.size(), kLongestList);
-        for (const std::string& name : port.tensor_names) {
-            writer.text(name);
-        }
-        writer.text(port.type);
-        writer.count(port.shape.size(), kHighestRank);
-        for (const Dimension& size : port.shape) {
-            writer.number<std::int64_t>(size.least);
-            writer.number<std::int64_t>(size.most);
-        }
-    }
+    });
 }
 
 }  // namespace
@@ -103,27 +78,20 @@ std::size_t largest_byte_size(const Port& port) {
     return (bits + 7) / 8;
 }
 
+void ModelSummary::describe(FieldCodec fields) {
+    fields.text(name, "model's name");
+    fields.text_map(options, kLongestList, "number of options", "key of an option", "value of an option");
+    for (std::vector<Port>* ports : {&inputs, &outputs}) {
+        fields.list(*ports, kMostPorts, "number of ports", [&](Port& port) { describe_port(fields, port); });
+    }
+}
+
 ModelSummary ModelSummary::read(ByteReader& reader) {
     ModelSummary summary;
-    summary.name = reader.text("model's name");
-    for (auto left = reader.count(kLongestList, "number of options"); left > 0; --left) {
-        const std::string key = reader.text("key of an option");
-        summary.options[key] = reader.text("value of an option");
-    }
-    summary.inputs = read_ports(reader);
-    summary.outputs = read_ports(reader);
+    summary.describe(FieldCodec(reader));
     return summary;
 }
 
-void ModelSummary::write(ByteWriter& writer) const {
-    writer.text(name);
-    writer.count(options.size(), kLongestList);
-    for (const auto& [key, value] : options) {
-        writer.text(key);
-        writer.text(value);
-    }
-    write_ports(writer, inputs);
-    write_ports(writer, outputs);
-}
+void ModelSummary::write(ByteWriter& writer) const { ModelSummary(*this).describe(FieldCodec(writer)); }
 
 }  // namespace opennpu

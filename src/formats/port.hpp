@@ -1,11 +1,12 @@
+// The inputs and outputs of a model or a graph, without any type of OpenVINO's.
 #pragma once
 
 #include <map>
 #include <string>
 #include <vector>
 
-#include "base/bytes.hpp"
 #include "formats/element_types.hpp"
+#include "formats/field_codec.hpp"
 
 namespace opennpu {
 
@@ -22,16 +23,17 @@ struct Dimension {
 
 /// An input or an output, of a model or of a graph.
 struct Port {
-    /// The input itself, or the node that produces the output. In a graph, a prefix may give it another role.
+    /// The name of the input itself, or of the node that produces the output. In a graph, a prefix may mark the port as
+    /// a state or a shape.
     std::string name;
-    /// The Parameter or the Result.
+    /// The name of the Parameter or the Result.
     std::string node_name;
     std::vector<std::string> tensor_names;
     /// As OpenVINO spells it: "f32".
     std::string type;
     std::vector<Dimension> shape;
 
-    /// "[1,1..128,?]".
+    /// The shape as OpenVINO prints it, such as "[1,1..128,?]".
     std::string shape_text() const;
     /// The name that a user knows it by.
     const std::string& label() const { return tensor_names.empty() ? name : tensor_names.front(); }
@@ -48,19 +50,27 @@ std::size_t largest_byte_size(const Port& port);
 
 using OptionTexts = std::map<std::string, std::string, std::less<>>;
 
+/// The value of an option. Empty if it is not set.
+inline std::string_view option_text(const OptionTexts& options, std::string_view key) {
+    const auto found = options.find(key);
+    return found != options.end() ? found->second : std::string_view();
+}
+
 /// What a compiled model records of its origin, in our block and in a virtual payload alike.
 struct ModelSummary {
     std::string name;
-    /// What the compiler was given.
+    /// The options that the compiler was given.
     OptionTexts options;
     std::vector<Port> inputs;
     std::vector<Port> outputs;
 
     bool has_option(std::string_view key, std::string_view value) const {
-        const auto found = options.find(key);
-        return found != options.end() && found->second == value;
+        return options.contains(key) && option_text(options, key) == value;
     }
 
+    /// Reads or writes all fields. Throws `Error`.
+    void describe(FieldCodec fields);
+    /// `describe` in the form that base/wire.hpp looks for.
     static ModelSummary read(ByteReader& reader);
     void write(ByteWriter& writer) const;
     bool operator==(const ModelSummary&) const = default;

@@ -6,14 +6,13 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "formats/metadata.hpp"
 
 namespace opennpu {
 namespace {
 
 struct Item {
     std::string_view name;
-    /// A list keeps its brackets.
+    /// The value of a list includes its brackets.
     std::string_view value;
     bool optional = false;
 };
@@ -117,13 +116,11 @@ private:
     std::vector<Item> items_;
 };
 
-/// The items that count: each name once, and none from an optional group.
+/// The items that count, which are those outside optional groups. Throws `Error` if a name is given twice.
 std::vector<Item> binding_items(std::string_view text) {
     std::vector<Item> items = ItemParser::parse(text);
-    std::sort(items.begin(), items.end(), [](const Item& one, const Item& other) { return one.name < other.name; });
-    const auto twin = std::adjacent_find(items.begin(), items.end(),
-                                         [](const Item& one, const Item& other) { return one.name == other.name; });
-    if (twin != items.end()) {
+    std::ranges::sort(items, {}, &Item::name);
+    if (const auto twin = std::ranges::adjacent_find(items, {}, &Item::name); twin != items.end()) {
         refuse_requirements(fmt::format("{} is given twice.", quote(twin->name)));
     }
     std::erase_if(items, [](const Item& item) { return item.optional; });
@@ -139,7 +136,7 @@ T valid(const std::optional<T>& value, const Item& item) {
 }
 
 Version required_version(const std::vector<Item>& items, std::string_view name, std::size_t parts) {
-    const auto found = std::find_if(items.begin(), items.end(), [&](const Item& item) { return item.name == name; });
+    const auto found = std::ranges::find(items, name, &Item::name);
     if (found == items.end()) {
         refuse_requirements(fmt::format("{} is missing.", quote(name)));
     }
@@ -198,15 +195,14 @@ Requirements Requirements::parse(std::string_view text) {
             return item.name == name && found.metadata >= since;
         };
         const auto require = [&](bool is_sound) { return valid(is_sound ? std::optional(true) : std::nullopt, item); };
-        constexpr std::array kKeys{"meta", "ov", "ws_inits", "batch", "desc"};
         if (is("ws_inits", {2, 1})) {
             found.needs_weights = require(item.value == "1");
-        } else if (is("batch", {2, 2})) {  // Intel's plugin reads its digits, and no more.
+        } else if (is("batch", {2, 2})) {  // Like Intel's plugin, this ignores what follows the digits.
             require(std::from_chars(item.value.begin(), item.value.end(), found.batch).ptr != item.value.begin());
         } else if (is("desc", kWrittenMetadata)) {
             require(item.value.starts_with('['));
             found.descriptor = item.value.substr(1, item.value.size() - 2);
-        } else if (std::find(kKeys.begin(), kKeys.end(), item.name) == kKeys.end()) {
+        } else if (!has_word("meta ov ws_inits batch desc", item.name)) {
             refuse_requirements(fmt::format("{} is not a known key.", quote(item.name)));
         }
     }

@@ -1,4 +1,5 @@
-// The text of RUNTIME_REQUIREMENTS, and the compiler's descriptor inside it. See docs/formats.md.
+// The text of RUNTIME_REQUIREMENTS, and the compiler's descriptor inside it. docs/formats.md has the grammar. Intel's
+// plugin writes and reads the text in src/plugins/intel_npu/src/plugin/src/metadata.cpp of openvinotoolkit/openvino.
 #pragma once
 
 #include <optional>
@@ -20,18 +21,19 @@ struct Descriptor {
     std::optional<Version> elf;
     std::optional<Version> mapped_inference;
     bool is_virtual = false;
-    /// Keys outside `{}` that we do not know. A loader refuses them.
+    /// The keys that we do not know and that are not in an optional `{}` group. A loader refuses them.
     std::vector<std::string> unknown_keys;
 
     /// Ends a descriptor that we made from a payload's sections. Being optional, it changes no verdict.
     static constexpr std::string_view kRebuiltMark = ";{rebuilt=1}";
 
-    /// Throws `Error`.
+    /// Throws `Error` if the text is malformed, or names no platform.
     static Descriptor parse(std::string_view text);
     std::string text() const;
     bool operator==(const Descriptor&) const = default;
 };
 
+/// What a whole blob needs: `meta=2.6;ov=2026.4.0;desc=[...]`.
 struct Requirements {
     Version metadata = kWrittenMetadata;
     Version openvino;
@@ -43,7 +45,7 @@ struct Requirements {
 
     /// White space around the text does not count. Throws `Error`.
     static Requirements parse(std::string_view text);
-    /// Those of a blob with that metadata.
+    /// The requirements of a blob with that metadata.
     static Requirements of(const Metadata& blob, std::string descriptor, Version openvino);
     std::string text() const;
     bool operator==(const Requirements&) const = default;

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/checksum.hpp"
 #include "base/error.hpp"
 

@@ -1,3 +1,4 @@
+// Untrusted bytes that the readers of this folder take, whether they come from memory or from a file.
 #pragma once
 
 #include <istream>
@@ -7,7 +8,9 @@
 
 namespace opennpu {
 
-/// A range of bytes in memory or in a stream, of which readers fetch only what they need. It owns neither.
+/// A range of bytes in memory or in a stream, of which readers fetch only what they need. It is a cheap view: the
+/// memory or the stream must outlive it and its slices. Reading moves a stream's position, so only a source in memory
+/// is thread-safe.
 class Source {
 public:
     explicit Source(Bytes memory) : memory_(memory.data()), size_(memory.size()) {}
@@ -16,7 +19,7 @@ public:
 
     std::uint64_t size() const { return size_; }
 
-    /// Each of these throws `Error` if the range passes the end.
+    /// Each of these throws `Error` if the range passes the end, and the last two also if the stream fails.
     Source slice(std::uint64_t offset, std::uint64_t size) const;
     void read_into(std::uint64_t offset, MutableBytes destination) const;
     std::string read(std::uint64_t offset, std::uint64_t size) const;
@@ -29,7 +32,7 @@ public:
     /// The bytes themselves, if they are in memory.
     std::optional<Bytes> view() const;
 
-    /// Calls `visit` on consecutive pieces. Those of the usual size fit the processor's cache.
+    /// Calls `visit(offset, size)` for consecutive pieces. Those of the default size fit the processor's cache.
     template <class Visit>
     void for_each_piece(Visit visit, std::uint64_t piece_size = kPieceSize) const {
         for (std::uint64_t offset = 0; offset < size_; offset += piece_size) {
@@ -38,7 +41,8 @@ public:
     }
 
     std::uint64_t checksum() const;
-    /// Reads it all, and gives the checksum of what was copied. Driver memory for weights `is_slow_to_read`.
+    /// Copies all bytes to `destination`, and returns the checksum of what was copied. If the destination
+    /// `is_slow_to_read`, as driver memory for weights is, the bytes pass through a buffer and are summed there.
     std::uint64_t copy_with_checksum(MutableBytes destination, bool is_slow_to_read) const;
     void write_to(std::ostream& stream) const;
 

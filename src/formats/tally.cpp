@@ -2,13 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <filesystem>
 #include <map>
 
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "os/file_system.hpp"
 
 namespace opennpu {
 namespace {
@@ -26,7 +23,7 @@ std::string tally_name(std::string_view model_name, std::size_t operations) {
 Tally::Tally() {
     const std::string paths = environment(kTallyVariable).value_or("");
     for (const std::string_view path : split(paths, '\n')) {
-        if (!is_lost_file_in_memory(path, kTallyFileName)) {  // A parent that has ended asks no more.
+        if (!is_lost_file_in_memory(path, kTallyFileName)) {  // The process that kept such a tally has ended.
             if (const AppendingFile file(path, /*creates=*/false); file) {
                 files_.push_back(file);
             }

@@ -12,12 +12,12 @@
 
 namespace opennpu {
 
-/// The tallies, one path on each line.
+/// The environment variable that names the tallies, with one path on each line.
 inline constexpr const char* kTallyVariable = "OPENNPU_VIRTUAL_TALLY";
 /// The name of a tally that is a `file_in_memory`.
 inline constexpr const char* kTallyFileName = "opennpu-tally";
 
-/// How a tally knows a model. It stays the same when only the model's shapes or options change.
+/// The name under which a tally knows a model. It stays the same when only the model's shapes or options change.
 std::string tally_name(std::string_view model_name, std::size_t operations);
 
 /// Writes to the tallies that the environment names, if any. Thread-safe.
@@ -29,7 +29,7 @@ public:
     void count_inference() const;
     /// `model` is a `tally_name`, or empty for a blob that does not say which model it holds.
     void note_refusal(const std::string& model, const std::string& reason) const;
-    /// Makes up for earlier refusals of that model, and of blobs that named none: a retry has succeeded.
+    /// Cancels earlier refusals of that model, and of blobs that named none, because a retry has succeeded.
     void note_acceptance(const std::string& model) const;
 
 private:
@@ -38,9 +38,10 @@ private:
     std::vector<AppendingFile> files_;
 };
 
+/// What a tally's text adds up to.
 struct TallySum {
     std::size_t inferences = 0;
-    /// A sentence for each refusal that nothing has made up for.
+    /// A sentence for each refusal that no later acceptance has cancelled.
     std::vector<std::string> refusals;
 
     static TallySum of(std::string_view tally);

@@ -16,31 +16,30 @@ constexpr double kNanosecondsInMs = 1e6;
 // The magic, the version, and the size and checksum of the fields.
 constexpr std::size_t kPreambleSize = kVirtualMagic.size() + 2 * sizeof(std::uint32_t) + sizeof(std::uint64_t);
 
-Review read_review(ByteReader& reader) {
-    Review review{.judge = reader.text("judge")};
-    for (auto left = reader.count(Review::kMostFindings, "number of findings"); left > 0; --left) {
-        review.findings.push_back(
-            {reader.text("node"), reader.text("type"), reader.text("finding"), reader.text("hint")});
-    }
-    for (auto left = reader.count(reader.remaining(), "number of types"); left > 0; --left) {
-        std::string type = reader.text("type");
-        review.types.emplace(std::move(type), reader.text("node"));
-    }
-    return review;
-}
-
-void write_review(const Review& review, ByteWriter& writer) {
-    writer.text(review.judge);
-    writer.count(review.findings.size(), Review::kMostFindings);
-    for (const Finding& finding : review.findings) {
-        for (const std::string* text : {&finding.node, &finding.type, &finding.message, &finding.hint}) {
-            writer.text(*text);
+/// The fields that `version` has. Neither half of the IR may be larger than `largest_half`.
+void describe(FieldCodec fields, VirtualPayload& head, std::uint32_t version, std::uint64_t largest_half) {
+    fields.bounded<std::uint64_t>(head.xml_size, largest_half, "size of the XML");
+    fields.bounded<std::uint64_t>(head.weights_size, largest_half, "size of the weights");
+    fields.number<std::uint64_t>(head.xml_checksum, "XML's checksum");
+    fields.number<std::uint64_t>(head.weights_checksum, "weights' checksum");
+    fields.text(head.descriptor, "descriptor");
+    head.model.describe(fields);
+    if (version >= 2) {
+        std::uint64_t nanoseconds = std::llround(head.estimate_ms.value_or(0) * kNanosecondsInMs);
+        fields.number<std::uint64_t>(nanoseconds, "estimate");
+        if (!head.estimate_ms && nanoseconds != 0) {
+            head.estimate_ms = static_cast<double>(nanoseconds) / kNanosecondsInMs;
         }
     }
-    writer.count(review.types.size());
-    for (const auto& [type, node] : review.types) {
-        writer.text(type);
-        writer.text(node);
+    if (version >= 3) {
+        fields.text(head.review.judge, "judge");
+        fields.list(head.review.findings, Review::kMostFindings, "number of findings", [&](Finding& finding) {
+            fields.text(finding.node, "node");
+            fields.text(finding.type, "type");
+            fields.text(finding.message, "finding");
+            fields.text(finding.hint, "hint");
+        });
+        fields.text_map(head.review.types, kLongestTrailer, "number of types", "type", "node");
     }
 }
 
@@ -63,20 +62,8 @@ VirtualPayload VirtualPayload::read(const Source& payload) {
         preamble.refuse("the checksum of its head does not match.");
     }
     ByteReader reader(as_bytes(fields), kVirtualSubject);
-    VirtualPayload head;
-    head.xml_offset = kPreambleSize + fields.size();
-    head.xml_size = reader.count<std::uint64_t>(payload.size(), "size of the XML");
-    head.weights_size = reader.count<std::uint64_t>(payload.size(), "size of the weights");
-    head.xml_checksum = reader.number<std::uint64_t>("XML's checksum");
-    head.weights_checksum = reader.number<std::uint64_t>("weights' checksum");
-    head.descriptor = reader.text("descriptor");
-    head.model = ModelSummary::read(reader);
-    if (const auto estimate = version >= 2 ? reader.number<std::uint64_t>("estimate") : 0; estimate != 0) {
-        head.estimate_ms = static_cast<double>(estimate) / kNanosecondsInMs;
-    }
-    if (version >= 3) {
-        head.review = read_review(reader);
-    }
+    VirtualPayload head{.xml_offset = kPreambleSize + fields.size()};
+    describe(FieldCodec(reader), head, version, payload.size());
     if (reader.remaining() != 0) {
         reader.refuse("its head is longer than its version allows.");
     }
@@ -99,13 +86,7 @@ std::string VirtualPayload::head(Bytes xml, Bytes weights) {
     xml_checksum = checksum(xml);
     weights_checksum = checksum(weights);
     ByteWriter fields;
-    for (const std::uint64_t value : {xml_size, weights_size, xml_checksum, weights_checksum}) {
-        fields.number<std::uint64_t>(value);
-    }
-    fields.text(descriptor);
-    model.write(fields);
-    fields.number<std::uint64_t>(std::llround(estimate_ms.value_or(0) * kNanosecondsInMs));
-    write_review(review, fields);
+    describe(FieldCodec(fields), *this, kVersion, UINT64_MAX);
 
     ByteWriter writer;
     writer.raw(kVirtualMagic);

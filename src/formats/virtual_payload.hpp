@@ -1,3 +1,4 @@
+// What the virtual compiler writes: a head, and then the model's IR. docs/formats.md has the bytes.
 #pragma once
 
 #include "formats/finding.hpp"
@@ -8,13 +9,15 @@ namespace opennpu {
 
 inline constexpr std::string_view kVirtualMagic = "OpenNPUv";
 
-/// What a compiler made of a model, so that a driver can tell without reading the model.
+/// What a compiler found in a model, stored so that the virtual driver can apply its own profile without reading the
+/// IR.
 struct Review {
     static constexpr std::size_t kMostFindings = 1024;
     /// The name of the first node of each type of operation.
     using Types = std::map<std::string, std::string>;
 
-    /// "Intel" for Intel's compiler, or else the release of OpenNPU. Empty before version 3, and in an init graph.
+    /// Who looked: "Intel" for Intel's compiler, or else the release of OpenNPU. Empty before version 3, and in an init
+    /// graph.
     std::string judge;
     std::vector<Finding> findings;
     Types types;
@@ -22,14 +25,14 @@ struct Review {
     bool operator==(const Review&) const = default;
 };
 
-/// The head of what the virtual compiler writes. The model's IR follows it. See docs/formats.md.
+/// The head of a virtual payload.
 struct VirtualPayload {
     static constexpr std::uint32_t kVersion = 3;
 
     std::string descriptor;
     /// Its ports are the graph's arguments, states and shapes included.
     ModelSummary model;
-    /// Intel's compiler's, if it was asked.
+    /// The time of one inference as Intel's compiler estimates it, if that compiler was asked.
     std::optional<double> estimate_ms;
     Review review;
 
@@ -47,7 +50,8 @@ struct VirtualPayload {
     static VirtualPayload read(const Source& payload);
     /// Throws `Error` if the IR is not what the compiler wrote.
     void verify_body(const Source& payload) const;
-    /// The bytes in front of `xml`.
+    /// Records the sizes and checksums of the IR, and returns the bytes that go in front of `xml`. The caller appends
+    /// `xml`, zeros up to `weights_offset`, and `weights`.
     std::string head(Bytes xml, Bytes weights);
 };
 
