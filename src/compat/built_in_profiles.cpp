@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 
 #include "base/text.hpp"
@@ -12,43 +13,45 @@
 namespace opennpu {
 namespace {
 
+using std::chrono_literals::operator""y;
+
 struct DriverRelease {
     Version release;
-    int year;
-    unsigned month;
+    std::chrono::year_month published;
+    /// The versions of Level Zero, of the graph extension and of the compiler in the driver.
     Version api, graph, compiler;
-    /// NPU_DRIVER_VERSION, where a listing has shown it.
+    /// NPU_DRIVER_VERSION, where a published listing has shown it. Otherwise 0, and `build_time` makes one up.
     std::uint32_t number = 0;
 };
 
-// Read from the sources of Intel's Linux driver. docs/profiles.md says which figures are assumed.
+// Read from the release tags of intel/linux-npu-driver. docs/profiles.md says which figures are assumed.
 constexpr std::array<DriverRelease, 20> kReleases{{
-    {{1, 1, 0}, 2023, 11, {1, 6}, {1, 5}, {5, 0}},
-    {{1, 2, 0}, 2024, 3, {1, 9}, {1, 5}, {5, 2}},
-    {{1, 5, 0}, 2024, 6, {1, 9}, {1, 6}, {5, 5}},
-    {{1, 5, 1}, 2024, 7, {1, 9}, {1, 6}, {5, 5}},
-    {{1, 6, 0}, 2024, 8, {1, 9}, {1, 6}, {5, 8}},
-    {{1, 8, 0}, 2024, 9, {1, 9}, {1, 6}, {5, 8}},
-    {{1, 10, 0}, 2024, 11, {1, 9}, {1, 9}, {6, 1}},
-    {{1, 10, 1}, 2024, 12, {1, 9}, {1, 9}, {6, 1}},
-    {{1, 13, 0}, 2025, 1, {1, 11}, {1, 9}, {6, 3}, 1738334590},
-    {{1, 16, 0}, 2025, 3, {1, 12}, {1, 10}, {7, 2}},
-    {{1, 17, 0}, 2025, 5, {1, 12}, {1, 12}, {7, 20}},
-    {{1, 19, 0}, 2025, 7, {1, 13}, {1, 12}, {7, 20}},
-    {{1, 22, 0}, 2025, 8, {1, 13}, {1, 13}, {7, 21}},
-    {{1, 23, 0}, 2025, 8, {1, 13}, {1, 13}, {7, 22}, 1756305890},
-    {{1, 24, 0}, 2025, 10, {1, 13}, {1, 13}, {7, 25}},
-    {{1, 26, 0}, 2025, 11, {1, 13}, {1, 14}, {7, 26}},
-    {{1, 28, 0}, 2025, 12, {1, 13}, {1, 14}, {7, 26}},
-    {{1, 30, 0}, 2026, 3, {1, 14}, {1, 16}, {7, 28}},
-    {{1, 32, 0}, 2026, 4, {1, 15}, {1, 16}, {7, 29}},
-    {{1, 32, 1}, 2026, 4, {1, 15}, {1, 16}, {7, 29}},
+    {{1, 1, 0}, 2023y / 11, {1, 6}, {1, 5}, {5, 0}},
+    {{1, 2, 0}, 2024y / 3, {1, 9}, {1, 5}, {5, 2}},
+    {{1, 5, 0}, 2024y / 6, {1, 9}, {1, 6}, {5, 5}},
+    {{1, 5, 1}, 2024y / 7, {1, 9}, {1, 6}, {5, 5}},
+    {{1, 6, 0}, 2024y / 8, {1, 9}, {1, 6}, {5, 8}},
+    {{1, 8, 0}, 2024y / 9, {1, 9}, {1, 6}, {5, 8}},
+    {{1, 10, 0}, 2024y / 11, {1, 9}, {1, 9}, {6, 1}},
+    {{1, 10, 1}, 2024y / 12, {1, 9}, {1, 9}, {6, 1}},
+    {{1, 13, 0}, 2025y / 1, {1, 11}, {1, 9}, {6, 3}, 1738334590},
+    {{1, 16, 0}, 2025y / 3, {1, 12}, {1, 10}, {7, 2}},
+    {{1, 17, 0}, 2025y / 5, {1, 12}, {1, 12}, {7, 20}},
+    {{1, 19, 0}, 2025y / 7, {1, 13}, {1, 12}, {7, 20}},
+    {{1, 22, 0}, 2025y / 8, {1, 13}, {1, 13}, {7, 21}},
+    {{1, 23, 0}, 2025y / 8, {1, 13}, {1, 13}, {7, 22}, 1756305890},
+    {{1, 24, 0}, 2025y / 10, {1, 13}, {1, 13}, {7, 25}},
+    {{1, 26, 0}, 2025y / 11, {1, 13}, {1, 14}, {7, 26}},
+    {{1, 28, 0}, 2025y / 12, {1, 13}, {1, 14}, {7, 26}},
+    {{1, 30, 0}, 2026y / 3, {1, 14}, {1, 16}, {7, 28}},
+    {{1, 32, 0}, 2026y / 4, {1, 15}, {1, 16}, {7, 29}},
+    {{1, 32, 1}, 2026y / 4, {1, 15}, {1, 16}, {7, 29}},
 }};
 
-/// Newer than every release above: the first with runtime requirements.
-constexpr DriverRelease kCurrentDriver{{65535}, 2026, 9, {1, 16}, {1, 18}, {8, 5}};
+/// A driver that is newer than every release above, and the first that reports runtime requirements.
+constexpr DriverRelease kCurrentDriver{{65535}, 2026y / 9, {1, 16}, {1, 18}, {8, 5}};
 
-/// The newest blobs that a driver loads on an architecture, from one release until the next row's.
+/// The newest blob versions that drivers load on an architecture, from the release `since` until the next row's.
 struct Loader {
     std::string_view architecture;
     Version since, elf, mapped_inference;
@@ -87,7 +90,7 @@ constexpr std::array kExtensions = std::to_array<OfferedExtension>({
 struct CompilerOption {
     const char* key;
     Version since;
-    /// Accepted, but left out of the list by the compilers that we could ask.
+    /// The compilers that we could ask accept the option, but leave it out of their list.
     bool is_private = false;
 };
 
@@ -129,8 +132,7 @@ std::uint32_t build_time(const DriverRelease& driver) {
         return driver.number;
     }
     // The middle of the month, and a second for each step of the release number, to keep releases apart.
-    const std::chrono::sys_seconds day = std::chrono::sys_days(std::chrono::year_month_day(
-        std::chrono::year(driver.year), std::chrono::month(driver.month), std::chrono::day(15)));
+    const std::chrono::sys_seconds day = std::chrono::sys_days(driver.published / 15);
     return static_cast<std::uint32_t>(day.time_since_epoch().count()) + driver.release.minor + driver.release.patch;
 }
 
@@ -163,13 +165,10 @@ Profile profile_of(const Platform& platform, const DriverRelease& driver, std::s
     return profile;
 }
 
-template <class Visit>
-void for_each_release(const Platform& platform, Visit visit) {
-    for (const DriverRelease& driver : kReleases) {
-        if (!platform.profile.empty() && driver.release >= platform.first_driver) {
-            visit(fmt::format("{}@{}", platform.profile, driver.release.text()), driver);
-        }
-    }
+/// Empty if the platform has no profile, or that driver does not know it.
+std::string profile_name(const Platform& platform, const DriverRelease& driver) {
+    const bool exists = !platform.profile.empty() && driver.release >= platform.first_driver;
+    return exists ? fmt::format("{}@{}", platform.profile, driver.release.text()) : "";
 }
 
 }  // namespace
@@ -187,26 +186,26 @@ std::vector<std::string> current_profile_names() {
 std::vector<std::string> built_in_profile_names() {
     std::vector<std::string> names = current_profile_names();
     for (const Platform& platform : kPlatforms) {
-        for_each_release(platform, [&](const std::string& name, const DriverRelease&) { names.push_back(name); });
+        for (const DriverRelease& driver : kReleases) {
+            names.push_back(profile_name(platform, driver));
+        }
     }
+    std::erase(names, "");
     return names;
 }
 
 std::optional<Profile> built_in_profile(std::string_view name) {
     const std::string wanted = to_lower(trim(name));
-    std::optional<Profile> found;
-    for (const Platform& platform : kPlatforms) {
-        if (wanted == platform.profile && !wanted.empty()) {
-            found = profile_of(platform, kCurrentDriver, wanted);
-        } else if (wanted.starts_with(platform.profile)) {
-            for_each_release(platform, [&](const std::string& candidate, const DriverRelease& driver) {
-                if (candidate == wanted) {
-                    found = profile_of(platform, driver, wanted);
-                }
-            });
-        }
+    const auto* platform = std::ranges::find(kPlatforms, wanted.substr(0, wanted.find('@')), &Platform::profile);
+    if (platform == kPlatforms.end() || platform->profile.empty()) {
+        return std::nullopt;
     }
-    return found;
+    if (wanted == platform->profile) {
+        return profile_of(*platform, kCurrentDriver, wanted);
+    }
+    const auto* driver =
+        std::ranges::find(kReleases, wanted, [&](auto& each) { return profile_name(*platform, each); });
+    return driver != kReleases.end() ? std::optional(profile_of(*platform, *driver, wanted)) : std::nullopt;
 }
 
 bool is_listed_by_compiler(std::string_view key, Version version) {

@@ -1,21 +1,23 @@
+// The machines that OpenNPU knows by name: each platform, with a current driver or with a release of Intel's Linux
+// driver. Every function is thread-safe.
 #pragma once
 
 #include "compat/profile.hpp"
 
 namespace opennpu {
 
-/// The platforms, each with a current driver.
+/// The name of each platform with a current driver, such as "lunar-lake".
 std::vector<std::string> current_profile_names();
 
-/// Those, and each platform with each Linux driver release that knows it: "lunar-lake@1.13.0".
+/// The current names, and then each platform with each driver release that knows it, such as "lunar-lake@1.13.0".
 std::vector<std::string> built_in_profile_names();
 
-/// Letter case does not matter.
+/// Nothing if there is no such profile. Letter case and surrounding white space do not matter.
 std::optional<Profile> built_in_profile(std::string_view name);
 
 /// The options that a compiler of this version is taken to accept.
 std::vector<std::string> options_of_compiler(Version version);
-/// False for one that it accepts, and tells of only when it is asked by name.
+/// False for an option that a compiler of this version accepts, but leaves out of its list of supported options.
 bool is_listed_by_compiler(std::string_view key, Version version);
 
 }  // namespace opennpu

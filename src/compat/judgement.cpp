@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "compat/platforms.hpp"
@@ -12,28 +10,6 @@ namespace opennpu {
 namespace {
 
 std::string count_of_tiles(std::uint32_t tiles) { return fmt::format("{} tile{}", tiles, tiles == 1 ? "" : "s"); }
-
-/// Collects what fails, and apart from that, what cannot be told.
-struct Findings {
-    std::vector<Reason> failed;
-    std::vector<Reason> unknown;
-
-    void version(const char* requirement, std::string_view label, const std::optional<Version>& needed, Version found) {
-        if (!needed || (needed->major != 0 && needed->major == found.major && needed->minor <= found.minor)) {
-            return;
-        }
-        const std::string need = fmt::format("{} {}", label, needed->short_text());
-        if (!found) {
-            unknown.push_back(
-                {requirement, need, "a driver that does not report its own", "import the blob to learn."});
-            return;
-        }
-        failed.push_back({requirement, need, found.short_text(),
-                          *needed > found ? "update the NPU driver, or compile on that machine with "
-                                            "NPU_COMPILER_TYPE=DRIVER."
-                                          : "compile the model again, with a current compiler."});
-    }
-};
 
 }  // namespace
 
@@ -65,43 +41,55 @@ std::string Judgement::detail() const {
 std::string Judgement::hint() const { return reasons.empty() ? "" : reasons.front().remedy; }
 
 Judgement judge(const Descriptor& needs, const MachineFacts& machine) {
-    Findings findings;
+    std::vector<Reason> failed;
+    std::vector<Reason> unknown;
     if (needs.is_virtual && machine.runs == MachineFacts::Runs::RealBlobs) {
-        findings.failed.push_back({"virtual", "a virtual NPU, being a virtual blob", "real hardware",
-                                   "compile the model with Intel's compiler."});
+        failed.push_back({"virtual", "a virtual NPU, being a virtual blob", "real hardware",
+                          "compile the model with Intel's compiler."});
     } else if (!needs.is_virtual && machine.runs == MachineFacts::Runs::VirtualBlobs) {
-        findings.failed.push_back({"virtual", "real hardware, being a real NPU blob", "a virtual NPU",
-                                   "compile the model on the virtual NPU, or judge this blob with `opennpu check`."});
+        failed.push_back({"virtual", "real hardware, being a real NPU blob", "a virtual NPU",
+                          "compile the model on the virtual NPU, or judge this blob with `opennpu check`."});
     }
+    // A blob for another platform fails the later requirements as a matter of course, so they share its remedy.
+    std::optional<std::string> platform_remedy;
     if (machine.platform == kAutoDetect) {
-        findings.unknown.push_back({"platform", "platform " + needs.platform, "a device that OpenNPU does not know",
-                                    "import the blob to learn."});
+        unknown.push_back({"platform", "platform " + needs.platform, "a device that OpenNPU does not know",
+                           "import the blob to learn."});
     } else if (needs.platform != machine.platform) {
-        findings.failed.push_back({"platform", "platform " + needs.platform, machine.platform,
-                                   fmt::format("compile the model with NPU_PLATFORM={}.", machine.platform)});
+        platform_remedy = fmt::format("compile the model with NPU_PLATFORM={}.", machine.platform);
+        failed.push_back({"platform", "platform " + needs.platform, machine.platform, *platform_remedy});
     }
     if (needs.tiles > machine.tiles) {
-        findings.failed.push_back({"tiles", count_of_tiles(*needs.tiles), count_of_tiles(machine.tiles),
-                                   fmt::format("compile the model with NPU_TILES={}.", machine.tiles)});
+        failed.push_back(
+            {"tiles", count_of_tiles(*needs.tiles), count_of_tiles(machine.tiles),
+             platform_remedy.value_or(fmt::format("compile the model with NPU_TILES={}.", machine.tiles))});
     }
-    findings.version("elf", "ELF ABI", needs.elf, machine.elf);
-    findings.version("mapped_inference", "firmware interface", needs.mapped_inference, machine.mapped_inference);
-    if (!needs.unknown_keys.empty()) {
-        findings.failed.push_back({"unknown", "a loader that knows " + quote(join(needs.unknown_keys, ", ")),
-                                   "none that does", "compile the model again, or update OpenNPU."});
-    }
-    // Across platforms the versions differ as a matter of course, and no driver update helps.
-    const auto is = [](const char* name) {
-        return [name](const Reason& reason) { return reason.requirement == name; };
+    // The rule is that of Intel's ELF loader: vpux_elf/core/src/utils/version.cpp in openvinotoolkit/npu_plugin_elf.
+    const auto judge_version = [&](const char* requirement, const char* label, auto needed, Version found) {
+        if (!needed || (needed->major != 0 && needed->major == found.major && needed->minor <= found.minor)) {
+            return;
+        }
+        const std::string need = fmt::format("{} {}", label, needed->short_text());
+        const char* remedy = *needed > found ? "update the NPU driver, or compile on that machine with "
+                                               "NPU_COMPILER_TYPE=DRIVER."
+                                             : "compile the model again, with a current compiler.";
+        if (found) {
+            failed.push_back({requirement, need, found.short_text(), platform_remedy.value_or(remedy)});
+        } else {
+            unknown.push_back(
+                {requirement, need, "a driver that does not report its own", "import the blob to learn."});
+        }
     };
-    if (const auto platform = std::find_if(findings.failed.begin(), findings.failed.end(), is("platform"));
-        platform != findings.failed.end()) {
-        std::for_each(platform, findings.failed.end(), [&](Reason& reason) { reason.remedy = platform->remedy; });
+    judge_version("elf", "ELF ABI", needs.elf, machine.elf);
+    judge_version("mapped_inference", "firmware interface", needs.mapped_inference, machine.mapped_inference);
+    if (!needs.unknown_keys.empty()) {
+        failed.push_back({"unknown", "a loader that knows " + quote(join(needs.unknown_keys, ", ")), "none that does",
+                          platform_remedy.value_or("compile the model again, or update OpenNPU.")});
     }
-    if (!findings.failed.empty()) {
-        return {Verdict::Unsupported, std::move(findings.failed)};
+    if (!failed.empty()) {
+        return {Verdict::Unsupported, std::move(failed)};
     }
-    return {findings.unknown.empty() ? Verdict::Supported : Verdict::NotApplicable, std::move(findings.unknown)};
+    return {unknown.empty() ? Verdict::Supported : Verdict::NotApplicable, std::move(unknown)};
 }
 
 Judgement judge(std::string_view descriptor, const MachineFacts& machine) {

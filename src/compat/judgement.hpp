@@ -1,4 +1,5 @@
-// Requirements against a machine. The offline check, the plugin and the virtual driver share these rules.
+// Whether a machine meets a blob's requirements. The offline check, the plugin and the virtual driver share these
+// rules. Everything here is a value or a pure function.
 #pragma once
 
 #include <string>
@@ -10,11 +11,12 @@ namespace opennpu {
 
 class Error;
 
-/// With the values of `ov::CompatibilityCheck`.
+/// The values are those of `ov::CompatibilityCheck`. `NotApplicable` means that only an import can tell.
 enum class Verdict { NotApplicable, Supported, Unsupported };
 
 std::string_view verdict_name(Verdict verdict);
 
+/// One requirement that is not met, or that cannot be judged.
 struct Reason {
     /// A stable word for programs: "platform", "tiles", "elf", "mapped_inference", "virtual", "format" and so on.
     std::string requirement;
@@ -22,15 +24,15 @@ struct Reason {
     std::string found;
     std::string remedy;
 
-    /// The same in one sentence, without the remedy.
+    /// What is needed and what was found, in one sentence without its full stop.
     std::string text() const;
 };
 
 struct Judgement {
     Verdict verdict = Verdict::Supported;
-    /// Empty if it is supported.
+    /// Empty if the verdict is `Supported`.
     std::vector<Reason> reasons;
-    /// What an import needs beside the machine, in sentences.
+    /// Sentences on what an import needs beside the machine, such as weights.
     std::vector<std::string> notes;
 
     static Judgement unsupported(Reason reason) { return {Verdict::Unsupported, {std::move(reason)}}; }
@@ -39,6 +41,7 @@ struct Judgement {
     /// For a blob, or a string, that states no requirements.
     static Judgement without_descriptor();
 
+    /// The detail and the hint of an `Error`: all reasons, and the remedy of the first.
     std::string detail() const;
     std::string hint() const;
 };
@@ -46,7 +49,7 @@ struct Judgement {
 inline constexpr const char* kWeightsNote = "it is weightless, so an import needs WEIGHTS_PATH or MODEL_PTR.";
 
 struct MachineFacts {
-    /// A machine that is only described stands for the real one and for its virtual twin.
+    /// `Both` is for a machine that a profile only describes, which stands for the real one and for its virtual twin.
     enum class Runs { RealBlobs, VirtualBlobs, Both };
 
     std::string platform;
@@ -56,14 +59,14 @@ struct MachineFacts {
     Version mapped_inference;
     Runs runs = Runs::RealBlobs;
 
-    /// Tells the payloads that it runs from those that another driver for the same platform would.
+    /// A word that tells a virtual machine from a real one of the same platform, whose blobs it cannot run.
     std::string_view payload_kind() const { return runs == Runs::VirtualBlobs ? "virtual" : "real"; }
 };
 
-/// Names every requirement that fails, where a driver stops at the first.
+/// Names every requirement that fails, unlike a driver, which stops at the first.
 Judgement judge(const Descriptor& needs, const MachineFacts& machine);
 
-/// The same for a descriptor's text, which may be empty or malformed.
+/// Judges a descriptor's text. An empty or malformed one gives a verdict too, and throws nothing.
 Judgement judge(std::string_view descriptor, const MachineFacts& machine);
 
 }  // namespace opennpu

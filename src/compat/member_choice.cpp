@@ -16,8 +16,7 @@ std::vector<RankedMember> rank_members(const Bundle& bundle, const MachineFacts&
                           needs.platform == machine.platform, merit(needs),
                           verdict == Verdict::Supported ? member.index : 0);
     };
-    std::stable_sort(ranked.begin(), ranked.end(),
-                     [&](const auto& one, const auto& other) { return rank(one) > rank(other); });
+    std::stable_sort(ranked.begin(), ranked.end(), [&](auto& one, auto& other) { return rank(one) > rank(other); });
     return ranked;
 }
 

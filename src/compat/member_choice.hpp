@@ -1,4 +1,4 @@
-// Which blob a machine takes. `opennpu check` and the import of a bundle share these rules.
+// Which member of a bundle a machine takes. `opennpu check` and the import of a bundle share these rules.
 #pragma once
 
 #include <tuple>
@@ -8,10 +8,12 @@
 
 namespace opennpu {
 
-/// Among blobs that run, the greater is the better: a real one, then more tiles, then a newer compiler.
+/// Orders the blobs that a machine can run. The greater is the better: a real one, then more tiles, then a newer
+/// compiler.
 inline auto merit(const Descriptor& needs) { return std::tuple(!needs.is_virtual, needs.tiles, needs.compiler); }
 
 struct RankedMember {
+    /// The place in `Bundle::members`.
     std::size_t index;
     Judgement judgement;
 };

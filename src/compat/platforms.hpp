@@ -1,3 +1,4 @@
+// The processors that have an NPU. Several may share one design, which formats/architectures.hpp describes.
 #pragma once
 
 #include <array>
@@ -10,6 +11,7 @@
 
 namespace opennpu {
 
+/// The value of NPU_PLATFORM that names no architecture.
 inline constexpr std::string_view kAutoDetect = "AUTO_DETECT";
 
 /// One processor's NPU. docs/profiles.md says which figures are assumed.
@@ -36,7 +38,7 @@ inline constexpr std::array<Platform, 6> kPlatforms{{
     {"", "6010", 0xd71d, 1, 4, 8192, 2050, {}},
 }};
 
-/// `kAutoDetect` for a device that we do not know.
+/// The architecture of the device with this PCI id, or `kAutoDetect` if we do not know the device.
 constexpr std::string_view architecture_of(std::uint32_t pci_id) {
     for (const Platform& platform : kPlatforms) {
         if (platform.pci_id == pci_id) {
@@ -49,7 +51,7 @@ constexpr std::string_view architecture_of(std::uint32_t pci_id) {
 /// What a user wrote for a platform, in capitals and without "NPU", "VPU" or "NPU." in front.
 std::string platform_named(std::string_view written);
 
-/// "3720, 4000, ...".
+/// The known architectures for a message: "3720, 4000, ...".
 std::string architecture_list();
 
 }  // namespace opennpu

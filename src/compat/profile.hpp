@@ -1,4 +1,4 @@
-// One machine, for the virtual NPU to be and for blobs to be checked against. See docs/profiles.md.
+// A profile describes one machine: the virtual NPU acts as it, and blobs are checked against it. See docs/profiles.md.
 #pragma once
 
 #include <filesystem>
@@ -29,7 +29,7 @@ struct DriverProfile {
     bool operator==(const DriverProfile&) const = default;
 };
 
-/// Zero, or empty, is no fault.
+/// Failures that the virtual NPU is told to show. A field that is zero or empty asks for none.
 struct Faults {
     std::uint64_t device_lost_at = 0;
     std::uint64_t memory_limit = 0;
@@ -54,12 +54,12 @@ struct Profile {
     std::map<std::string, Version, std::less<>> extensions;
     std::optional<CompilerProfile> compiler;
     std::optional<CompilerProfile> plugin_compiler;
-    /// Captured from a real machine, which runs no virtual blob.
+    /// The profile was captured from a real machine, which runs no virtual blob.
     bool hardware = false;
     bool execute = true;
-    /// Computes as with 16-bit reals and 32-bit integers.
+    /// The virtual NPU computes as with 16-bit reals and 32-bit integers.
     bool half_precision = true;
-    /// Refuses what its compiler and its driver are known to refuse. Otherwise that is a warning.
+    /// The virtual NPU refuses what Intel's compiler and driver are known to refuse. Otherwise it only warns.
     bool strict = true;
     /// Intel's compiler compiles each model too, and its verdict, descriptor and estimate count.
     bool real_compiler = false;
@@ -68,20 +68,21 @@ struct Profile {
     /// Zero if the driver lacks the extension.
     Version extension(std::string_view extension_name) const;
     bool has_plugin_compiler() const { return plugin_compiler || real_compiler; }
-    /// For an offline check.
+    /// What `judge` needs to check a blob against this machine offline.
     MachineFacts facts() const;
     bool operator==(const Profile&) const = default;
 };
 
 /// Finds a built-in profile, or else reads a file. Modifiers such as +lenient may follow either. Throws `Error`.
 Profile load_profile(const std::string& name_or_file);
-/// The same profile, from any working folder.
+/// Spells the argument of `load_profile` so that it names the same profile from any working folder.
 std::string absolute_profile(const std::string& name_or_file);
 
-/// `file` names the text in errors, and is where a relative "base" starts.
+/// Reads the JSON of a profile. `file` names it in errors, and a relative "base" starts from its folder. Throws
+/// `Error`.
 Profile parse_profile(std::string_view text, const std::filesystem::path& file);
 
-/// A complete profile file, with no base.
+/// The JSON of a profile, with every field and no base.
 std::string profile_text(const Profile& profile);
 
 }  // namespace opennpu

@@ -8,8 +8,6 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "compat/built_in_profiles.hpp"
-#include "compat/platforms.hpp"
-#include "compat/profile.hpp"
 #include "os/files.hpp"
 
 namespace opennpu {
@@ -22,7 +20,7 @@ constexpr std::uint32_t kProfileFormat = 1;
 constexpr std::size_t kLargestProfile = std::size_t{1} << 20U;
 constexpr std::size_t kLongestChainOfBases = 8;
 
-struct Range {
+struct NumberRange {
     std::uint64_t least = 0;
     std::uint64_t most = std::numeric_limits<std::uint64_t>::max();
     bool hexadecimal = false;
@@ -72,9 +70,7 @@ void describe(Fields& fields, Profile& profile) {
     fields.object("plugin_compiler", profile.plugin_compiler);
     fields.plain("hardware", profile.hardware);
     fields.plain("execute", profile.execute);
-    std::string precision = profile.half_precision ? "f16" : "f32";
-    fields.choice("precision", precision, {"f16", "f32"});
-    profile.half_precision = precision == "f16";
+    fields.precision("precision", profile.half_precision);
     fields.plain("strict", profile.strict);
     fields.plain("real_compiler", profile.real_compiler);
     std::optional<Faults> faults = profile.faults;
@@ -89,13 +85,11 @@ struct FieldWriter {
     void plain(const char* key, const T& value) {
         json[key] = value;
     }
-    void choice(const char* key, const std::string& value, const std::vector<std::string>& /*choices*/) {
-        json[key] = value;
-    }
-    void number(const char* key, std::uint64_t value, Range range = {}) {
+    void precision(const char* key, bool is_half) { json[key] = is_half ? "f16" : "f32"; }
+    void number(const char* key, std::uint64_t value, NumberRange range = {}) {
         json[key] = range.hexadecimal ? Json(fmt::format("{:#06x}", value)) : Json(value);
     }
-    /// Returns whether it changed the value.
+    /// Returns whether the value has changed, which only reading can do.
     bool version(const std::string& key, Version value, std::size_t parts) {
         json[key] = parts == 2 ? value.short_text() : value.text();
         return false;
@@ -109,15 +103,14 @@ struct FieldWriter {
         json[key] = value ? inner.json : Json();
     }
     void extensions(const char* key, const Extensions& all) {
-        FieldWriter inner;
+        json[key] = Json::object();
         for (const auto& [name, value] : all) {
-            inner.version(name, value, 2);
+            json[key][name] = value.short_text();
         }
-        json[key] = inner.json;
     }
 };
 
-/// Changes the fields that an object names, and leaves the others as the base has them.
+/// Sets the fields that a JSON object names, and leaves the others as the base has them. Keys match in any letter case.
 class FieldReader {
 public:
     FieldReader(const Json& object, const JsonDocument& document, const std::string& subject)
@@ -135,16 +128,18 @@ public:
         }
     }
 
-    void choice(const char* key, std::string& value, const std::vector<std::string>& choices) {
-        plain(key, value);
-        value = to_lower(trim(value));
-        if (std::count(choices.begin(), choices.end(), value) == 0) {
-            refuse_value(key, value, join(choices, " or "));
+    void precision(const char* key, bool& is_half) {
+        std::string name = is_half ? "f16" : "f32";
+        plain(key, name);
+        name = to_lower(trim(name));
+        if (name != "f16" && name != "f32") {
+            refuse_value(key, name, "f16 or f32");
         }
+        is_half = name == "f16";
     }
 
     template <class T>
-    void number(const char* key, T& value, Range range = {}) {
+    void number(const char* key, T& value, NumberRange range = {}) {
         const Json* given = find(key);
         if (given == nullptr) {
             return;
@@ -313,7 +308,8 @@ constexpr std::array kModifiers = std::to_array<Modifier>({
     {"real-compiler", &Profile::real_compiler, true},
 });
 
-/// The length of the longest start that is a profile by itself, since a file's name may hold a plus sign too.
+/// Where the modifiers of `name` start. A file's name may hold a plus sign too, so the longest start that names a file
+/// is not split.
 std::size_t length_without_modifiers(const std::string& name, const fs::path& folder) {
     const std::size_t last_folder = name.rfind('/') + 1;
     std::size_t length = name.size();
@@ -333,10 +329,9 @@ Profile load_from(const std::string& name_or_file, const fs::path& folder, std::
     const std::vector<std::string_view> written = split(std::string_view(name_or_file).substr(length), '+');
     std::vector<std::string> known;
     const Modifier* last = nullptr;
-    for (const Modifier& modifier : kModifiers) {  // In our order, so that one machine has one name.
+    for (const Modifier& modifier : kModifiers) {  // The table's order gives one machine one name.
         known.emplace_back(modifier.name);
-        if (std::any_of(written.begin(), written.end(),
-                        [&](auto word) { return equal_ignoring_case(trim(word), modifier.name); })) {
+        if (std::ranges::any_of(written, [&](auto word) { return equal_ignoring_case(trim(word), modifier.name); })) {
             if (last != nullptr && last->field == modifier.field) {
                 throw Error(fmt::format("There is no profile {}.", quote(name_or_file)),
                             fmt::format("+{} and +{} contradict each other.", last->name, modifier.name),
@@ -360,9 +355,8 @@ Profile load_from(const std::string& name_or_file, const fs::path& folder, std::
 }  // namespace
 
 std::string absolute_profile(const std::string& name_or_file) {
-    const bool is_built_in =
-        built_in_profile(name_or_file.substr(0, length_without_modifiers(name_or_file, {}))).has_value();
-    return is_built_in ? name_or_file : fs::absolute(name_or_file).string();
+    const std::string unmodified = name_or_file.substr(0, length_without_modifiers(name_or_file, {}));
+    return built_in_profile(unmodified) ? name_or_file : fs::absolute(name_or_file).string();
 }
 
 Profile load_profile(const std::string& name_or_file) { return load_from(name_or_file, {}, 0); }

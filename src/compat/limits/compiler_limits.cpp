@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <numeric>
-#include <set>
 #include <span>
 
 #include "compat/limits/setting_limits.hpp"
@@ -15,23 +13,24 @@
 namespace opennpu {
 namespace {
 
-/// Each that is set must hold. With none, the operation is refused in any form.
+/// When a `Limit` applies. Each condition that is set must hold. With none, the operation is refused in any form.
 struct Conditions {
+    /// The index of the input that has `element_type`.
     int typed_input = -1;
     std::string_view element_type;
-    /// Of the first input. 6 stands for any higher one too.
+    /// The rank of the first input. 6 stands for any higher one too.
     int rank = -1;
     std::string_view attribute;
     std::string_view value;
-    /// An input that depends on the model's data, where the compiler needs a constant.
+    /// The index of an input that depends on the model's data, where the compiler needs a constant.
     int variable_input = -1;
 };
 
+/// A row of measured_limits.inc.
 struct Limit {
     std::string_view type;
     std::uint32_t opset;
     Version first_compiler, last_compiler;
-    /// Empty in the rows that were read from sources, which hold for all.
     std::string_view architectures;
     Conditions when;
 };
@@ -42,59 +41,39 @@ constexpr Limit kMeasuredLimits[]{
 #include "compat/limits/measured_limits.inc"
 };
 
-// Read from the public sources of each compiler that a Linux driver has shipped: the operation is not in its front
-// end's list, and no pass that it runs first replaces it. A row ends with the last compiler that was seen to lack it.
-constexpr Limit kLimitsFromSources[]{
-    {"Pad", 12, {5, 0}, {5, 0}},
-    {"ROIAlign", 9, {5, 0}, {5, 0}},
-    {"SpaceToBatch", 2, {5, 0}, {5, 0}},
-    {"ScaledDotProductAttention", 13, {5, 0}, {5, 2}},
-    {"ScatterElementsUpdate", 12, {5, 0}, {5, 2}},
-    {"BitwiseAnd", 13, {5, 0}, {5, 2}},
-    {"BitwiseOr", 13, {5, 0}, {5, 2}},
-    {"BitwiseXor", 13, {5, 0}, {5, 2}},
-    {"BitwiseNot", 13, {5, 0}, {5, 2}},
-    {"FakeConvert", 13, {5, 0}, {5, 2}},
-    {"BatchToSpace", 2, {5, 0}, {5, 2}},
-    {"MaxPool", 14, {5, 0}, {5, 8}},
-    {"AvgPool", 14, {5, 0}, {5, 8}},
-    {"GroupNormalization", 12, {5, 0}, {5, 8}},
-    {"Inverse", 14, {5, 0}, {5, 8}},
-    {"DeformableConvolution", 8, {5, 0}, {5, 8}},
-    {"Reverse", 1, {5, 0}, {6, 1}},
-    {"ExperimentalDetectronROIFeatureExtractor", 6, {5, 0}, {6, 3}},
-    {"AvgPool", 16, {5, 0}, {7, 22}},
-    {"STFT", 15, {5, 0}, {7, 25}},
-    {"IsInf", 10, {5, 0}, {7, 26}},
-    {"IsNaN", 10, {5, 0}, {7, 26}},
-    {"ISTFT", 16, {5, 0}, {7, 26}},
-    {"OneHot", 16, {5, 0}, {7, 26}},
-    {"SoftSign", 9, {5, 0}, {7, 28}},
-    {"IsFinite", 10, {5, 0}, {7, 29}},
-    {"BitwiseLeftShift", 15, {5, 0}, {7, 29}},
-    {"BitwiseRightShift", 15, {5, 0}, {7, 29}},
-    {"RNNCell", 1, {5, 0}, {8, 1}},
-    {"CTCLoss", 4, {5, 0}, {8, 1}},
-    {"GatherND", 5, {5, 0}, {8, 1}},
-    {"RNNSequence", 5, {5, 0}, {8, 1}},
-    {"MatrixNms", 8, {5, 0}, {8, 1}},
-    {"MulticlassNms", 8, {5, 0}, {8, 1}},
-    {"MulticlassNms", 9, {5, 0}, {8, 1}},
-    {"Unique", 10, {5, 0}, {8, 1}},
-    {"Multinomial", 13, {5, 0}, {8, 1}},
-    {"NMSRotated", 13, {5, 0}, {8, 1}},
-    {"Col2Im", 15, {5, 0}, {8, 1}},
-    {"EmbeddingBagOffsets", 15, {5, 0}, {8, 1}},
-    {"EmbeddingBagPacked", 15, {5, 0}, {8, 1}},
-    {"ROIAlignRotated", 15, {5, 0}, {8, 1}},
-    {"ScatterNDUpdate", 15, {5, 0}, {8, 1}},
-    {"SearchSorted", 15, {5, 0}, {8, 1}},
-    {"SliceScatter", 15, {5, 0}, {8, 1}},
-    {"SegmentMax", 16, {5, 0}, {8, 1}},
+/// Operations that the compilers of Linux drivers lack in any form and on any architecture.
+struct LackedOperations {
+    /// The last compiler that was seen to lack them. All from `kFirstDriverCompiler` up to it do.
+    Version last_compiler;
+    /// Words of the form "Type-opset".
+    std::string_view operations;
+};
+
+constexpr Version kFirstDriverCompiler{5, 0};
+
+// Read from the public source of each compiler that a Linux driver has shipped (openvinotoolkit/npu_compiler): the
+// operation is not in its front end's list, and no pass that runs before replaces it.
+constexpr LackedOperations kLackedOperations[]{
+    {{5, 0}, "Pad-12 ROIAlign-9 SpaceToBatch-2"},
+    {{5, 2},
+     "ScaledDotProductAttention-13 ScatterElementsUpdate-12 BitwiseAnd-13 BitwiseOr-13 BitwiseXor-13 BitwiseNot-13 "
+     "FakeConvert-13 BatchToSpace-2"},
+    {{5, 8}, "MaxPool-14 AvgPool-14 GroupNormalization-12 Inverse-14 DeformableConvolution-8"},
+    {{6, 1}, "Reverse-1"},
+    {{6, 3}, "ExperimentalDetectronROIFeatureExtractor-6"},
+    {{7, 22}, "AvgPool-16"},
+    {{7, 25}, "STFT-15"},
+    {{7, 26}, "IsInf-10 IsNaN-10 ISTFT-16 OneHot-16"},
+    {{7, 28}, "SoftSign-9"},
+    {{7, 29}, "IsFinite-10 BitwiseLeftShift-15 BitwiseRightShift-15"},
+    {{8, 1},
+     "RNNCell-1 CTCLoss-4 GatherND-5 RNNSequence-5 MatrixNms-8 MulticlassNms-8 MulticlassNms-9 Unique-10 "
+     "Multinomial-13 NMSRotated-13 Col2Im-15 EmbeddingBagOffsets-15 EmbeddingBagPacked-15 ROIAlignRotated-15 "
+     "ScatterNDUpdate-15 SearchSorted-15 SliceScatter-15 SegmentMax-16"},
 };
 // NOLINTEND(modernize-avoid-c-arrays)
 
-/// "with an input of type u8", and so on. Nothing unless the conditions hold.
+/// The end of the message, such as " with an input of type u8". Nothing unless the conditions hold.
 std::optional<std::string> how_it_matches(const Conditions& when, const Operation& operation) {
     const auto input = [&](int index) {
         return index >= 0 && index < std::ssize(operation.inputs) ? &operation.inputs[index] : nullptr;
@@ -111,7 +90,7 @@ std::optional<std::string> how_it_matches(const Conditions& when, const Operatio
     }
     if (!when.attribute.empty()) {
         const std::string attribute = fmt::format("{}={}", when.attribute, when.value);
-        holds = holds && std::count(operation.attributes.begin(), operation.attributes.end(), attribute) != 0;
+        holds = holds && operation.has_attribute(attribute);
         how += " with " + attribute;
     }
     if (when.variable_input >= 0) {
@@ -124,12 +103,11 @@ std::optional<std::string> how_it_matches(const Conditions& when, const Operatio
 /// Limits on tensors, whatever computes them. tests/compiler holds each against the measured compilers.
 std::optional<std::string> tensor_limit(const Operation& operation, CompilerTarget target) {
     const Operand& tensor = operation.outputs.at(0);
-    const auto is_unbounded = [](const Operand& each) { return each.is_unbounded; };
-    const bool takes_unbounded = std::any_of(operation.inputs.begin(), operation.inputs.end(), is_unbounded);
+    const bool takes_unbounded = std::ranges::any_of(operation.inputs, &Operand::is_unbounded);
     if (takes_unbounded && operation.type.starts_with("Reduce")) {
         return " over a tensor that has no bound";
     }
-    // The front ends of older compilers throw on a size without a bound, but for these two.
+    // The front ends of older compilers throw on a result without a bound, except from a Range or a Reshape.
     if (target.is_older_than_measured() && tensor.is_unbounded && !takes_unbounded &&
         !has_word("Range Reshape", operation.type)) {
         return " with a result that has no bound";
@@ -158,7 +136,7 @@ std::optional<std::string> lookup_limit(const Operation& operation, CompilerTarg
             return size.is_static() ? product * static_cast<double>(size.most) : 0;
         });
     };
-    // With a plain list of indices it compiles in some models.
+    // Indices of rank 1 are let through, because some models with them compile.
     if (!has_word("u8 i8 boolean", table.type) || indices.rank < 2 || elements(table.shape) == 0 || table.rank < 1 ||
         table.shape[0].most >= tiles || elements(indices.shape) < static_cast<double>(tiles) ||
         elements(std::span(table.shape).subspan(1)) > kLongestRow) {
@@ -167,92 +145,64 @@ std::optional<std::string> lookup_limit(const Operation& operation, CompilerTarg
     return fmt::format(" from a table of bytes that has fewer rows, {}, than the {} tiles", table.shape[0].most, tiles);
 }
 
-class LimitSearch {
-public:
-    LimitSearch(CompilerTarget target, const OptionTexts& options)
-        : target_(target), tiles_(architecture_like(target.architecture).usual_tiles) {
-        for (const Limit& limit : kMeasuredLimits) {
-            if (target.is_like(limit.first_compiler, limit.last_compiler) && target.is_among(limit.architectures)) {
-                limits_.emplace(std::pair(limit.type, limit.opset), &limit.when);
-            }
-        }
-        for (const Limit& limit : kLimitsFromSources) {
-            if (target.compiler >= limit.first_compiler && target.compiler <= limit.last_compiler) {
-                limits_.emplace(std::pair(limit.type, limit.opset), &limit.when);
-            }
-        }
-        if (const auto given = options.find("NPU_TILES"); given != options.end() && given->second != "-1") {
-            tiles_ = parse_integer<std::int64_t>(given->second).value_or(tiles_);
-        }
-    }
-
-    void search(const std::vector<Operation>& operations, bool is_body) {
-        for (const Operation& operation : operations) {
-            // The compiler works these out before it looks at them. Of such an If it keeps one branch, and we do not
-            // know which.
-            if (operation.outputs.empty() || operation.outputs[0].known != Known::FromData ||
-                (operation.type == "If" && operation.inputs.at(0).known == Known::WhileCompiling)) {
-                continue;
-            }
-            auto how = is_body ? std::nullopt : tensor_limit(operation, target_);
-            for (auto [row, end] = limits_.equal_range({operation.type, operation.opset}); !how && row != end; ++row) {
-                how = how_it_matches(*row->second, operation);
-            }
-            if (how) {
-                add(operation, *how, "change that node.");
-            } else if (const auto lookup = lookup_limit(operation, target_, tiles_)) {
-                add(operation, *lookup, fmt::format("set NPU_TILES={}.", operation.inputs[0].shape[0].most));
-            }
-            search(operation.inner, /*is_body=*/true);
-        }
-    }
-
-    /// One cause repeats in every layer of a model, so only the first node of each type is named.
-    void search_shapes(const std::vector<Operation>& operations) {
-        const bool has_dynamic_input = std::any_of(operations.begin(), operations.end(), [](const Operation& each) {
-            return each.type == "Parameter" && is_dynamic({.shape = each.outputs.at(0).shape});
-        });
-        const char* hint = has_dynamic_input ? "give the inputs fixed sizes, such as [1,128], and pad shorter data. "
-                                               "NPU_DYNAMIC_SHAPE_TO_STATIC=YES fixes each size at its bound."
-                                             : "run the part whose shapes depend on the data on the CPU.";
-        const ShapeLimits limits(operations, target_);
-        std::set<std::string_view> named;
-        for (std::size_t index = 0; index < operations.size(); ++index) {
-            if (const auto how = limits.how_it_is_refused(index); how && named.insert(operations[index].type).second) {
-                add(operations[index], *how, hint);
+/// Looks an operation up in the two tables above.
+std::optional<std::string> table_limit(const Operation& operation, CompilerTarget target) {
+    for (const Limit& limit : kMeasuredLimits) {
+        if (limit.opset == operation.opset && limit.type == operation.type && target.is_covered_by(limit)) {
+            if (auto how = how_it_matches(limit.when, operation)) {
+                return how;
             }
         }
     }
+    const auto lacks = [&](const LackedOperations& row) {
+        return target.compiler >= kFirstDriverCompiler && target.compiler <= row.last_compiler &&
+               has_word(row.operations, fmt::format("{}-{}", operation.type, operation.opset));
+    };
+    return std::ranges::any_of(kLackedOperations, lacks) ? std::optional("") : std::nullopt;
+}
 
-    std::vector<Finding> findings;
-
-private:
-    void add(const Operation& operation, const std::string& how, std::string hint) {
-        const char* verb = target_.is_older_than_measured() ? "is taken to refuse" : "refuses";
-        findings.push_back({operation.name, operation.type,
-                            fmt::format("Intel's compiler {} {} {} for platform {}: it takes no {}-{}{}.",
-                                        target_.compiler.short_text(), verb, quote(operation.name),
-                                        target_.architecture, operation.type, operation.opset, how),
-                            std::move(hint)});
+void find_refused_operations(const std::vector<Operation>& operations, CompilerTarget target, std::int64_t tiles,
+                             bool is_body, std::vector<Finding>& findings) {
+    for (const Operation& operation : operations) {
+        // The compiler folds whatever does not depend on the data before it checks operations. Of an If with a constant
+        // condition it keeps one branch, and we do not know which.
+        if (operation.outputs.empty() || operation.outputs[0].known != Known::FromData ||
+            (operation.type == "If" && operation.inputs.at(0).known == Known::WhileCompiling)) {
+            continue;
+        }
+        auto how = is_body ? std::nullopt : tensor_limit(operation, target);
+        how = how ? how : table_limit(operation, target);
+        if (how) {
+            findings.push_back(target.refusal(operation, *how, "change that node."));
+        } else if (const auto lookup = lookup_limit(operation, target, tiles)) {
+            const std::string hint = fmt::format("set NPU_TILES={}.", operation.inputs[0].shape[0].most);
+            findings.push_back(target.refusal(operation, *lookup, hint));
+        }
+        find_refused_operations(operation.inner, target, tiles, /*is_body=*/true, findings);
     }
-
-    CompilerTarget target_;
-    std::int64_t tiles_;
-    std::multimap<std::pair<std::string_view, std::uint32_t>, const Conditions*> limits_;
-};
+}
 
 }  // namespace
+
+Finding CompilerTarget::refusal(const Operation& operation, const std::string& how, std::string hint) const {
+    const char* verb = is_older_than_measured() ? "is taken to refuse" : "refuses";
+    return {operation.name, operation.type,
+            fmt::format("Intel's compiler {} {} {} for platform {}: it takes no {}-{}{}.", compiler.short_text(), verb,
+                        quote(operation.name), architecture, operation.type, operation.opset, how),
+            std::move(hint)};
+}
 
 std::vector<Finding> find_limits(const std::vector<Operation>& operations, Version compiler,
                                  std::string_view architecture, const OptionTexts& options) {
     const CompilerTarget target{compiler, architecture};
-    LimitSearch limits(target, options);
-    limits.findings = find_refused_settings(options, target);
+    std::vector<Finding> findings = find_refused_settings(options, target);
     if (!fixes_shapes_at_bounds(options)) {
-        limits.search_shapes(operations);
+        find_refused_shapes(operations, target, findings);
     }
-    limits.search(operations, /*is_body=*/false);
-    return std::move(limits.findings);
+    const std::int64_t given_tiles = parse_integer<std::int64_t>(option_text(options, "NPU_TILES")).value_or(-1);
+    const std::int64_t tiles = given_tiles != -1 ? given_tiles : architecture_like(architecture).usual_tiles;
+    find_refused_operations(operations, target, tiles, /*is_body=*/false, findings);
+    return findings;
 }
 
 }  // namespace opennpu

@@ -7,9 +7,12 @@
 namespace opennpu {
 namespace {
 
-enum class Value { Boolean, Integer, Real, Text };
+enum class SettingType { Boolean, Integer, Real, Text };
+/// The generated table spells it so.
+using Value = SettingType;
 
-struct Setting {
+/// A row of measured_settings.inc: a name that NPU_COMPILATION_MODE_PARAMS may hold.
+struct ModeSetting {
     std::string_view name;
     Version first_compiler, last_compiler;
     std::string_view architectures;
@@ -17,7 +20,7 @@ struct Setting {
 };
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): the rows give their lengths.
-constexpr Setting kSettings[]{
+constexpr ModeSetting kSettings[]{
 
 #include "compat/limits/measured_settings.inc"
 };
@@ -29,7 +32,7 @@ constexpr std::string_view kLayerNames[]{
 };
 // NOLINTEND(modernize-avoid-c-arrays)
 
-/// The compiler's public source of December 2024 has these too, and the measured compilers do not.
+/// Settings that the compiler's public source of December 2024 has, and the measured compilers do not.
 constexpr std::string_view kEarlierSettings =
     "available-cmx-memory constant-folding-in-background constant-folding-in-background-cache-clean-threshold "
     "constant-folding-in-background-collect-statistics constant-folding-in-background-memory-usage-limit "
@@ -58,7 +61,7 @@ std::string did_you_mean(std::string_view typed, const std::vector<std::string>&
     return meant ? fmt::format("did you mean {}?", *meant) : "leave it out.";
 }
 
-/// Split at each space that is not inside braces or single quotes.
+/// Splits the settings at each space that is not inside braces or single quotes.
 std::vector<std::string_view> entries_in(std::string_view text) {
     std::vector<std::string_view> entries;
     std::size_t start = 0;
@@ -104,7 +107,7 @@ std::optional<Complaint> about_layers(std::string_view list) {
     return std::nullopt;
 }
 
-std::optional<Complaint> about_value(const Setting& setting, std::string_view value, CompilerTarget target) {
+std::optional<Complaint> about_value(const ModeSetting& setting, std::string_view value, CompilerTarget target) {
     const auto unless = [](bool is_right, const char* wanted) {
         return is_right ? std::nullopt
                         : std::optional(Complaint{"that is no value for it", fmt::format("give it {}.", wanted)});
@@ -115,7 +118,7 @@ std::optional<Complaint> about_value(const Setting& setting, std::string_view va
     if (setting.name == "performance-hint-override") {
         return unless(value == "latency" || value == "efficiency", "latency or efficiency");
     }
-    if (setting.name == "optimization-level" && target.is_among("4000")) {  // The others take any integer.
+    if (setting.name == "optimization-level" && target.is_among("4000")) {  // Other platforms take any integer.
         const std::int64_t level = integer_in(value).value_or(-1);
         return unless(level >= 0 && level <= 3, "0, 1, 2 or 3");
     }
@@ -136,7 +139,7 @@ std::optional<Complaint> about_entry(std::string_view entry, CompilerTarget targ
     const std::string_view name = entry.substr(0, entry.find('='));
     const bool is_measured = has_word(kMeasuredArchitectures, target.architecture);
     std::vector<std::string> known;
-    for (const Setting& setting : kSettings) {
+    for (const ModeSetting& setting : kSettings) {
         if (target.is_like(setting.first_compiler, setting.last_compiler) &&
             (!is_measured || target.is_among(setting.architectures))) {
             if (setting.name == name) {
@@ -154,10 +157,10 @@ std::optional<Complaint> about_entry(std::string_view entry, CompilerTarget targ
 }  // namespace
 
 std::vector<Finding> find_refused_settings(const OptionTexts& options, CompilerTarget target) {
-    const auto settings = options.find("NPU_COMPILATION_MODE_PARAMS");
-    const auto mode = options.find("NPU_COMPILATION_MODE");
+    const std::string_view settings = option_text(options, "NPU_COMPILATION_MODE_PARAMS");
     // Each mode has settings of its own, and only the usual one was measured.
-    if (settings == options.end() || (mode != options.end() && !mode->second.empty() && mode->second != "DefaultHW")) {
+    if (const std::string_view mode = option_text(options, "NPU_COMPILATION_MODE");
+        !mode.empty() && mode != "DefaultHW") {
         return {};
     }
     std::vector<Finding> findings;
@@ -167,10 +170,10 @@ std::vector<Finding> find_refused_settings(const OptionTexts& options, CompilerT
                                 target.compiler.short_text(), quote(entry), target.architecture, complaint.why),
                             .hint = complaint.hint});
     };
-    if (settings->second.starts_with(' ')) {
-        add(settings->second, {"it starts with a space", "leave that out."});
+    if (settings.starts_with(' ')) {
+        add(settings, {"it starts with a space", "leave that out."});
     }
-    for (const std::string_view entry : entries_in(settings->second)) {
+    for (const std::string_view entry : entries_in(settings)) {
         if (const auto complaint = about_entry(entry, target)) {
             add(entry, *complaint);
         }

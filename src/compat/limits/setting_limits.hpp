@@ -1,10 +1,7 @@
+// What Intel's compiler refuses among its own settings.
 #pragma once
 
-#include <vector>
-
 #include "compat/limits/compiler_target.hpp"
-#include "formats/finding.hpp"
-#include "formats/port.hpp"
 
 namespace opennpu {
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 namespace opennpu {
 namespace {
 
@@ -10,6 +12,7 @@ struct RefusedAxes {
     std::string_view bounded_axes;
 };
 
+/// A row of bounded_limits.inc.
 struct ShapeLimit {
     std::string_view type;
     std::uint32_t opset;
@@ -29,15 +32,14 @@ constexpr std::int64_t kRangeBound = 1024;
 /// The compiler finds the same bounds for the results of these as OpenVINO does.
 constexpr std::string_view kPassingBounds =
     "Add Convert Divide Gather Gelu MVN MatMul Multiply Parameter Relu Softmax Squeeze Subtract Transpose Unsqueeze";
+/// The compiler refuses these operations if it finds different bounds for the same axis of their two inputs.
 constexpr std::string_view kNeedingEqualBounds =
     "Add Divide Equal Greater GreaterEqual Less LessEqual Maximum Minimum Subtract";
 /// These occur in a GELU, a softmax, a normalization or another formula that the compiler turns into one operation.
 constexpr std::string_view kPartsOfFormulas = "Abs Erf Exp ReduceL2 ReduceMax ReduceMean ReduceSum SquaredDifference";
 
-bool is_dynamic_size(const Dimension& size) { return !size.is_static(); }
-
 std::ptrdiff_t dynamic_axes(const Operand& tensor) {
-    return std::count_if(tensor.shape.begin(), tensor.shape.end(), is_dynamic_size);
+    return std::ranges::count(tensor.shape, false, &Dimension::is_static);
 }
 
 std::string axis_letters(const Operand& tensor) {
@@ -50,36 +52,24 @@ std::string axis_letters(const Operand& tensor) {
 
 std::string of_shape(const Operand& tensor) { return "the shape " + Port{.shape = tensor.shape}.shape_text(); }
 
-bool has_attribute(const Operation& operation, std::string_view attribute) {
-    return std::count(operation.attributes.begin(), operation.attributes.end(), attribute) != 0;
-}
+/// What the compiler takes for the bounds of an operation's results.
+struct ResultBounds {
+    bool are_known = false;
+    /// The bound of the one dynamic axis, where the compiler does not take OpenVINO's. Otherwise 0.
+    std::int64_t own = 0;
+};
 
-std::optional<std::string> as_resize(const Operation& operation) {
-    if (operation.type != "Interpolate" || !has_attribute(operation, "shape_calculation_mode=sizes") ||
-        operation.inputs.at(1).known != Known::FromShapes || !axis_letters(operation.outputs[0]).ends_with('b')) {
-        return std::nullopt;
-    }
-    return " to sizes that follow from a shape that is not fixed";
-}
+/// A model, with what the rules need to know of each operation's neighbours. All three lists have the same order.
+struct ShapeGraph {
+    const std::vector<Operation>& operations;
+    std::vector<ResultBounds> bounds;
+    /// How many inputs take an operation's values, and not just its shape.
+    std::vector<std::size_t> readers;
 
-}  // namespace
+    const Operation& source(const Operation& operation) const { return operations.at(operation.inputs.at(0).source); }
+};
 
-ShapeLimits::ShapeLimits(const std::vector<Operation>& operations, CompilerTarget target)
-    : operations_(operations), target_(target), readers_(operations.size()) {
-    bounds_.reserve(operations.size());
-    for (const Operation& operation : operations) {
-        bounds_.push_back(bounds_of(operation));
-        for (const Operand& input : operation.inputs) {
-            readers_.at(input.source) += operation.type == "ShapeOf" ? 0 : 1;
-        }
-    }
-}
-
-const Operation& ShapeLimits::source(const Operation& operation, std::size_t input) const {
-    return operations_.at(operation.inputs.at(input).source);
-}
-
-ShapeLimits::Bounds ShapeLimits::bounds_of(const Operation& operation) const {
+ResultBounds bounds_of(const Operation& operation, const ShapeGraph& graph) {
     if (operation.outputs.size() != 1) {
         return {};
     }
@@ -95,51 +85,51 @@ ShapeLimits::Bounds ShapeLimits::bounds_of(const Operation& operation) const {
         }
         return {.are_known = true, .own = whole.shape.at(axis_letters(result).find('b')).most};
     }
-    Bounds bounds{.are_known = has_word(kPassingBounds, operation.type)};
+    ResultBounds bounds{.are_known = has_word(kPassingBounds, operation.type)};
     int dynamic_inputs = 0;
     for (const Operand& input : operation.inputs) {
         if (dynamic_axes(input) != 0) {
             ++dynamic_inputs;
-            bounds.are_known = bounds.are_known && bounds_.at(input.source).are_known;
-            bounds.own = std::max(bounds.own, bounds_.at(input.source).own);
+            bounds.are_known = bounds.are_known && graph.bounds.at(input.source).are_known;
+            bounds.own = std::max(bounds.own, graph.bounds.at(input.source).own);
         }
     }
-    return bounds.own == 0 || (has_one_axis && dynamic_inputs == 1) ? bounds : Bounds();
+    return bounds.own == 0 || (has_one_axis && dynamic_inputs == 1) ? bounds : ResultBounds();
 }
 
-/// Each such formula reads a value twice, at most two steps before the operation.
-bool ShapeLimits::may_be_fused(std::size_t index) const {
-    if (!has_word(kPartsOfFormulas, operations_[index].type)) {
+/// Whether an operation may be part of a formula that the compiler fuses, in which case its own limits do not apply.
+/// Each such formula reads one value twice, at most two steps before the operation.
+bool may_be_fused(std::size_t index, const ShapeGraph& graph) {
+    if (!has_word(kPartsOfFormulas, graph.operations[index].type)) {
         return false;
     }
-    for (int steps = 0; steps < 2 && readers_[index] < 2 && !operations_[index].inputs.empty(); ++steps) {
-        index = operations_[index].inputs[0].source;
+    for (int steps = 0; steps < 2 && graph.readers[index] < 2 && !graph.operations[index].inputs.empty(); ++steps) {
+        index = graph.operations[index].inputs[0].source;
     }
-    return readers_[index] >= 2;
+    return graph.readers[index] >= 2;
 }
 
-std::optional<std::string> ShapeLimits::by_axes(std::size_t index) const {
-    const Operation& operation = operations_[index];
+/// Each rule from here on returns the end of the message, or nothing if it does not refuse the operation.
+std::optional<std::string> by_axes(std::size_t index, const ShapeGraph& graph, CompilerTarget target) {
+    const Operation& operation = graph.operations[index];
     const Operand& first = operation.inputs[0];
-    if (dynamic_axes(first) == 0 || !has_word("f16 f32", first.type) || may_be_fused(index)) {
+    if (dynamic_axes(first) == 0 || !has_word("f16 f32", first.type) || may_be_fused(index, graph)) {
         return std::nullopt;
     }
     const auto holds = [&](const ShapeLimit& limit) {
-        return limit.type == operation.type && limit.opset == operation.opset &&
-               target_.is_like(limit.first_compiler, limit.last_compiler) && target_.is_among(limit.architectures) &&
+        return limit.type == operation.type && limit.opset == operation.opset && target.is_covered_by(limit) &&
                has_word(limit.when.bounded_axes, axis_letters(first));
     };
-    return std::any_of(std::begin(kShapeLimits), std::end(kShapeLimits), holds)
-               ? std::optional(" on a tensor of " + of_shape(first))
-               : std::nullopt;
+    return std::ranges::any_of(kShapeLimits, holds) ? std::optional(" on a tensor of " + of_shape(first))
+                                                    : std::nullopt;
 }
 
-std::optional<std::string> ShapeLimits::by_differing_bounds(const Operation& operation) const {
+std::optional<std::string> by_differing_bounds(const Operation& operation, const ShapeGraph& graph) {
     if (!has_word(kNeedingEqualBounds, operation.type)) {
         return std::nullopt;
     }
     const auto bound = [&](const Operand& input, std::size_t from_back) -> std::int64_t {
-        const Bounds& bounds = bounds_.at(input.source);
+        const ResultBounds& bounds = graph.bounds.at(input.source);
         const Dimension& size = input.shape[input.shape.size() - from_back];
         if (size.is_static() || !bounds.are_known) {
             return Dimension::kUnbounded;
@@ -161,37 +151,66 @@ std::optional<std::string> ShapeLimits::by_differing_bounds(const Operation& ope
     return std::nullopt;
 }
 
-/// The compiler makes one operation of a product, a factor, a mask, a softmax and another product. With a divisor in
-/// place of the factor it does not, and that compiles.
-std::optional<std::string> ShapeLimits::as_attention(const Operation& operation) const {
+/// The compiler fuses a product, a factor, a mask, a softmax and a second product into one attention, which needs fixed
+/// sizes. With a divisor in place of the factor it does not fuse them, and the model compiles.
+std::optional<std::string> as_attention(const Operation& operation, const ShapeGraph& graph, CompilerTarget target) {
     const Operand& scores = operation.inputs[0];
-    if (operation.type != "MatMul" || source(operation, 0).type != "Softmax" || readers_.at(scores.source) != 1 ||
-        dynamic_axes(scores) == 0) {
+    if (operation.type != "MatMul" || graph.source(operation).type != "Softmax" ||
+        graph.readers.at(scores.source) != 1 || dynamic_axes(scores) == 0) {
         return std::nullopt;
     }
-    const Operation* step = &source(source(operation, 0), 0);
+    const Operation* step = &graph.source(graph.source(operation));
     const bool has_mask = step->type == "Add";
-    step = has_mask ? &source(*step, 0) : step;
+    step = has_mask ? &graph.source(*step) : step;
     if (step->type == "Multiply" && step->inputs.at(1).known == Known::WhileCompiling) {
-        step = &source(*step, 0);
+        step = &graph.source(*step);
     }
     const bool has_fixed_lengths = axis_letters(scores).ends_with("ff");
     const bool later_ones_refuse = !has_fixed_lengths && (has_mask || scores.rank < 4);
-    if (step->type != "MatMul" || !target_.is_among(later_ones_refuse ? "4000 5010 5020" : "4000")) {
+    if (step->type != "MatMul" || !target.is_among(later_ones_refuse ? "4000 5010 5020" : "4000")) {
         return std::nullopt;
     }
     return " that ends an attention whose scores have " + of_shape(scores);
 }
 
-std::optional<std::string> ShapeLimits::how_it_is_refused(std::size_t index) const {
-    const Operation& operation = operations_.at(index);
-    if (operation.inputs.empty() || operation.outputs.empty()) {
+std::optional<std::string> as_resize(const Operation& operation) {
+    if (operation.type != "Interpolate" || !operation.has_attribute("shape_calculation_mode=sizes") ||
+        operation.inputs.at(1).known != Known::FromShapes || !axis_letters(operation.outputs[0]).ends_with('b')) {
         return std::nullopt;
     }
-    std::optional<std::string> how = by_axes(index);
-    how = how ? how : by_differing_bounds(operation);
-    how = how ? how : as_attention(operation);
-    return how ? how : as_resize(operation);
+    return " to sizes that follow from a shape that is not fixed";
+}
+
+}  // namespace
+
+void find_refused_shapes(const std::vector<Operation>& operations, CompilerTarget target,
+                         std::vector<Finding>& findings) {
+    ShapeGraph graph{operations, {}, std::vector<std::size_t>(operations.size())};
+    bool has_dynamic_input = false;
+    for (const Operation& operation : operations) {
+        graph.bounds.push_back(bounds_of(operation, graph));
+        for (const Operand& input : operation.inputs) {
+            graph.readers.at(input.source) += operation.type == "ShapeOf" ? 0 : 1;
+        }
+        has_dynamic_input |= operation.type == "Parameter" && dynamic_axes(operation.outputs.at(0)) != 0;
+    }
+    const char* hint = has_dynamic_input ? "give the inputs fixed sizes, such as [1,128], and pad shorter data. "
+                                           "NPU_DYNAMIC_SHAPE_TO_STATIC=YES fixes each size at its bound."
+                                         : "run the part whose shapes depend on the data on the CPU.";
+    std::set<std::string_view> named;
+    for (std::size_t index = 0; index < operations.size(); ++index) {
+        const Operation& operation = operations[index];
+        if (operation.inputs.empty() || operation.outputs.empty()) {
+            continue;
+        }
+        std::optional<std::string> how = by_axes(index, graph, target);
+        how = how ? how : by_differing_bounds(operation, graph);
+        how = how ? how : as_attention(operation, graph, target);
+        how = how ? how : as_resize(operation);
+        if (how && named.insert(operation.type).second) {
+            findings.push_back(target.refusal(operation, *how, hint));
+        }
+    }
 }
 
 }  // namespace opennpu
