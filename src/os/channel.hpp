@@ -1,3 +1,4 @@
+// Messages between two processes of one machine.
 #pragma once
 
 #include <optional>
@@ -7,41 +8,46 @@
 
 namespace opennpu {
 
+/// `kind` and `body` mean what the protocol on top says.
 struct Message {
     std::uint32_t kind = 0;
     std::string body;
-    /// Empty unless one was sent along.
+    /// The receiver's own descriptor of the file that was sent along. Empty if there was none.
     FileDescriptor attachment;
 };
 
-/// One end of a socket between two processes. Signals do not interrupt it, and it raises none.
-/// One thread may send while another receives.
+/// One end of a reliable, ordered, two-way stream of bytes. It owns that end.
+///
+/// Sending and receiving block until they are complete or the other end is gone, however that process ended. Signals do
+/// not interrupt them, and they raise none. One thread may send while another receives, but two may not do the same. In
+/// a forked child, the other end counts as gone.
 class Channel {
 public:
-    /// Bulk data goes through shared memory.
+    /// The limit is generous, since bulk data goes through shared memory.
     static constexpr std::size_t kLargestBody = std::size_t{1} << 30U;
 
+    /// `socket` is one end of a `FileDescriptor::socket_pair`.
     explicit Channel(FileDescriptor socket) : socket_(std::move(socket)) {}
 
-    /// False if the other end is gone. Throws `Error` for a body past the limit, and sends nothing then.
+    /// Sends one message. The caller keeps `attachment`. Returns false if the other end is gone. Throws `Error`, and
+    /// sends nothing, if the body passes `kLargestBody`.
     bool send(std::uint32_t kind, std::string_view body, const FileDescriptor& attachment = {}) const;
-    /// Nothing if the other end is gone.
+    /// Waits for the next whole message. Nothing if the other end is gone, or announces a body past the limit.
     std::optional<Message> receive() const;
 
-    /// For a protocol that has its own framing. False if the other end is gone.
+    /// Each moves exactly `size` bytes, for a protocol that has its own framing, and returns false if the other end is
+    /// gone. An attachment travels with the first byte, and is closed if the receiver does not ask for it.
     bool send_bytes(const void* data, std::size_t size, const FileDescriptor& attachment = {}) const;
-    bool receive_bytes(void* destination, std::size_t size) const;
+    bool receive_bytes(void* destination, std::size_t size, FileDescriptor* attachment = nullptr) const;
 
-    /// Whether a receive would return at once, with data or because the other end is gone.
+    /// Whether a receive would find data, or find the other end gone. It never blocks.
     bool is_readable() const;
 
-    /// Both ends see it closed, also in threads that are waiting.
+    /// Ends the stream for both sides, and wakes the threads that wait on it. Any thread may call it at any time.
     void hang_up() const;
     const FileDescriptor& socket() const { return socket_; }
 
 private:
-    bool receive_into(void* destination, std::size_t size, FileDescriptor& attachment) const;
-
     FileDescriptor socket_;
 };
 

@@ -1,47 +1,48 @@
+// Starting a helper program, and learning how it ended. os/host_link.hpp is the other side.
 #pragma once
-
-#include <filesystem>
-#include <vector>
 
 #include "os/channel.hpp"
 #include "os/command.hpp"
 
 namespace opennpu {
 
-/// A program of ours that serves this process. It holds none of this process's descriptors, and has a process group
-/// of its own, so that a terminal's signals miss it. On Linux its `main` is built on `HostLink`. Thread-safe.
+/// A program of ours that serves this process over a `Channel`. Thread-safe.
+///
+/// The child inherits none of this process's open files and none of its signal settings, and a terminal's Ctrl-C does
+/// not reach it. Its standard input is empty, and what it prints is kept in memory.
 class ChildProcess {
 public:
-    /// Where the child finds its end of the channel, unless that is to be standard input.
+    /// The descriptor at which `HostLink` finds its end of the channel.
     static constexpr int kChannelNumber = 3;
 
-    /// Throws `Error` if it cannot be started.
+    /// Returns once the program runs, which may be before it listens. A `channel_number` of 0 makes the channel its
+    /// standard input. Throws `Error` if it cannot be started.
     explicit ChildProcess(const Command& command, int channel_number = kChannelNumber);
+    /// Calls `end`, except in a forked copy of this process, which leaves the child to its parent.
     ~ChildProcess();
     ChildProcess(const ChildProcess&) = delete;
     ChildProcess& operator=(const ChildProcess&) = delete;
 
     const Channel& channel() const { return *channel_; }
 
-    /// The end of what it has printed since the last call. Call it only while it prints nothing.
+    /// Returns and forgets what the child has printed, up to the last MiB. Call it only while the child prints nothing.
     std::string take_console() const;
 
     struct Ending {
-        /// "was killed by SIGSEGV (Segmentation fault)".
+        /// Completes a sentence about the child, such as "was killed by SIGSEGV (Segmentation fault)".
         std::string how;
-        /// It was killed from outside, as the system does when memory runs out.
+        /// The child was killed from outside, as the system does when memory runs out.
         bool was_killed = false;
-        /// It died of a fault of its own.
+        /// The child died of a fault of its own, such as a bad access or an abort.
         bool crashed = false;
-        /// The last that it printed, if anything.
+        /// The end of what the child printed, made safe for a terminal. It may be empty.
         std::string last_words;
     };
-    /// Hangs up, which ends it if it still runs, and collects its status. Later calls give the same answer.
+    /// Hangs up, which tells the child to exit, and waits for that. A child that takes more than 5 seconds is killed.
+    /// Later calls give the same answer.
     const Ending& end();
 
 private:
-    std::string end_of_console(std::int64_t longest) const;
-
     const Birthplace birthplace_;
     FileDescriptor console_;
     std::optional<Channel> channel_;

@@ -1,3 +1,4 @@
+// Running another program to its end.
 #pragma once
 
 #include <filesystem>
@@ -8,18 +9,21 @@
 
 namespace opennpu {
 
-/// A program with its arguments. No shell reads them.
+/// A program with its arguments, which reach it unchanged: no shell reads them.
 struct Command {
+    /// The program's file. PATH is not searched; `find_program` does that.
     std::filesystem::path program;
     std::vector<std::string> arguments;
-    /// Changes to this process's environment. Nothing unsets a variable.
+    /// The program gets this process's environment with these changes. A variable without a value is unset.
     std::map<std::string, std::optional<std::string>> variables;
 
-    /// Waits for it, and tells whether it succeeded. With a `log`, its output goes there.
+    /// Blocks until the program ends, and returns whether it exited with the status 0. With a `log`, its input is empty
+    /// and both of its outputs are appended to that file. Otherwise it shares this process's standard streams. Throws
+    /// `Error` if it cannot be started.
     bool run(const std::filesystem::path& log = {}) const;
 };
 
-/// The first of these names that is a program on PATH. Empty if none is.
+/// The file of the first of `names` that is a program on PATH. Empty if none is.
 std::filesystem::path find_program(const std::vector<std::string>& names);
 
 }  // namespace opennpu

@@ -1,32 +1,37 @@
+// Ownership of something that the system has opened: a file, a socket or a process.
 #pragma once
 
 #include <memory>
-#include <string_view>
 #include <utility>
 
 #include "os/forks.hpp"
 
 namespace opennpu {
 
-/// Owns a descriptor that no other process inherits: it is closed on exec, and in a forked child.
+/// Owns a descriptor, and closes it when destroyed. It can be moved, and is empty by default.
+///
+/// No other process inherits the descriptor: it is closed in a program that is started, and in a forked child. Its
+/// number stays clear of the standard streams. Making and destroying one takes `fork_mutex`, so do neither under it.
 class FileDescriptor {
 public:
     FileDescriptor() = default;
 
-    /// Each of these throws `Error`.
+    /// The two ends of a new stream for `Channel`. Throws `Error`.
     static std::pair<FileDescriptor, FileDescriptor> socket_pair();
-    /// An empty file in memory. `name` shows in /proc.
+    /// An empty file in memory that goes with its last descriptor or mapping. `name` only labels it. Throws `Error`.
     static FileDescriptor memory_file(const char* name);
-    /// Names that process and no later one, and is readable once it has ended. Empty before Linux 5.3.
+    /// Stands for that process even after its id is reused, and becomes readable when it ends. Empty if there is no
+    /// such process, or the system has no such descriptors, as before Linux 5.3.
     static FileDescriptor of_process(int id);
-    /// For a descriptor that was handed to this process.
+    /// Takes over an open descriptor, whose number may change.
     static FileDescriptor adopt(int number);
 
     explicit operator bool() const { return open_ != nullptr; }
+    /// The system's number for it, which stays this object's to close. -1 if it is empty, and in a forked child.
     int number() const;
-    /// A path that leads to the same file, in this process and in a child until it runs its program.
+    /// A path to the same file. It holds in this process, and as the `log` of a `Command`.
     std::string path() const;
-    /// A second descriptor of the same file, which the caller must close or `adopt`.
+    /// A second descriptor of the same file, which the caller must close or `adopt`. -1 on failure.
     int duplicate() const;
 
 private:
@@ -35,13 +40,10 @@ private:
         void operator()(Open* open) const;
     };
 
-    /// Call it under `fork_mutex`.
+    /// The caller holds `fork_mutex` from before it opens the descriptor, so that no fork falls in between.
     explicit FileDescriptor(int number);
 
     std::unique_ptr<Open, Close> open_;
 };
-
-/// The error for a system call that has just failed. `action` completes "The system could not ...".
-Error system_failure(std::string_view action);
 
 }  // namespace opennpu

@@ -1,14 +1,15 @@
 // Driver memory is shared with the device, so a fork does not copy it, and a child's tensors would change whenever the
-// parent infers. The pages that are named here are copied at each fork, and the child gets the copy at the same
-// address.
+// parent infers. The pages that are registered here are copied at each fork, and the child gets the copy at the same
+// address. Every function is thread-safe. On a system without forks, they have nothing to do.
 #pragma once
 
 #include "base/bytes.hpp"
 
 namespace opennpu {
 
-/// Each is thread-safe. `pages` are whole pages, and must stay mapped until they are forgotten.
+/// Registers whole pages, which must stay mapped until they are forgotten. A child starts with none registered.
 void copy_at_forks(MutableBytes pages);
+/// Forgets the pages that were registered with this start, if any were.
 void forget_at_forks(const std::uint8_t* start) noexcept;
 
 /// From now on a fork copies the smallest ranges first, and no more than 256 MiB. NPUW keeps all weights of a language

@@ -1,5 +1,7 @@
-// A forked child has its parent's objects, but none of the threads that used them. Their locks may be held for ever,
-// and what they own in a driver or another process is still the parent's.
+// Surviving a fork. A forked child has its parent's objects, but none of the threads that used them. So their locks may
+// be held for ever, and what they own in a driver or in another process is still the parent's.
+//
+// On a system without forks, `fork_count` is always 0 and a `ForkAction` never runs. The rest follows from that.
 #pragma once
 
 #include <atomic>
@@ -11,16 +13,17 @@
 
 namespace opennpu {
 
-/// How many forks lie behind this process. Cheaper to read than its id.
+/// How many forks lie between the program's start and this process. It makes no system call, unlike asking for an id.
 std::uint32_t fork_count();
 
-/// The process in which something was made.
+/// Remembers the process in which it was made. As a member, it tells an object whether a fork has copied it.
 class Birthplace {
 public:
     Birthplace() : forks_(fork_count()) {}
 
     bool is_inherited() const { return forks_ != fork_count(); }
-    /// Throws `inherited_error()` in a forked child. Call it before taking any lock.
+    /// Throws `inherited_error()` in a forked child. Call it before taking any lock, since that lock may be held for
+    /// ever.
     void require_here() const {
         if (is_inherited()) {
             throw inherited_error();
@@ -32,11 +35,12 @@ private:
     std::uint32_t forks_;
 };
 
-/// No fork happens while this is held, so what it guards is whole in a child. Hold it briefly, and take no other lock.
+/// A fork waits for this mutex, so a child never sees what it guards half changed. Hold it briefly, and take no other
+/// lock under it.
 std::mutex& fork_mutex();
 
-/// For an object that a forked child may go on using: the child finds it unlocked, whoever held it in the parent. Under
-/// it, do what takes long before changing anything.
+/// A mutex for an object that a forked child may go on using: the child finds it unlocked, whoever held it in the
+/// parent. A fork does not wait for it, so a holder should do its slow work first, and change the object last.
 template <class Mutex = std::mutex>
 class ForkSafe {
 public:
@@ -61,10 +65,12 @@ private:
     Mutex mutex_;
 };
 
-/// Something to be done in each forked child, for as long as this lives. Make and destroy it under `fork_mutex`.
+/// Calls `action(subject)` in each child that this process forks while the object lives. Make and destroy it under
+/// `fork_mutex`.
 class ForkAction {
 public:
-    /// Only what is safe in a signal handler. The newest runs first, and nothing counts as inherited yet.
+    /// An action may do only what is safe in a signal handler. The newest runs first. All run before `fork_count`
+    /// changes, so no `Birthplace` of the parent counts as inherited yet.
     using Action = void (*)(const void* subject);
 
     ForkAction(Action action, const void* subject);
@@ -81,17 +87,18 @@ private:
     ForkAction* next_;
 };
 
-/// One `T` for each process: a forked child gets a new one. None is ever destroyed, so threads may outlive `main`.
+/// The one `T` of this process: a forked child gets a new one. None is ever destroyed, so threads may use it after
+/// `main` has returned. Thread-safe, though threads that race may each construct a `T`, of which one is kept.
 template <class T>
 T& of_this_process() {
-    struct Slot {
+    struct PerProcess {
         Birthplace birthplace;
         T value;
     };
-    static std::atomic<Slot*> current = nullptr;
-    Slot* slot = current;
+    static std::atomic<PerProcess*> current = nullptr;
+    PerProcess* slot = current;
     while (slot == nullptr || slot->birthplace.is_inherited()) {
-        auto fresh = std::make_unique<Slot>();
+        auto fresh = std::make_unique<PerProcess>();
         if (current.compare_exchange_strong(slot, fresh.get())) {
             slot = fresh.release();
         }
@@ -99,7 +106,7 @@ T& of_this_process() {
     return slot->value;
 }
 
-/// Keeps an inherited object from ever being destroyed, since even that could wait for a thread that is not here.
+/// Leaks an inherited object, since its destructor could wait for a thread that the child does not have.
 template <class T>
 void abandon(std::shared_ptr<T> inherited) noexcept {
     static_cast<void>(new (std::nothrow) std::shared_ptr<T>(std::move(inherited)));

@@ -9,13 +9,14 @@
 
 namespace opennpu {
 
-/// A value that is made once, on first use. Thread-safe.
+/// A value that is made once, on first use. Thread-safe, and usable in a forked child.
 ///
-/// An `Error` in making it stands for a second, so that a run of calls agrees and pays once. Then it is tried again:
-/// a driver may have been loaded, or a compiler installed.
+/// If making it throws `Error`, that error is the answer for one second, so that a run of calls agrees and pays for one
+/// attempt. After that it is tried again, since a driver may have been loaded or a compiler installed.
 template <class T>
 class Lazy {
 public:
+    /// Calls `make` if an attempt is due, while other callers wait. An exception that is no `Error` passes through.
     template <class Make>
     const Lazy& ensure(Make make) {
         if (find() == nullptr) {
@@ -33,10 +34,11 @@ public:
         return *this;
     }
 
-    /// Null if it could not be made.
+    /// Null unless the value has been made. It never blocks.
     const T* find() const { return is_made_.load(std::memory_order_acquire) ? &*value_ : nullptr; }
+    /// Throws the last failure if there is no value. Call `ensure` first.
     const T& get() const { return find() != nullptr ? *value_ : throw error(); }
-    /// The last failure. There must have been one.
+    /// The last failure, of which there must have been one.
     Error error() const {
         const std::scoped_lock lock(mutex_);
         return error_.value();

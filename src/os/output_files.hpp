@@ -1,3 +1,4 @@
+// Writing the files that a user asked for, so that a failure or a kill never leaves half of one.
 #pragma once
 
 #include <filesystem>
@@ -8,14 +9,17 @@
 
 namespace opennpu {
 
+/// Writes all of a file to a binary stream. What it throws passes through, unless the stream itself has failed.
 using WriteContents = std::function<void(std::ostream&)>;
 
 /// Anyone may read and write, as far as the umask lets them.
 inline constexpr auto kUsualMode = static_cast<std::filesystem::perms>(0666);
 
-/// Files that appear whole or not at all, and none of them until all are written. One that is replaced keeps its mode
-/// and its owner, and a symbolic link keeps pointing at it. A device, a pipe or standard output is written at once,
-/// since it cannot wait.
+/// Files that appear whole or not at all, and none of them until all are written. Files that were not published are
+/// dropped with the object. Not thread-safe.
+///
+/// A file that is replaced keeps its mode and its owner as far as this user may set them, and a symbolic link keeps
+/// pointing at it. A device, a pipe or standard output cannot be replaced, so `add` writes to it at once.
 class OutputFiles {
 public:
     OutputFiles();
@@ -23,10 +27,14 @@ public:
     OutputFiles(const OutputFiles&) = delete;
     OutputFiles& operator=(const OutputFiles&) = delete;
 
-    /// Each throws `Error`, with the file's name. `mode` is for a new file.
+    /// Writes a file through to the disk, without showing it at `path` yet. `mode` applies if the file is new. Throws
+    /// `Error`, which names the file.
     void add(const std::filesystem::path& path, const WriteContents& write, std::filesystem::perms mode = kUsualMode);
+    /// Puts each file at its path in one step, in the order of `add`. If it throws `Error`, the earlier ones are in
+    /// place.
     void publish();
-    /// Leaves nothing behind. It spares the user long work whose result would be lost.
+    /// Throws the `Error` that `add` would if the file cannot be made, and leaves nothing behind. Call it before long
+    /// work whose result would otherwise be lost.
     static void require_writable(const std::filesystem::path& path);
 
 private:
@@ -34,7 +42,7 @@ private:
     std::vector<std::unique_ptr<Unfinished>> files_;
 };
 
-/// The same for one file.
+/// Adds and publishes one file.
 void write_file(const std::filesystem::path& path, const WriteContents& write,
                 std::filesystem::perms mode = kUsualMode);
 

@@ -8,9 +8,10 @@
 namespace opennpu {
 
 enum class StandardStream { Output = 1, Errors = 2 };
+/// Whether the stream leads to a terminal, and not to a file or a pipe.
 bool is_terminal(StandardStream stream);
 
-/// Call it before any thread is started.
+/// Sets or replaces a variable, for this process and the programs that it starts. Call it before any thread is started.
 void set_environment(const char* name, const std::string& value);
 
 /// Makes a write past `ulimit -f` fail with an error. By default it kills the process.
@@ -19,14 +20,16 @@ void survive_file_size_limit();
 /// Gives each thread that starts from now on a stack of this size.
 void set_thread_stack_size(std::size_t size);
 
-/// Replaces this process with the program `words[0]`, found on PATH. Returns `errno` if that cannot be started.
+/// Replaces this process with the program `words[0]`, found on PATH, and gives it the other words as arguments. It
+/// returns only if that program cannot be started, and then with the `errno` value.
 int replace_process(std::vector<std::string> words);
 
-/// Runs `body` in a child process, and returns its exit status. The two act as one: signals are passed on to the child,
-/// and if one kills the child, this process dies of it too. Call it before any thread is started. Throws `Error`.
+/// Runs `body` in a forked child, waits for it, and returns its exit status. To the outside the two act as one process:
+/// signals are passed on to the child, and when either is killed, so is the other. Call it before any thread is
+/// started. Throws `Error` if there can be no child.
 int run_in_child(const std::function<int()>& body);
 
-/// While it lives, all that the process writes to standard output and standard error is dropped.
+/// While it lives, all that any thread or library writes to standard output and standard error is dropped.
 class Silence {
 public:
     Silence();

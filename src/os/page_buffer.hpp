@@ -1,3 +1,4 @@
+// Private memory in whole pages, which a driver can use in place.
 #pragma once
 
 #include "base/bytes.hpp"
@@ -6,14 +7,17 @@ namespace opennpu {
 
 inline constexpr std::size_t kPageSize = 4096;
 
+/// Whether the bytes both start and end at the edge of a page.
 inline bool is_page_aligned(Bytes bytes) {
     return reinterpret_cast<std::uintptr_t>(bytes.data()) % kPageSize == 0 && bytes.size() % kPageSize == 0;
 }
 
-/// Spares a large block that is about to be filled most of its page faults. It leaves a small one alone.
+/// Asks for huge pages for a large block from `malloc` or `realloc`, which saves most page faults in filling it. It is
+/// only a hint, and may do nothing.
 void prefer_huge_pages(void* from_malloc);
 
-/// Page-aligned memory. The contents start undefined, except that the rest of the last page is zero.
+/// Owns page-aligned memory. The contents start undefined, except that the rest of the last page is zero. A large
+/// buffer goes back to the system as soon as it is destroyed.
 class PageBuffer {
 public:
     /// Throws `std::bad_alloc`.
@@ -26,7 +30,7 @@ public:
     /// The contents with the zeros that fill their last page.
     MutableBytes pages() const { return {data_, round_up(size_, kPageSize)}; }
 
-    /// A copy of `bytes`, padded with zeros to whole pages.
+    /// A page-aligned copy of `bytes`, padded with zeros to whole pages. Throws `std::bad_alloc`.
     static SharedBytes padded_copy(Bytes bytes);
 
 private:

@@ -1,3 +1,4 @@
+// Memory that two processes share. To allocate some, use os/shared_buffer.hpp.
 #pragma once
 
 #include <optional>
@@ -7,26 +8,32 @@
 
 namespace opennpu {
 
-/// Pages that another process can map too. They have no name, so they go with the last process that has them.
-/// A forked child keeps its view of them, but what it writes there stays its own.
+/// Owns a mapping of pages that another process can map too. The pages have no name, so they go with the last process
+/// that has them. Thread-safe, though it does not guard the bytes.
+///
+/// In a forked child of the process that made the pages, they stay readable, and what the child writes stays its own.
 class SharedBlock {
 public:
     /// New pages, all zero, that take no memory until they are touched. Throws `std::bad_alloc` or `Error`.
     explicit SharedBlock(std::size_t size);
-    /// Another process's.
+    /// Maps another process's pages, given the `file` that it has sent over a `Channel`. The caller may then close
+    /// that. Throws `std::bad_alloc`.
     SharedBlock(std::size_t size, const FileDescriptor& file);
     ~SharedBlock();
     SharedBlock(const SharedBlock&) = delete;
     SharedBlock& operator=(const SharedBlock&) = delete;
 
     MutableBytes bytes() const { return {data_, size_}; }
+    /// What to send to another process. Empty for another process's pages.
     const FileDescriptor& file() const { return file_; }
 
-    /// Copies to a part of `bytes`. For untouched pages that is faster than a plain copy.
+    /// Copies `source` to `destination`, all of which lies within `bytes`. For untouched pages that is faster than a
+    /// plain copy.
     void write(std::uint8_t* destination, Bytes source) const;
-    /// Maps the pages of a range in one call, in place of a fault for every few of them.
+    /// Hints that a part of a block is about to be read, which saves a page fault for every few pages. It may do
+    /// nothing.
     static void prepare_to_read(MutableBytes range);
-    /// Makes whole pages zero again, in every process, and gives the memory of many back.
+    /// Makes whole pages of a block zero again, in every process. The memory of a large range goes back to the system.
     static void clear(MutableBytes pages);
 
 private:

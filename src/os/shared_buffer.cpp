@@ -12,7 +12,7 @@ constexpr std::size_t kCommonBlockSize = std::size_t{64} << 20U;
 constexpr std::size_t kLargestInCommon = kCommonBlockSize / 4;
 constexpr std::size_t kLargestShared = std::size_t{1} << 46U;
 
-/// The blocks of this process, and the gaps in those that buffers have in common. Thread-safe.
+/// The blocks of this process, and the free gaps in those that small buffers share. It takes the best fit. Thread-safe.
 class SharedHeap {
 public:
     using Block = std::shared_ptr<const SharedBlock>;
@@ -109,7 +109,7 @@ SharedBuffer::~SharedBuffer() {
     SharedBlock::clear(pages_);
     try {
         of_this_process<SharedHeap>().give_back(pages_);
-    } catch (const std::bad_alloc&) {  // Only the addresses are lost.
+    } catch (const std::bad_alloc&) {  // The gap is not recorded, which loses addresses but no memory.
     }
 }
 

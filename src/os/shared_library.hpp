@@ -1,3 +1,5 @@
+// Opening libraries at run time, and finding the files of those that are loaded. Everything is thread-safe, and may
+// wait for the dynamic loader's lock.
 #pragma once
 
 #include <filesystem>
@@ -7,17 +9,20 @@
 
 namespace opennpu {
 
-/// A library opened at run time. It is never unloaded, since drivers leave threads and exit handlers behind.
+/// A library that was opened at run time. It is never unloaded, since drivers leave threads and exit handlers behind.
+/// So the object may be copied or dropped, and the functions that it has found stay valid.
 class SharedLibrary {
 public:
     /// Every library that is opened later sees the symbols of a `Global` one.
     enum class Scope { Local, Global };
 
-    /// Throws `Error`, with the dynamic loader's reason as its detail.
+    /// `name` is a path, or a file name for the system's search. All undefined symbols are resolved at once. Throws
+    /// `Error`, with the dynamic loader's reason as its detail.
     explicit SharedLibrary(std::string name, Scope scope = Scope::Local);
 
-    /// Opens `file`, whose undefined symbols come from the loaded library `provider`, and makes none of them global.
-    /// `symbol` is one that every library of the provider's kind exports. Throws `Error`.
+    /// Opens `file` so that its undefined symbols come from the loaded library `provider`, without making either
+    /// global. `symbol` is any that the provider exports; it shows whether the provider is global already. Throws
+    /// `Error`.
     static SharedLibrary bound_to(const std::filesystem::path& provider, const char* symbol,
                                   const std::filesystem::path& file);
     /// Nothing unless this process has already loaded a library of that name.
@@ -37,7 +42,7 @@ public:
         return reinterpret_cast<Function*>(address_of(symbol, /*required=*/true));
     }
 
-    /// The size in bytes of something that the library itself exports; 0 if it has no such symbol.
+    /// The size in bytes of an exported object, such as a table of virtual functions. 0 if there is no such symbol.
     std::size_t size_of(const char* symbol) const;
 
 private:
@@ -47,14 +52,16 @@ private:
     void* handle_;
 };
 
-/// The file of the loaded library or program that holds `address`.
+/// The absolute path of the loaded library or program that holds `address`. Empty if none does.
 std::filesystem::path file_holding(const void* address);
 
-/// The files of all libraries in this process.
+/// The files of all libraries in this process, as the loader spells them and in the order of loading. The list may also
+/// have entries that are no file, such as an empty one for the program.
 std::vector<std::filesystem::path> loaded_libraries();
 
-/// The folder of OpenNPU's libraries, found from the location of the calling binary. A binary that was loaded from
-/// memory has none, and passes the folder as `given` in its first call.
+/// The folder of OpenNPU's libraries, found from the calling binary, which lies in it, in its `families` folder or in
+/// `../bin`. A binary that was loaded from memory has no such place, and passes the folder as `given` in its first
+/// call. Each binary keeps its first answer.
 const std::filesystem::path& library_folder(const char* given = nullptr);
 
 }  // namespace opennpu

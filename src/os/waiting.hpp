@@ -1,4 +1,5 @@
-// Sleeping until another thread changes a word. Unlike `std::atomic::wait`, it can time out, and a signal can end it.
+// Sleeping until another thread of this process changes a word. Unlike `std::atomic::wait`, it can time out, and a
+// signal can end it.
 #pragma once
 
 #include <atomic>
@@ -6,11 +7,11 @@
 
 namespace opennpu {
 
-/// Sleeps while `word` holds `value`, for at most `timeout_ns`, whose largest value means for ever. A signal whose
-/// handler lacks SA_RESTART ends the sleep too.
+/// Sleeps while `word` holds `value`, for at most `timeout_ns` of a steady clock. The largest timeout means for ever. A
+/// signal whose handler lacks SA_RESTART ends the sleep too, so read `word` afterwards to learn whether it changed.
 void sleep_while_equal(const std::atomic<std::uint32_t>& word, std::uint32_t value, std::uint64_t timeout_ns);
 
-/// Wakes all threads that sleep on `word`. Call it after changing that.
+/// Wakes all threads that sleep on `word`. Call it after changing the word. It never blocks.
 void wake_sleepers(const std::atomic<std::uint32_t>& word);
 
 }  // namespace opennpu

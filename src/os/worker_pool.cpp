@@ -16,7 +16,7 @@ struct WorkerPool::State {
     std::condition_variable changed;
     std::list<std::function<void()>> tasks;
     std::list<std::function<void()>> spare_nodes;  // Reused, so that a steady stream of tasks allocates nothing.
-    std::size_t threads_to_start = 0;
+    std::size_t most_threads = 0;
     std::size_t threads = 0;
     std::size_t idle = 0;
     bool closed = false;
@@ -42,7 +42,7 @@ struct WorkerPool::State {
 };
 
 WorkerPool::WorkerPool(std::size_t most_threads) : state_(std::make_shared<State>()) {
-    state_->threads_to_start = most_threads;
+    state_->most_threads = most_threads;
 }
 
 WorkerPool::~WorkerPool() {
@@ -59,10 +59,9 @@ void WorkerPool::run(std::function<void()> task) {
     state_->birthplace.require_here();
     const auto state = state_;  // The task may destroy the pool before this call returns.
     std::unique_lock lock(state->mutex);
-    if (state->tasks.size() >= state->idle && state->threads_to_start > 0) {
+    if (state->tasks.size() >= state->idle && state->threads < state->most_threads) {
         try {
             std::thread([state] { state->work(); }).detach();
-            --state->threads_to_start;
             ++state->threads;
         } catch (const std::system_error&) {
             if (state->threads == 0) {

@@ -5,10 +5,10 @@
 
 namespace opennpu {
 
-/// Runs tasks in the order given, on up to `most_threads` threads that start when they are first needed.
+/// Starts tasks in the order given, on up to `most_threads` threads that are made when they are first needed.
 ///
-/// Destruction does not block, and queued tasks still run. So a task may drop the last reference to its own pool,
-/// and a caller may hold a lock, such as Python's, that a task is about to take.
+/// Destruction does not block, and queued tasks still run. So a task may drop the last reference to its own pool, and a
+/// caller may destroy the pool under a lock, such as Python's, that a task is about to take.
 class WorkerPool {
 public:
     explicit WorkerPool(std::size_t most_threads);
@@ -16,7 +16,8 @@ public:
     WorkerPool(const WorkerPool&) = delete;
     WorkerPool& operator=(const WorkerPool&) = delete;
 
-    /// Thread-safe. The task must not throw. Throws `Error` in a forked child, which has none of the threads.
+    /// Queues the task, which must not throw. Thread-safe. Throws `Error` in a forked child, which has none of the
+    /// threads, and `std::system_error` if not even one thread can be started.
     void run(std::function<void()> task);
 
 private:

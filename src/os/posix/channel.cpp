@@ -17,18 +17,11 @@ struct MessageHead {
     std::uint32_t size;
 };
 
-/// One piece of a message, with room for one descriptor beside it.
+/// One piece of a message, with room for one descriptor beside it. It points into itself, so do not copy it.
 struct Packet {
-    Packet(const void* data, std::size_t size) : piece{const_cast<void*>(data), size} {
-        header.msg_iov = &piece;
-        header.msg_iovlen = 1;
-        header.msg_control = control.data();
-        header.msg_controllen = control.size();
-    }
-
     iovec piece;
     alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
-    msghdr header{};
+    msghdr header{.msg_iov = &piece, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
 };
 
 }  // namespace
@@ -46,7 +39,7 @@ bool Channel::send(std::uint32_t kind, std::string_view body, const FileDescript
 
 bool Channel::send_bytes(const void* data, std::size_t size, const FileDescriptor& attachment) const {
     for (std::size_t done = 0; done < size;) {
-        Packet packet(static_cast<const char*>(data) + done, size - done);
+        Packet packet{{static_cast<char*>(const_cast<void*>(data)) + done, size - done}};
         if (attachment && done == 0) {
             cmsghdr* const rights = CMSG_FIRSTHDR(&packet.header);
             *rights = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
@@ -64,9 +57,9 @@ bool Channel::send_bytes(const void* data, std::size_t size, const FileDescripto
     return true;
 }
 
-bool Channel::receive_into(void* destination, std::size_t size, FileDescriptor& attachment) const {
+bool Channel::receive_bytes(void* destination, std::size_t size, FileDescriptor* attachment) const {
     for (std::size_t done = 0; done < size;) {
-        Packet packet(static_cast<char*>(destination) + done, size - done);
+        Packet packet{{static_cast<char*>(destination) + done, size - done}};
         const ssize_t received = recvmsg(socket_.number(), &packet.header, MSG_CMSG_CLOEXEC);
         if (received < 0 && errno == EINTR) {
             continue;
@@ -77,27 +70,25 @@ bool Channel::receive_into(void* destination, std::size_t size, FileDescriptor& 
         if (const cmsghdr* rights = CMSG_FIRSTHDR(&packet.header); rights != nullptr) {
             int number = -1;
             std::memcpy(&number, CMSG_DATA(rights), sizeof(number));
-            attachment = FileDescriptor::adopt(number);
+            FileDescriptor adopted = FileDescriptor::adopt(number);  // It closes here unless the caller wants it.
+            if (attachment != nullptr) {
+                *attachment = std::move(adopted);
+            }
         }
         done += received;
     }
     return true;
 }
 
-bool Channel::receive_bytes(void* destination, std::size_t size) const {
-    FileDescriptor ignored;
-    return receive_into(destination, size, ignored);
-}
-
 std::optional<Message> Channel::receive() const {
     MessageHead head{};
     Message message;
-    if (!receive_into(&head, sizeof(head), message.attachment) || head.size > kLargestBody) {
+    if (!receive_bytes(&head, sizeof(head), &message.attachment) || head.size > kLargestBody) {
         return std::nullopt;
     }
     message.kind = head.kind;
     message.body.resize(head.size);
-    if (!receive_into(message.body.data(), head.size, message.attachment)) {
+    if (!receive_bytes(message.body.data(), head.size, &message.attachment)) {
         return std::nullopt;
     }
     return message;

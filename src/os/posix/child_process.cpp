@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,41 +17,22 @@
 namespace opennpu {
 namespace {
 
-class SpawnPlan {
-public:
-    SpawnPlan(const FileDescriptor& channel, int channel_number, const FileDescriptor& console) {
-        posix_spawn_file_actions_init(&actions);
-        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-        posix_spawn_file_actions_adddup2(&actions, console.number(), STDOUT_FILENO);
-        posix_spawn_file_actions_adddup2(&actions, console.number(), STDERR_FILENO);
-        posix_spawn_file_actions_adddup2(&actions, channel.number(), channel_number);
-        posix_spawn_file_actions_addclosefrom_np(&actions, std::max(channel_number, STDERR_FILENO) + 1);
+/// The last `longest` bytes that the child has printed.
+std::string end_of_console(const FileDescriptor& file, off_t longest) {
+    struct stat console {};
+    fstat(file.number(), &console);
+    std::string text(std::min(console.st_size, longest), '\0');
+    const ssize_t size = pread(file.number(), text.data(), text.size(), console.st_size - std::ssize(text));
+    text.resize(std::max<ssize_t>(size, 0));
+    return text;
+}
 
-        sigset_t signals;
-        posix_spawnattr_init(&attributes);
-        sigemptyset(&signals);
-        posix_spawnattr_setsigmask(&attributes, &signals);
-        sigfillset(&signals);
-        posix_spawnattr_setsigdefault(&attributes, &signals);
-        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    }
-    ~SpawnPlan() {
-        posix_spawn_file_actions_destroy(&actions);
-        posix_spawnattr_destroy(&attributes);
-    }
-    SpawnPlan(const SpawnPlan&) = delete;
-    SpawnPlan& operator=(const SpawnPlan&) = delete;
-
-    posix_spawn_file_actions_t actions{};
-    posix_spawnattr_t attributes{};
-};
-
-/// Nothing if the host has collected it first, or ignores its children. Its id may be another process's by then, so
-/// `handle` is used where the kernel has them.
+/// Waits for the child's status. Nothing if the application has collected it first, or ignores its children. The id may
+/// be another process's by then, so the child is named by `handle` where the kernel has such descriptors.
 std::optional<siginfo_t> collect_status(pid_t child, const FileDescriptor& handle) {
     using namespace std::chrono_literals;
     constexpr auto kByHandle = static_cast<idtype_t>(3);  // P_PIDFD, which glibc names only from 2.36 on.
-    // One that was hung up on ends at once, unless it is stopped. A dying one may have much memory to give back.
+    // A child that was hung up on ends at once, unless it is stopped or has much memory to give back.
     const auto patience = std::chrono::steady_clock::now() + 5s;
     for (siginfo_t status{};
          waitid(handle ? kByHandle : P_PID, handle ? handle.number() : child, &status, WEXITED | WNOHANG) == 0;) {
@@ -71,10 +51,22 @@ std::optional<siginfo_t> collect_status(pid_t child, const FileDescriptor& handl
 
 ChildProcess::ChildProcess(const Command& command, int channel_number)
     : console_(FileDescriptor::memory_file("opennpu-console")) {
-    auto [ours, theirs] = FileDescriptor::socket_pair();
-    channel_.emplace(std::move(ours));
-    const SpawnPlan plan(theirs, channel_number, console_);
-    pid_ = spawn(command, &plan.actions, &plan.attributes);
+    auto ends = FileDescriptor::socket_pair();
+    channel_.emplace(std::move(ends.first));
+    pid_ = spawn(command, [&](posix_spawn_file_actions_t* actions, posix_spawnattr_t* attributes) {
+        posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+        posix_spawn_file_actions_adddup2(actions, console_.number(), STDOUT_FILENO);
+        posix_spawn_file_actions_adddup2(actions, console_.number(), STDERR_FILENO);
+        posix_spawn_file_actions_adddup2(actions, ends.second.number(), channel_number);
+        posix_spawn_file_actions_addclosefrom_np(actions, std::max(channel_number, STDERR_FILENO) + 1);
+
+        sigset_t signals;
+        sigemptyset(&signals);
+        posix_spawnattr_setsigmask(attributes, &signals);
+        sigfillset(&signals);
+        posix_spawnattr_setsigdefault(attributes, &signals);
+        posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    });
     handle_ = FileDescriptor::of_process(pid_);
 }
 
@@ -83,7 +75,7 @@ ChildProcess::~ChildProcess() {
         if (!birthplace_.is_inherited()) {
             end();
         }
-    } catch (const std::exception&) {  // It has ended by then. Only the account of it is missing.
+    } catch (const std::exception&) {  // The child has ended by then, and only its `Ending` is lost.
     }
 }
 
@@ -104,25 +96,16 @@ const ChildProcess::Ending& ChildProcess::end() {
         } else {
             ending_.how = fmt::format("exited with the status {}", status->si_status);
         }
-        ending_.last_words = printable_lines(trim(end_of_console(2000)));
+        ending_.last_words = printable_lines(trim(end_of_console(console_, 2000)));
     });
     return ending_;
 }
 
 std::string ChildProcess::take_console() const {
-    std::string text = end_of_console(off_t{1} << 20U);
+    std::string text = end_of_console(console_, off_t{1} << 20U);
     if (ftruncate(console_.number(), 0) == 0) {
         lseek(console_.number(), 0, SEEK_SET);  // The child shares the position.
     }
-    return text;
-}
-
-std::string ChildProcess::end_of_console(off_t longest) const {
-    struct stat console {};
-    fstat(console_.number(), &console);
-    std::string text(std::min(console.st_size, longest), '\0');
-    const ssize_t size = pread(console_.number(), text.data(), text.size(), console.st_size - std::ssize(text));
-    text.resize(std::max<ssize_t>(size, 0));
     return text;
 }
 

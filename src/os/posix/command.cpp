@@ -19,7 +19,7 @@ std::vector<char*> terminated_list(std::vector<std::string>& texts) {
     return list;
 }
 
-pid_t spawn(const Command& command, const posix_spawn_file_actions_t* actions, const posix_spawnattr_t* attributes) {
+pid_t spawn(const Command& command, const PrepareSpawn& prepare) {
     const auto& [program, arguments, variables] = command;
     std::vector<std::string> all_words{program};
     all_words.insert(all_words.end(), arguments.begin(), arguments.end());
@@ -34,10 +34,18 @@ pid_t spawn(const Command& command, const posix_spawn_file_actions_t* actions, c
             entries.push_back(name + "=" + *value);
         }
     }
+    const std::vector<char*> word_list = terminated_list(all_words);
+    const std::vector<char*> entry_list = terminated_list(entries);
+    posix_spawn_file_actions_t actions{};
+    posix_spawnattr_t attributes{};
+    posix_spawn_file_actions_init(&actions);
+    posix_spawnattr_init(&attributes);
+    prepare(&actions, &attributes);
     pid_t child = 0;
-    if (const int cause = posix_spawn(&child, program.c_str(), actions, attributes, terminated_list(all_words).data(),
-                                      terminated_list(entries).data());
-        cause != 0) {
+    const int cause = posix_spawn(&child, program.c_str(), &actions, &attributes, word_list.data(), entry_list.data());
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    if (cause != 0) {
         throw Error(fmt::format("The program {} cannot be started.", quote(program.string())),
                     system_message(cause) + ".", "install OpenNPU again, or copy the whole of its lib folder.");
     }
@@ -45,16 +53,13 @@ pid_t spawn(const Command& command, const posix_spawn_file_actions_t* actions, c
 }
 
 bool Command::run(const std::filesystem::path& log) const {
-    posix_spawn_file_actions_t actions{};
-    posix_spawn_file_actions_init(&actions);
-    const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owned(
-        &actions, posix_spawn_file_actions_destroy);
-    if (!log.empty()) {
-        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0666);
-        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    }
-    const pid_t child = spawn(*this, &actions, nullptr);
+    const pid_t child = spawn(*this, [&](posix_spawn_file_actions_t* actions, posix_spawnattr_t* /*attributes*/) {
+        if (!log.empty()) {
+            posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+            posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0666);
+            posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
+        }
+    });
     int status = -1;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
     }

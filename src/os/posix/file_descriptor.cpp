@@ -12,7 +12,8 @@
 namespace opennpu {
 namespace {
 
-/// A host that has closed its standard streams would otherwise print into ours, and a child's are set by number.
+/// Moves a descriptor above the standard streams and a child's channel. Otherwise an application that has closed its
+/// standard streams would print into our file, and setting a child's descriptors by number could overwrite it.
 int out_of_the_way(int number) {
     constexpr int kLowest = 4;
     const int moved = number < kLowest ? fcntl(number, F_DUPFD_CLOEXEC, kLowest) : -1;
@@ -21,6 +22,13 @@ int out_of_the_way(int number) {
     }
     close(number);
     return moved;
+}
+
+/// The error for a system call that has just failed. `action` completes "The system could not ...".
+Error system_failure(std::string_view action) {
+    const std::string cause = system_message(errno);
+    return Error(fmt::format("The system could not {}.", action), cause + ".",
+                 "check the limits of `ulimit -a`, and that memory is left.");
 }
 
 }  // namespace
@@ -42,7 +50,7 @@ void FileDescriptor::Close::operator()(Open* open) const {
 FileDescriptor::FileDescriptor(int number) : open_(new Open{out_of_the_way(number)}) {}
 
 std::pair<FileDescriptor, FileDescriptor> FileDescriptor::socket_pair() {
-    std::pair<FileDescriptor, FileDescriptor> ends;  // Outside the lock, which closing one takes.
+    std::pair<FileDescriptor, FileDescriptor> ends;  // Declared before the lock, since closing an end takes it.
     std::array<int, 2> numbers{};
     const std::scoped_lock lock(fork_mutex());
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, numbers.data()) != 0) {
@@ -76,11 +84,5 @@ int FileDescriptor::number() const { return open_ && !open_->birthplace.is_inher
 std::string FileDescriptor::path() const { return fmt::format("/proc/self/fd/{}", number()); }
 
 int FileDescriptor::duplicate() const { return fcntl(number(), F_DUPFD_CLOEXEC, 0); }
-
-Error system_failure(std::string_view action) {
-    const std::string cause = system_message(errno);
-    return Error(fmt::format("The system could not {}.", action), cause + ".",
-                 "check the limits of `ulimit -a`, and that memory is left.");
-}
 
 }  // namespace opennpu

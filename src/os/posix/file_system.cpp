@@ -93,15 +93,16 @@ std::filesystem::path file_in_memory(const char* name, Bytes contents) {
     if (contents.size() > largest_file_size()) {
         throw failure(EFBIG);
     }
-    // It stays open: the loader knows a library by its path, and would take the next file with this number for it.
+    // The file is never closed: the dynamic loader knows a library by its path, and would mistake the next file with
+    // this number for it.
     const int file = memfd_create(name, MFD_CLOEXEC);
     if (file < 0 || write(file, contents.data(), contents.size()) != std::ssize(contents)) {
         const int cause = errno;
         close(file);
         throw failure(cause);
     }
-    // Not /proc/self, which a debugger would take for its own.
     std::error_code ignored;
+    // The path has this process's id, because a debugger or a child would resolve /proc/self to itself.
     return "/proc" / std::filesystem::read_symlink("/proc/self", ignored) / "fd" / std::to_string(file);
 }
 
@@ -122,8 +123,8 @@ std::filesystem::path make_temporary_folder(const std::string& prefix) {
 FileDescriptor lock_folder(const std::filesystem::path& folder, bool waits) {
     const int number = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     FileDescriptor opened = number >= 0 ? FileDescriptor::adopt(number) : FileDescriptor();
-    return opened && flock(opened.number(), LOCK_EX | (waits ? 0 : LOCK_NB)) == 0 ? std::move(opened)
-                                                                                  : FileDescriptor();
+    const bool is_locked = opened && flock(opened.number(), LOCK_EX | (waits ? 0 : LOCK_NB)) == 0;
+    return is_locked ? std::move(opened) : FileDescriptor();
 }
 
 AppendingFile::AppendingFile(const std::filesystem::path& path, bool creates) {

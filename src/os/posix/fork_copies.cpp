@@ -14,7 +14,7 @@ namespace {
 struct ForkCopies {
     /// It is never destroyed, since tensors may be freed while the process exits.
     static ForkCopies& of_process() {
-        // Registered after the driver is loaded, so in a child our handler runs after the driver's own.
+        // The handlers are registered after the driver is loaded, so in a child ours runs after the driver's own.
         static ForkCopies* const only = (pthread_atfork(before_fork, in_parent, in_child), new ForkCopies());
         return *only;
     }

@@ -19,7 +19,8 @@ struct ForkHandlers {
         mutex.unlock();
     }
 
-    // Ahead of the constructors of a program's own globals, which may already use us.
+    // The priority installs the handlers before the constructors of a program's own globals, which may already use
+    // OpenNPU.
     [[gnu::constructor(101)]] static void install() {
         pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, in_child);
     }
@@ -44,7 +45,8 @@ ForkAction::ForkAction(Action action, const void* subject)
 
 ForkAction::~ForkAction() {
     if (!birthplace_.is_inherited()) {
-        (previous_ != nullptr ? previous_->next_ : ForkHandlers::actions) = next_;
+        ForkAction*& link_to_this = previous_ != nullptr ? previous_->next_ : ForkHandlers::actions;
+        link_to_this = next_;
         if (next_ != nullptr) {
             next_->previous_ = previous_;
         }

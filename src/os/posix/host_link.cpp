@@ -28,11 +28,11 @@ HostLink::HostLink() : channel_(inherited_socket()), host_(FileDescriptor::of_pr
     for (const int signal : {SIGINT, SIGXFSZ}) {
         static_cast<void>(std::signal(signal, SIG_IGN));
     }
-    // The thread that started us may be pinned to fewer processors than its process.
+    // This process inherits the affinity of the thread that started it, which may be narrower than the host's.
     if (cpu_set_t processors{}; sched_getaffinity(getppid(), sizeof(processors), &processors) == 0) {
         sched_setaffinity(0, sizeof(processors), &processors);
     }
-    // The host may raise its own limit later, and each socket of its has an end here.
+    // The host may raise its own limit on open files later, and each of its sockets has an end in this process.
     if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = files.rlim_max;
         setrlimit(RLIMIT_NOFILE, &files);

@@ -5,7 +5,8 @@
 namespace opennpu {
 
 std::string& last_error() {
-    // Not a thread_local: that would be gone on the main thread by the time that a program's globals are destroyed.
+    // A thread_local would not do: on the main thread it is destroyed before a program's globals, which may still call
+    // us.
     static const pthread_key_t key = [] {
         pthread_key_t created{};
         pthread_key_create(&created, [](void* text) { delete static_cast<std::string*>(text); });

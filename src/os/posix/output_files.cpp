@@ -28,7 +28,7 @@ void write_to(std::ostream& stream, const std::filesystem::path& shown, const Wr
             write(stream);
         }
     } catch (const std::exception&) {
-        if (stream) {  // Otherwise it only says that the stream failed, and we know which.
+        if (stream) {  // If the stream has failed, the error below says more: it names the file.
             throw;
         }
     }

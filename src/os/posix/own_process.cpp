@@ -49,7 +49,8 @@ int run_in_child(const std::function<int()>& body) {
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t sent{};
         const int number = sigwaitinfo(&awaited, &sent);
-        const bool child_has_it = sent.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);  // From a key.
+        // A terminal sends Ctrl-C and its quit key to the whole process group, so the child needs no second one.
+        const bool child_has_it = sent.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
         if (number > 0 && number != SIGCHLD && !child_has_it) {
             kill(child, number);
         }
@@ -92,11 +93,10 @@ Silence::Silence()
 
 Silence::~Silence() {
     static_cast<void>(std::fflush(nullptr));
-    for (const auto& [kept, number] :
-         {std::pair(kept_output_, STDOUT_FILENO), std::pair(kept_errors_, STDERR_FILENO)}) {
-        dup2(kept, number);
-        close(kept);
-    }
+    dup2(kept_output_, STDOUT_FILENO);
+    dup2(kept_errors_, STDERR_FILENO);
+    close(kept_output_);
+    close(kept_errors_);
 }
 
 }  // namespace opennpu

@@ -5,7 +5,6 @@
 
 #include "base/text.hpp"
 #include "os/file_system.hpp"
-#include "os/files.hpp"
 #include "os/page_buffer.hpp"
 
 namespace opennpu {
@@ -27,7 +26,7 @@ SharedBlock::SharedBlock(std::size_t size) : size_(size) {
                                self.file_.number(), 0));
     };
     const std::scoped_lock lock(fork_mutex());
-    in_child_.emplace(make_private, this);  // Newer than the file's own action, and so done before it.
+    in_child_.emplace(make_private, this);  // It is newer than the action that closes the file, and so runs first.
 }
 
 SharedBlock::SharedBlock(std::size_t size, const FileDescriptor& file) : size_(size) { map(file); }
@@ -49,7 +48,7 @@ SharedBlock::~SharedBlock() {
 }
 
 void SharedBlock::write(std::uint8_t* destination, Bytes source) const {
-    // Through the file, the kernel neither clears a page first nor takes a fault for it.
+    // Writing through the file spares the kernel from clearing each page first, and from taking a fault for it.
     const bool may_write = file_ && size_ <= largest_file_size();
     ssize_t written = 0;
     while (may_write && !source.empty() &&

@@ -4,19 +4,74 @@
 #include <fmt/format.h>
 #include <link.h>
 
+#include <array>
 #include <span>
-#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "os/file_system.hpp"
-#include "os/posix/link_library.hpp"
+#include "os/page_buffer.hpp"
 
 namespace opennpu {
 
 namespace {
 
+/// Its address lies in whichever binary this file is linked into.
 const char kAnchor = 0;
+
+/// The bytes of a library that has no code and no symbols, and depends on the `needed` files. All libraries that one
+/// `dlopen` brings in see each other's symbols, so to open this one is to link them.
+std::string link_library(const std::vector<std::string>& needed) {
+    // The file is this head, the dynamic section, and the names. It is loaded whole, so offsets are addresses.
+    struct Head {
+        Elf64_Ehdr file;
+        std::array<Elf64_Phdr, 3> segments;
+        Elf64_Sym no_symbol;
+    };
+    std::string names(1, '\0');
+    std::vector<Elf64_Dyn> entries;
+    for (const std::string& name : needed) {
+        entries.push_back({DT_NEEDED, {names.size()}});
+        names += name + '\0';
+    }
+    constexpr std::size_t kOtherEntries = 5;
+    const std::size_t dynamic_size = (entries.size() + kOtherEntries) * sizeof(Elf64_Dyn);
+    const std::size_t names_offset = sizeof(Head) + dynamic_size;
+    const std::size_t size = names_offset + names.size();
+    entries.insert(entries.end(), {{DT_STRTAB, {names_offset}},
+                                   {DT_STRSZ, {names.size()}},
+                                   {DT_SYMTAB, {offsetof(Head, no_symbol)}},
+                                   {DT_SYMENT, {sizeof(Elf64_Sym)}},
+                                   {DT_NULL, {0}}});
+
+    const auto segment = [](Elf64_Word type, std::size_t offset, std::size_t length, std::size_t alignment) {
+        return Elf64_Phdr{type, PF_R | PF_W, offset, offset, offset, length, length, alignment};
+    };
+    const Head head{.file = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+                             .e_type = ET_DYN,
+                             .e_machine = EM_X86_64,
+                             .e_version = EV_CURRENT,
+                             .e_phoff = offsetof(Head, segments),
+                             .e_ehsize = sizeof(Elf64_Ehdr),
+                             .e_phentsize = sizeof(Elf64_Phdr),
+                             .e_phnum = 3},
+                    .segments = {segment(PT_LOAD, 0, size, kPageSize),
+                                 segment(PT_DYNAMIC, sizeof(Head), dynamic_size, alignof(Elf64_Dyn)),
+                                 segment(PT_GNU_STACK, 0, 0, 0)}};  // Without it, every stack would become executable.
+    return std::string(reinterpret_cast<const char*>(&head), sizeof(head))
+        .append(reinterpret_cast<const char*>(entries.data()), dynamic_size)
+        .append(names);
+}
+
+/// Calls `visit` for the program and for each library, under the dynamic loader's lock.
+template <class Visit>
+void for_each_loaded(Visit visit) {
+    const auto call = [](dl_phdr_info* file, std::size_t /*size*/, void* function) {
+        (*static_cast<Visit*>(function))(*file);
+        return 0;
+    };
+    dl_iterate_phdr(call, &visit);
+}
 
 }  // namespace
 
@@ -31,7 +86,7 @@ SharedLibrary::SharedLibrary(std::string name, Scope scope)
 
 SharedLibrary SharedLibrary::bound_to(const std::filesystem::path& provider, const char* symbol,
                                       const std::filesystem::path& file) {
-    // A provider that the program links is in sight of every library. One that Python has loaded is not.
+    // The symbols of a provider that the program links are global already. Those of one that Python has loaded are not.
     const void* const in_sight = dlsym(dlopen(nullptr, RTLD_NOW), symbol);
     if (in_sight == nullptr || file_holding(in_sight) != provider) {
         try {
@@ -66,33 +121,22 @@ std::size_t SharedLibrary::size_of(const char* symbol) const {
 }
 
 std::filesystem::path file_holding(const void* address) {
-    struct Search {
-        std::uintptr_t address;
-        const char* name;
-    } search{reinterpret_cast<std::uintptr_t>(address), nullptr};
-    const auto examine = [](dl_phdr_info* file, std::size_t /*size*/, void* state) {
-        auto& wanted = *static_cast<Search*>(state);
-        for (const ElfW(Phdr) & segment : std::span(file->dlpi_phdr, file->dlpi_phnum)) {
-            if (segment.p_type == PT_LOAD && wanted.address - file->dlpi_addr - segment.p_vaddr < segment.p_memsz) {
-                wanted.name = file->dlpi_name;
-            }
+    const char* name = nullptr;
+    for_each_loaded([&](const dl_phdr_info& file) {
+        const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - file.dlpi_addr;
+        for (const ElfW(Phdr) & segment : std::span(file.dlpi_phdr, file.dlpi_phnum)) {
+            name = segment.p_type == PT_LOAD && offset - segment.p_vaddr < segment.p_memsz ? file.dlpi_name : name;
         }
-        return wanted.name != nullptr ? 1 : 0;
-    };
-    if (dl_iterate_phdr(examine, &search) == 0) {
+    });
+    if (name == nullptr) {
         return {};
     }
-    return *search.name == '\0' ? std::filesystem::read_symlink("/proc/self/exe")
-                                : std::filesystem::absolute(search.name);
+    return *name == '\0' ? std::filesystem::read_symlink("/proc/self/exe") : std::filesystem::absolute(name);
 }
 
 std::vector<std::filesystem::path> loaded_libraries() {
     std::vector<std::filesystem::path> files;
-    const auto add = [](dl_phdr_info* file, std::size_t /*size*/, void* list) {
-        static_cast<decltype(files)*>(list)->emplace_back(file->dlpi_name);
-        return 0;
-    };
-    dl_iterate_phdr(add, &files);
+    for_each_loaded([&](const dl_phdr_info& file) { files.emplace_back(file.dlpi_name); });
     return files;
 }
 

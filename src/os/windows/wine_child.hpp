@@ -3,7 +3,7 @@
 
 #include <windows.h>
 #include <winternl.h>
-#include <cstdio>
+
 #include <algorithm>
 #include <cstdio>
 #include <functional>
@@ -14,7 +14,7 @@ namespace opennpu::wine_child {
 
 inline constexpr std::size_t kLargestPiece = std::size_t{1} << 24U;
 
-/// With none of the libraries' exit handlers, since a compile may be at work.
+/// Ends this process without running the libraries' exit handlers, since another thread may still be compiling.
 [[noreturn]] inline void end(unsigned status) {
     static_cast<void>(std::fflush(nullptr));
     TerminateProcess(GetCurrentProcess(), status);
@@ -72,17 +72,23 @@ public:
     HostChannel() {
         end_waits_for_boot();
         // Wine opens standard input for reading alone.
-        DuplicateHandle(GetCurrentProcess(), GetStdHandle(STD_INPUT_HANDLE), GetCurrentProcess(), &handle_, GENERIC_READ | GENERIC_WRITE, FALSE, 0);
+        DuplicateHandle(GetCurrentProcess(), GetStdHandle(STD_INPUT_HANDLE), GetCurrentProcess(), &handle_,
+                        GENERIC_READ | GENERIC_WRITE, FALSE, 0);
     }
 
-    void receive(void* data, std::size_t size) const { transfer_all(handle_, static_cast<char*>(data), size, ReadFile); }
-    void send(const void* data, std::size_t size) const { transfer_all(handle_, static_cast<const char*>(data), size, WriteFile); }
+    void receive(void* data, std::size_t size) const {
+        transfer_all(handle_, static_cast<char*>(data), size, ReadFile);
+    }
+    void send(const void* data, std::size_t size) const {
+        transfer_all(handle_, static_cast<const char*>(data), size, WriteFile);
+    }
 
 private:
     HANDLE handle_ = nullptr;
 };
 
-/// Loads a library of `folder`, and returns a function that finds its symbols. Ends this process if it cannot be loaded.
+/// Loads a library of `folder`, and returns a function that finds its symbols. Ends this process if it cannot be
+/// loaded.
 inline std::function<void*(const char*)> load_library(const wchar_t* folder, const wchar_t* name) {
     SetDllDirectoryW(folder);
     HMODULE library = LoadLibraryW(name);

@@ -26,12 +26,12 @@ constexpr std::array<Redirection, 4> kRedirections{{
     {"compiler", "libopenvino_intel_npu_compiler.so", "libopennpu_virtual.so"},  // Its name until OpenVINO 2026.1.
 }};
 
-/// How our plugin spells the file when it wants Intel's itself, for its NPUW. OpenVINO never writes a path so.
+/// How our plugin spells the path when it wants Intel's real plugin, for NPUW. OpenVINO never writes a path like this.
 constexpr std::string_view kIntelsOwnPlugin = "/././libopenvino_intel_npu_plugin.so";
 
 using Path = std::array<char, PATH_MAX>;
 
-// The loader holds its lock during every call here.
+// The path that replaces each redirection's file, or empty if it is off. The loader's lock guards it in every call.
 std::array<Path, kRedirections.size()> targets;
 
 std::string_view file_name(const char* path) {
