@@ -1,6 +1,6 @@
 #include "virtual_npu/engine/arguments.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <map>
 #include <openvino/op/util/assign_base.hpp>
@@ -8,10 +8,10 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "formats/argument_names.hpp"
 #include "level_zero/declarations/npu_extensions.hpp"
 #include "openvino/model/ports.hpp"
+#include "virtual_npu/engine/nodes.hpp"
 
 namespace opennpu::engine {
 namespace {
@@ -31,23 +31,20 @@ void lower_state(ov::Model& model, const std::string& name, const StateNodes& no
     const auto before = std::make_shared<ov::op::v0::Parameter>(sample.get_element_type(), sample.get_shape());
     before->set_friendly_name(std::string(ze::kStateInputPrefix) + fitting_name(name));
     for (const auto& read : nodes.reads) {
-        for (auto consumer : read->output(0).get_target_inputs()) {
-            consumer.replace_source_output(before);
-        }
+        redirect(read->get_output_target_inputs(0), before);
     }
     const ov::Output<ov::Node> value = nodes.assign ? nodes.assign->input_value(0) : before->output(0);
     const auto after = std::make_shared<ov::op::v0::Result>(value);
     after->set_friendly_name(std::string(ze::kStateOutputPrefix) + fitting_name(name));
     if (nodes.assign) {
-        for (auto consumer : nodes.assign->output(0).get_target_inputs()) {
-            consumer.replace_source_output(value);
-        }
+        redirect(nodes.assign->get_output_target_inputs(0), value);
         model.remove_sink(ov::as_type_ptr<ov::op::Sink>(nodes.assign));
     }
     model.add_parameters({before});
     model.add_results({after});
 }
 
+/// A driver folds the leading dimensions of a port of high rank into one, which can have only one bound.
 void require_describable(const Port& port) {
     const auto refusal = [&](const std::string& why) {
         return Error(fmt::format("The port {} was refused.", quote(port.label())), why,
@@ -65,6 +62,7 @@ void require_describable(const Port& port) {
     }
 }
 
+/// Gives the ports unique names that fit a driver's fields, and appends a shape for each dynamic port.
 std::vector<Port> with_shapes(std::vector<Port> ports) {
     const std::size_t count = ports.size();
     std::set<std::string> taken;
@@ -78,7 +76,7 @@ std::vector<Port> with_shapes(std::vector<Port> ports) {
         } else if (!port.node_name.starts_with(ze::kStateInputPrefix)) {
             port.name = fitting_name(port.name);
         }
-        while (!taken.insert(port.name).second) {  // The outputs of one node have one name.
+        while (!taken.insert(port.name).second) {  // The outputs of one node all start with its name.
             port.name = fitting_name(fmt::format("{}.{}", port.name, index));
         }
         if (is_dynamic(port)) {
@@ -129,7 +127,7 @@ ModelSummary arguments_of(const ov::Model& lowered, const std::vector<Port>& bou
     std::vector<Port> outputs = describe_ports(lowered.outputs());
     for (std::size_t index = 0; index < outputs.size(); ++index) {
         outputs[index] = index < bounded.size() ? with_bounds_of(outputs[index], bounded[index]) : outputs[index];
-        largest_byte_size(outputs[index]);
+        largest_byte_size(outputs[index]);  // Throws if the output still has no bound.
     }
     return {.name = lowered.get_friendly_name(),
             .inputs = with_shapes(describe_ports(lowered.inputs())),

@@ -1,4 +1,5 @@
-// A graph has no states and no shapes of its own: both become arguments.
+// A model's ports as the arguments of a driver's graph. A graph keeps no states and knows no dynamic shapes, so the
+// caller passes both as further arguments.
 #pragma once
 
 #include <openvino/core/model.hpp>
@@ -13,8 +14,8 @@ void lower_states(ov::Model& model);
 /// Gives each input the shape of its bounds, as NPU_DYNAMIC_SHAPE_TO_STATIC does. Throws `Error` if one has none.
 void fix_inputs_at_bounds(ov::Model& model);
 
-/// The ports of a lowered model, then a shape for each dynamic one. Throws `Error` for a port that no NPU takes.
-/// Outputs that have no bounds take those of `bounded`.
+/// The ports of a model whose states are lowered, followed by a shape for each dynamic one. An output that has no
+/// bounds takes those of its counterpart in `bounded`. Throws `Error` for a port that no NPU takes.
 ModelSummary arguments_of(const ov::Model& lowered, const std::vector<Port>& bounded);
 
 }  // namespace opennpu::engine

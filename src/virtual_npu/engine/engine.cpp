@@ -1,18 +1,22 @@
-#include "virtual_npu/engine/engine.hpp"
-
+// The engine library's entry point, and its answers to the requests of virtual_npu/engine_process/engine_protocol.hpp.
+#include <atomic>
+#include <future>
 #include <openvino/op/constant.hpp>
 #include <openvino/opsets/opset.hpp>
-#include <set>
 
 #include "base/text.hpp"
 #include "openvino/model/ir_in_memory.hpp"
+#include "os/channel.hpp"
 #include "virtual_npu/engine/arguments.hpp"
 #include "virtual_npu/engine/operations.hpp"
+#include "virtual_npu/engine/program.hpp"
 
 namespace opennpu::engine {
-
 namespace {
 
+/// The constants that a plugin has marked as lying in the model's own file too. The marks are entries of the model's
+/// rt_info, numbered by the order of the constants (OpenVINO's
+/// src/plugins/intel_npu/src/compiler_adapter/src/model_serializer.cpp).
 std::vector<protocol::OriginalWeight> marked_weights(const ov::Model& model, Bytes weights) {
     std::vector<protocol::OriginalWeight> marked;
     std::size_t count = 0;
@@ -27,7 +31,8 @@ std::vector<protocol::OriginalWeight> marked_weights(const ov::Model& model, Byt
         };
         const auto offset =
             static_cast<std::uint64_t>(static_cast<const std::uint8_t*>(constant->get_data_ptr()) - weights.data());
-        const auto size = entry("ws_original_size_");  // Intel's plugin gives 0 for those inside an ONNX file.
+        // Intel's plugin gives a size of 0 for a constant that lies inside an ONNX file.
+        const auto size = entry("ws_original_size_");
         if (offset < weights.size() && (size == 0 || size == constant->get_byte_size())) {
             marked.push_back({entry("ws_bin_offset_").value(), offset, constant->get_byte_size()});
         }
@@ -35,86 +40,153 @@ std::vector<protocol::OriginalWeight> marked_weights(const ov::Model& model, Byt
     return marked;
 }
 
-}  // namespace
+/// Holds the process's mapped blocks and loaded programs, which all channels share. Thread-safe.
+class Engine {
+public:
+    static protocol::Nothing answer(const protocol::Ping& /*request*/) { return {}; }
 
-MutableBytes Engine::bytes_of(const protocol::Range& range) {
-    const std::scoped_lock lock(mutex_);
-    return blocks_.at(range.block).bytes().subspan(range.offset, range.size);
-}
-
-std::shared_ptr<ov::Model> Engine::read(const protocol::Model& model) {
-    const MutableBytes weights = bytes_of(model.weights);
-    return read_ir(core_, std::string(as_text(bytes_of(model.xml))),
-                   weights.empty() ? ov::Tensor() : ov::Tensor(ov::element::u8, {weights.size()}, weights.data()));
-}
-
-protocol::Nothing Engine::answer(const protocol::Map& request, const FileDescriptor& file) {
-    const std::scoped_lock lock(mutex_);
-    for (const std::uint64_t block : request.freed) {
-        blocks_.erase(block);
+    protocol::Nothing answer(const protocol::Map& request, const FileDescriptor& file) {
+        const std::scoped_lock lock(mutex_);
+        for (const std::uint64_t block : request.freed) {
+            blocks_.erase(block);
+        }
+        blocks_.try_emplace(request.block, request.size, file);
+        return {};
     }
-    blocks_.try_emplace(request.block, request.size, file);
-    return {};
+
+    static std::vector<std::string> answer(const protocol::ListTypes& /*request*/) {
+        std::set<std::string> types;
+        for (const auto& opset : ov::get_available_opsets()) {
+            for (const ov::NodeTypeInfo& type : opset.second().get_types_info()) {
+                types.emplace(type.name);
+            }
+        }
+        return {types.begin(), types.end()};
+    }
+
+    std::vector<Operation> answer(const protocol::ListOperations& request) {
+        return operations_of(*read(request.model));
+    }
+
+    protocol::Analysis answer(const protocol::Analyse& request) {
+        const auto model = read(request.model);
+        if (fixes_shapes_at_bounds(request.bounded.options)) {
+            fix_inputs_at_bounds(*model);
+        }
+        protocol::Analysis analysis{.own_inputs = model->get_parameters().size(),
+                                    .own_outputs = model->get_output_size()};
+        analysis.operations = operations_of(*model);
+        analysis.original_weights = marked_weights(*model, bytes_of(request.model.weights));
+        lower_states(*model);
+        analysis.arguments = arguments_of(*model, request.bounded.outputs);
+        return analysis;
+    }
+
+    std::uint64_t answer(const protocol::Load& request) {
+        SharedBlock::prepare_to_read(bytes_of(request.model.weights));
+        const auto model = read(request.model);
+        // A payload of an earlier release may have kept its bounded arguments in spite of the option.
+        if (const auto& inputs = request.arguments.inputs; fixes_shapes_at_bounds(request.arguments.options) &&
+                                                           std::none_of(inputs.begin(), inputs.end(), is_dynamic)) {
+            fix_inputs_at_bounds(*model);
+        }
+        auto program = std::make_shared<Program>(core_, model, request.arguments, request.half_precision);
+        const std::scoped_lock lock(mutex_);
+        programs_[++last_program_] = std::move(program);
+        return last_program_;
+    }
+
+    protocol::Nothing answer(const protocol::Unload& request) {
+        std::unique_lock lock(mutex_);
+        const auto unloaded = programs_.extract(request.program);
+        lock.unlock();  // Destroying a program is slow, and must not hold up other requests.
+        return {};
+    }
+
+    protocol::Outcome answer(const protocol::Run& request) {
+        std::vector<std::uint8_t*> buffers;
+        buffers.reserve(request.arguments.size());
+        for (const protocol::Range& range : request.arguments) {
+            buffers.push_back(bytes_of(range).data());
+        }
+        std::unique_lock lock(mutex_);
+        const auto program = programs_.at(request.program);
+        lock.unlock();
+        return program->run(buffers, request.profile);
+    }
+
+private:
+    /// The bytes stay valid without the lock, because the driver frees no block that a request still names.
+    MutableBytes bytes_of(const protocol::Range& range) {
+        const std::scoped_lock lock(mutex_);
+        return blocks_.at(range.block).bytes().subspan(range.offset, range.size);
+    }
+
+    std::shared_ptr<ov::Model> read(const protocol::Model& model) {
+        const MutableBytes weights = bytes_of(model.weights);
+        return read_ir(core_, std::string(as_text(bytes_of(model.xml))),
+                       weights.empty() ? ov::Tensor() : ov::Tensor(ov::element::u8, {weights.size()}, weights.data()));
+    }
+
+    ov::Core core_;
+    /// Loads the CPU plugin while the driver is still copying the first model. If that fails, a compile says why.
+    std::future<void> warm_up_ = std::async(std::launch::async, [this] { core_.get_versions("CPU"); });
+    std::mutex mutex_;
+    std::map<std::uint64_t, SharedBlock> blocks_;
+    std::map<std::uint64_t, std::shared_ptr<Program>> programs_;
+    std::uint64_t last_program_ = 0;
+};
+
+template <class Request, class... Attachment>
+std::string reply_to(const Message& message, const Attachment&... attachment) {
+    return wire::pack<typename Request::Answer>(
+        of_this_process<Engine>().answer(wire::unpack<Request>(message.body), attachment...));
 }
 
-std::vector<std::string> Engine::answer(const protocol::ListTypes& /*request*/) {
-    std::set<std::string> types;
-    for (const auto& opset : ov::get_available_opsets()) {
-        for (const ov::NodeTypeInfo& type : opset.second().get_types_info()) {
-            types.emplace(type.name);
+std::string dispatch(const Message& message) {
+    using protocol::Kind;
+    switch (static_cast<Kind>(message.kind)) {
+        case Kind::Ping:
+            return reply_to<protocol::Ping>(message);
+        case Kind::Map:
+            return reply_to<protocol::Map>(message, message.attachment);
+        case Kind::ListTypes:
+            return reply_to<protocol::ListTypes>(message);
+        case Kind::ListOperations:
+            return reply_to<protocol::ListOperations>(message);
+        case Kind::Analyse:
+            return reply_to<protocol::Analyse>(message);
+        case Kind::Load:
+            return reply_to<protocol::Load>(message);
+        case Kind::Unload:
+            return reply_to<protocol::Unload>(message);
+        case Kind::Run:
+            return reply_to<protocol::Run>(message);
+    }
+    throw Error("The engine and the virtual NPU are of different releases.", {}, "install OpenNPU again.");
+}
+
+}  // namespace
+}  // namespace opennpu::engine
+
+// If sending a refusal itself throws, the process ends, which the driver reports as a lost device.
+void opennpu::protocol::opennpu_serve_channel(int socket) noexcept {  // NOLINT(bugprone-exception-escape)
+    // OpenVINO turns std::bad_alloc into an exception of its own, so a failed allocation is noted where it happens.
+    static std::atomic<std::size_t> failed_allocations = 0;
+    std::set_new_handler([] {
+        ++failed_allocations;
+        throw std::bad_alloc();
+    });
+    const Channel channel(FileDescriptor::adopt(socket));
+    while (const auto message = channel.receive()) {
+        const std::size_t failures_before = failed_allocations;
+        try {
+            channel.send(kDone, engine::dispatch(*message));
+        } catch (const std::exception& error) {
+            const bool lacks_memory = failed_allocations != failures_before;
+            channel.send(
+                kRefused,
+                (lacks_memory ? Error::from_exception(std::bad_alloc()) : Error::from_exception(error)).to_text());
         }
     }
-    return {types.begin(), types.end()};
 }
-
-std::vector<Operation> Engine::answer(const protocol::ListOperations& request) {
-    return operations_of(*read(request.model));
-}
-
-protocol::Analysis Engine::answer(const protocol::Analyse& request) {
-    const auto model = read(request.model);
-    if (fixes_shapes_at_bounds(request.bounded.options)) {
-        fix_inputs_at_bounds(*model);
-    }
-    protocol::Analysis analysis{.own_inputs = model->get_parameters().size(), .own_outputs = model->get_output_size()};
-    analysis.operations = operations_of(*model);
-    analysis.original_weights = marked_weights(*model, bytes_of(request.model.weights));
-    lower_states(*model);
-    analysis.arguments = arguments_of(*model, request.bounded.outputs);
-    return analysis;
-}
-
-std::uint64_t Engine::answer(const protocol::Load& request) {
-    SharedBlock::prepare_to_read(bytes_of(request.model.weights));
-    const auto model = read(request.model);
-    // A payload of an earlier release may have kept its bounded arguments in spite of the option.
-    if (const auto& inputs = request.arguments.inputs;
-        fixes_shapes_at_bounds(request.arguments.options) && std::none_of(inputs.begin(), inputs.end(), is_dynamic)) {
-        fix_inputs_at_bounds(*model);
-    }
-    auto program = std::make_shared<Program>(core_, model, request.arguments, request.half_precision);
-    const std::scoped_lock lock(mutex_);
-    programs_[++last_program_] = std::move(program);
-    return last_program_;
-}
-
-protocol::Nothing Engine::answer(const protocol::Unload& request) {
-    std::unique_lock lock(mutex_);
-    const auto unloaded = programs_.extract(request.program);
-    lock.unlock();
-    return {};
-}
-
-protocol::Outcome Engine::answer(const protocol::Run& request) {
-    std::vector<std::uint8_t*> buffers;
-    buffers.reserve(request.arguments.size());
-    for (const protocol::Range& range : request.arguments) {
-        buffers.push_back(bytes_of(range).data());
-    }
-    std::unique_lock lock(mutex_);
-    const auto program = programs_.at(request.program);
-    lock.unlock();
-    return program->run(buffers, request.profile);
-}
-
-}  // namespace opennpu::engine

@@ -1,25 +1,28 @@
 #include "virtual_npu/engine/half_precision.hpp"
 
 #include <cmath>
+#include <cstring>
 #include <openvino/op/clamp.hpp>
 #include <openvino/op/constant.hpp>
-#include <openvino/op/convert.hpp>
 #include <openvino/op/util/multi_subgraph_base.hpp>
 
-#include "base/text.hpp"
+#include "openvino/model/difference.hpp"
+#include "virtual_npu/engine/kernel_call.hpp"
+#include "virtual_npu/engine/mishaps.hpp"
+#include "virtual_npu/engine/nodes.hpp"
 #include "virtual_npu/engine/rounding.hpp"
 #include "virtual_npu/engine/single_steps.hpp"
-#include "virtual_npu/engine/watch.hpp"
 
 namespace opennpu::engine {
 namespace {
 
+using ov::op::v0::Clamp;
 using ov::op::v0::Constant;
-using ov::op::v0::Convert;
+using ov::op::v0::Parameter;
 
 constexpr std::string_view kOrderings = "Greater GreaterEqual Less LessEqual";
 
-/// Given 16-bit values, it can give no others.
+/// Whether the node's results fit f16 whenever its inputs do, so that they need no rounding.
 bool is_exact(const ov::Node& node) {
     const std::string_view type = node.get_type_name();
     if (type == "Parameter") {
@@ -33,13 +36,12 @@ bool is_exact(const ov::Node& node) {
     return has_word(kMovingOperations, type) || has_word(kChoosing, type);
 }
 
-/// Whether a zero in place of a tiny value would give quite another result there, or just after.
+/// Whether a zero in place of a tiny value would give quite another result in `user`, or in a node soon after it.
 bool tells_zero_from_tiny(const ov::Input<ov::Node>& user, int steps_left = 3) {
     const std::string_view type = user.get_node()->get_type_name();
     if (has_word(kMovingOperations, type) || has_word("Abs Negative Sqrt", type)) {
-        const auto next = user.get_node()->get_output_target_inputs(0);
-        return steps_left > 0 &&
-               std::ranges::any_of(next, [&](const auto& each) { return tells_zero_from_tiny(each, steps_left - 1); });
+        const auto tells = [&](const auto& next) { return tells_zero_from_tiny(next, steps_left - 1); };
+        return steps_left > 0 && std::ranges::any_of(user.get_node()->get_output_target_inputs(0), tells);
     }
     return has_word(kOrderings, type) || has_word("Ceiling Equal Log NonZero NormalizeL2 NotEqual Sign", type) ||
            (type == "Divide" && user.get_index() == 1);
@@ -61,9 +63,16 @@ float saturated_half(double value) {
     return round_to_half(static_cast<float>(std::clamp<double>(value, -kLargestHalf, kLargestHalf)));
 }
 
+Watch& watch_in(const ov::Tensor& input) {
+    Watch* address = nullptr;
+    std::memcpy(static_cast<void*>(&address), input.data(), sizeof(void*));
+    return *address;
+}
+
+/// Inserts the rounding into one model, or into one body of a loop or a branch.
 class Rounder {
 public:
-    /// `position` counts the nodes so far, also those of bodies.
+    /// `position` is the count of the nodes visited so far, which a model shares with its bodies.
     Rounder(ov::Model& model, const std::string& wide_types, std::size_t& position)
         : model_(model),
           wide_types_(wide_types),
@@ -71,17 +80,18 @@ public:
           inside_(nodes_inside_steps(model)),
           known_(constant_nodes(model, /*with_shapes=*/true)) {}
 
-    /// Returns the model's new input.
-    std::shared_ptr<ov::op::v0::Parameter> round() {
+    /// Returns the input for the watch, which the model has gained.
+    std::shared_ptr<Parameter> round() {
         for (const auto& node : model_.get_ordered_ops()) {
             const Site site{++position_, node->get_friendly_name(), node->get_type_name(),
-                            /*is_given=*/has_word("Constant Parameter", node->get_type_name())};
+                            /*is_given=*/is_one_of(node.get(), "Constant Parameter")};
             if (const auto constant = ov::as_type_ptr<Constant>(node)) {
                 round_weights(*constant, site);
             } else if (!known_.contains(node.get())) {
                 round_operation(node, site);
             }
         }
+        watch_->set_friendly_name(kWatchInputName);
         model_.add_parameters({watch_});
         return watch_;
     }
@@ -97,7 +107,7 @@ private:
         }
     }
 
-    /// Intel's compiler keeps the products of its multiplying unit in f16, whatever it is asked.
+    /// Whether the options have the node computed in f32. Intel's compiler keeps convolutions and MatMul in f16 anyway.
     bool is_wide(const ov::Node& node) const {
         const std::string type = to_lower(node.get_type_name());
         return has_word(wide_types_, type) && !has_word("convolution groupconvolution matmul", type);
@@ -105,82 +115,78 @@ private:
 
     /// Whether the value stays in f32 on its way from `source` to `user`.
     bool stays_wide(const ov::Node& source, const ov::Node& user) const {
-        return is_wide(user) ? is_wide(source) || has_word("Constant Parameter", source.get_type_name())
-                             : is_wide(source) && std::string_view(user.get_type_name()) == "Result" &&
+        return is_wide(user) ? is_wide(source) || is_one_of(&source, "Constant Parameter")
+                             : is_wide(source) && is_one_of(&user, "Result") &&
                                    user.get_input_element_type(0) == ov::element::f32;
     }
 
     bool compares_long_integers(const ov::Node& node) const {
-        const std::string_view type = node.get_type_name();
-        return (has_word(kOrderings, type) || type == "Clamp") && node.get_input_element_type(0) == ov::element::i64 &&
-               !is_wide(node);
+        return (is_one_of(&node, kOrderings) || is_one_of(&node, "Clamp")) &&
+               node.get_input_element_type(0) == ov::element::i64 && !is_wide(node);
     }
 
-    /// False where it is a setting, such as a scale, a divisor or an epsilon, or where a compiler folds it.
+    /// Whether `user` takes a constant as data in f16. It does not if the constant is a setting, such as a scale, a
+    /// divisor or an epsilon, or if a compiler folds it into another constant.
     bool is_data_for(const ov::Input<ov::Node>& user) const {
         const ov::Node* node = user.get_node();
-        const std::string_view type = node->get_type_name();
         if (known_.contains(node)) {
-            const auto next = node->get_output_target_inputs(0);
-            return has_word(kMovingOperations, type) &&
-                   std::any_of(next.begin(), next.end(), [&](const auto& each) { return is_data_for(each); });
+            const auto is_data = [&](const auto& next) { return is_data_for(next); };
+            return is_one_of(node, kMovingOperations) &&
+                   std::ranges::any_of(node->get_output_target_inputs(0), is_data);
         }
-        return !has_word("FakeQuantize Interpolate NonMaxSuppression Range", type) &&
-               !(type == "Divide" && user.get_index() == 1) &&
-               !(inside_.contains(node) && has_word("Add Maximum Power", type)) && !is_wide(*node);
+        return !is_one_of(node, "FakeQuantize Interpolate NonMaxSuppression Range") &&
+               !(is_one_of(node, "Divide") && user.get_index() == 1) &&
+               !(inside_.contains(node) && is_one_of(node, "Add Maximum Power")) && !is_wide(*node);
     }
 
-    /// A mask or a limit may saturate with no harm.
-    bool computes_with(const ov::Node& user) const {
-        const auto next = user.get_output_target_inputs(0);
-        return !has_word("Maximum Minimum", user.get_type_name()) && !inside_.contains(&user) &&
-               std::none_of(next.begin(), next.end(),
-                            [&](const auto& each) { return inside_.contains(each.get_node()); });
+    /// Whether `user` takes a constant as a limit or as a mask, either of which may saturate with no harm.
+    bool takes_as_limit(const ov::Node* user) const {
+        const auto is_inside = [&](const auto& next) { return inside_.contains(next.get_node()); };
+        return is_one_of(user, "Maximum Minimum") || inside_.contains(user) ||
+               std::ranges::any_of(user->get_output_target_inputs(0), is_inside);
     }
 
+    /// A node that rounds `values` in each inference. Without a site, it reports nothing to the watch.
     std::shared_ptr<ov::Node> rounding_of(const ov::Output<ov::Node>& values, const std::optional<Site>& site) const {
-        if (values.get_element_type() != ov::element::bf16) {
-            return std::make_shared<RoundToHalf>(ov::OutputVector{values, watch_}, site);
+        // The CPU plugin widens the other reals to f32 by itself, but bf16 only on a processor that lacks it.
+        if (values.get_element_type() == ov::element::bf16) {
+            return converted(rounding_of(converted(values, ov::element::f32), site), ov::element::bf16);
         }
-        // The CPU plugin widens the other reals to f32 by itself, but this one only on a processor that lacks it.
-        return std::make_shared<Convert>(rounding_of(std::make_shared<Convert>(values, ov::element::f32), site),
-                                         ov::element::bf16);
+        const auto kernel = [site](const ov::TensorVector& inputs, std::span<float> results) {
+            if (site) {
+                watch_in(inputs[1]).round(*site, elements_of<float>(inputs[0]), results.data());
+            } else {
+                round_to_half(elements_of<float>(inputs[0]), results.data());
+            }
+        };
+        return std::make_shared<KernelCall>(ov::OutputVector{values, watch_}, kernel);
     }
 
-    /// Weights are rounded here, once. Those that f16 cannot hold are rounded in each inference, where they are
-    /// watched.
+    /// Rounds weights here, once. Those that f16 cannot hold are rounded in each inference instead, so that the watch
+    /// sees them and a trial can spare them.
     void round_weights(Constant& constant, Site site) const {
         auto users = constant.get_output_target_inputs(0);
         std::erase_if(users, [&](const auto& user) { return !is_data_for(user); });
-        if (constant.get_element_type() != ov::element::f32 || ov::shape_size(constant.get_shape()) == 0 ||
-            users.empty()) {
+        const std::size_t count = ov::shape_size(constant.get_shape());
+        if (constant.get_element_type() != ov::element::f32 || count == 0 || users.empty()) {
             return;
         }
-        // Intel's compiler saturates a constant whose elements are all equal. A mask's minimum is spared in any one.
+        const std::span values(constant.get_data_ptr<float>(), count);
+        // Intel's compiler saturates a constant whose elements are all equal. For a limit or an infinity that is no
+        // mishap, so those are saturated here, unwatched. So is a mask's minimum in any constant.
         site.saturates = constant.get_all_data_elements_bitwise_identical();
-        const auto is_harmless = [&](const auto& user) { return !computes_with(*user.get_node()); };
-        const bool is_limit = site.saturates && std::ranges::all_of(users, is_harmless);
+        const auto is_limit = [&](const auto& user) { return takes_as_limit(user.get_node()); };
+        const bool is_harmless = site.saturates && (std::isinf(values[0]) || std::ranges::all_of(users, is_limit));
         ov::Tensor given(ov::element::f32, constant.get_shape());
-        const std::span values(given.data<float>(), given.get_size());
-        std::transform(constant.get_data_ptr<float>(), constant.get_data_ptr<float>() + values.size(), values.begin(),
-                       [&](float value) {
-                           const bool saturates =
-                               is_limit || value <= kStandsForMinimum || (site.saturates && std::isinf(value));
-                           return saturates ? std::clamp(value, -kLargestHalf, kLargestHalf) : value;
-                       });
+        saturate_up_to(is_harmless ? INFINITY : kStandsForMinimum, values, given.data<float>());
         ov::Tensor halves(ov::element::f32, constant.get_shape());
-        const Extremes extremes = round_to_half(values, halves.data<float>());
-        const auto only_adds = [](const auto& user) {
-            return has_word("Add Maximum", user.get_node()->get_type_name());
-        };
-        site.underflow = std::ranges::all_of(users, only_adds) ? Site::Underflow::Harmless : site.underflow;
-        const bool fits =
-            extremes.is_in_range() && !(extremes.has_vanished() && extremes.largest < kSmallestNormalHalf);
-        const std::shared_ptr<ov::Node> rounded =
-            fits ? std::make_shared<Constant>(halves) : rounding_of(std::make_shared<Constant>(given), site);
-        for (const auto& user : users) {
-            user.replace_source_output(rounded);
+        const Extremes extremes = round_to_half(elements_of<float>(given), halves.data<float>());
+        if (std::ranges::all_of(users, [](const auto& user) { return is_one_of(user.get_node(), "Add Maximum"); })) {
+            site.underflow = Site::Underflow::Harmless;
         }
+        const bool fits = extremes.is_in_range() && !(extremes.has_vanished() && extremes.are_all_tiny());
+        redirect(users,
+                 fits ? std::make_shared<Constant>(halves) : rounding_of(std::make_shared<Constant>(given), site));
     }
 
     void round_results(ov::Node& node, Site site) const {
@@ -193,38 +199,33 @@ private:
             if (std::ranges::any_of(users, [](const auto& user) { return tells_zero_from_tiny(user); })) {
                 site.underflow = Site::Underflow::Suspect;
             }
-            const auto rounded = rounding_of(output, site);
-            for (const auto& user : users) {
-                user.replace_source_output(rounded);
-            }
+            redirect(users, rounding_of(output, site));
         }
     }
 
-    /// Intel's compiler has no kernels that order 64-bit integers, and uses those for f16.
+    /// Intel's compiler orders 64-bit integers as f16. The node is computed both that way and exactly, so that the
+    /// watch can tell whether it mattered.
     void round_integers(const std::shared_ptr<ov::Node>& node, const Site& site) const {
         const auto users = node->get_output_target_inputs(0);
-        const auto as_real = [](const ov::Output<ov::Node>& values) {
-            return std::make_shared<Convert>(values, ov::element::f32);
-        };
         ov::OutputVector operands;
         for (const auto& input : node->input_values()) {
-            ov::Output<ov::Node> real = as_real(input);
-            if (known_.contains(input.get_node())) {  // A limit saturates, as among the reals.
-                real = std::make_shared<ov::op::v0::Clamp>(real, -kLargestHalf, kLargestHalf);
+            ov::Output<ov::Node> real = converted(input, ov::element::f32);
+            if (known_.contains(input.get_node())) {  // A constant is a limit here, so it saturates.
+                real = std::make_shared<Clamp>(real, -kLargestHalf, kLargestHalf);
             }
             operands.emplace_back(rounding_of(real, std::nullopt));
         }
-        const auto clamp = ov::as_type_ptr<ov::op::v0::Clamp>(node);
+        const auto clamp = ov::as_type_ptr<Clamp>(node);
         const std::shared_ptr<ov::Node> in_half =
-            clamp ? std::make_shared<ov::op::v0::Clamp>(operands[0], saturated_half(clamp->get_min()),
-                                                        saturated_half(clamp->get_max()))
+            clamp ? std::make_shared<Clamp>(operands[0], saturated_half(clamp->get_min()),
+                                            saturated_half(clamp->get_max()))
                   : node->clone_with_new_inputs(operands);
-        const auto chosen =
-            std::make_shared<RoundedIntegerResult>(ov::OutputVector{as_real(in_half), as_real(node), watch_}, site);
-        const auto result = std::make_shared<Convert>(chosen, node->get_output_element_type(0));
-        for (const auto& user : users) {
-            user.replace_source_output(result);
-        }
+        const auto kernel = [site](const ov::TensorVector& inputs, std::span<float> results) {
+            watch_in(inputs[2]).choose(site, elements_of<float>(inputs[0]), elements_of<float>(inputs[1]),
+                                       results.data());
+        };
+        const ov::OutputVector both{converted(in_half, ov::element::f32), converted(node, ov::element::f32), watch_};
+        redirect(users, converted(std::make_shared<KernelCall>(both, kernel), node->get_output_element_type(0)));
     }
 
     void round_bodies(ov::op::util::MultiSubGraphOp& outer) const {
@@ -239,16 +240,32 @@ private:
     const std::string& wide_types_;
     std::size_t& position_;
     NodeSet inside_;
-    /// What a compiler works out beforehand, in full precision.
+    /// The nodes that a compiler works out beforehand, in full precision.
     NodeSet known_;
-    std::shared_ptr<ov::op::v0::Parameter> watch_ = Watch::make_input();
+    std::shared_ptr<Parameter> watch_ = std::make_shared<Parameter>(ov::element::u8, ov::Shape{sizeof(void*)});
 };
 
 }  // namespace
 
 void use_half_precision(ov::Model& model, const OptionTexts& options) {
-    std::size_t position = model.get_parameters().size();  // The integers among the inputs come before every node.
+    // The first positions belong to the sites at which `narrowed` watches the inputs.
+    std::size_t position = model.get_parameters().size();
     Rounder(model, wide_types_in(options), position).round();
+}
+
+ov::Tensor input_for(Watch& watch) {
+    ov::Tensor input(ov::element::u8, {sizeof(void*)});
+    *static_cast<Watch**>(input.data()) = &watch;
+    return input;
+}
+
+ov::Tensor narrowed(const ov::Tensor& input, const Site& site, Watch& watch) {
+    const ov::element::Type type = input.get_element_type();
+    if (!type.is_integral_number() || type.bitwidth() != 64) {
+        return input;
+    }
+    std::vector<std::int64_t> values = watch.narrow(site, elements_of<std::int64_t>(input), type.is_signed());
+    return values.empty() ? input : copy_of(ov::Tensor(type, input.get_shape(), values.data()));
 }
 
 }  // namespace opennpu::engine

@@ -1,22 +1,23 @@
-// Whether what a watch has seen did any harm. An overflow in a value that is masked, cut off or squashed does none, and
-// only a trial can tell: the inference is repeated without that kind of mishap, and the outputs are compared.
+// Finds out whether what a watch has seen did any harm. An overflow in a value that is later masked, cut off or
+// squashed does none, and only a trial can tell: the inference is repeated without that kind of mishap, and the outputs
+// are compared.
 #pragma once
 
 #include <functional>
+#include <openvino/runtime/tensor.hpp>
 
 #include "virtual_npu/engine/watch.hpp"
 
 namespace opennpu::engine {
 
-/// Infers again from the same inputs. The outputs last until the next call.
+/// Infers again from the same inputs, under another watch. It overwrites the outputs of the inference before it.
 using Trial = std::function<ov::TensorVector(Watch&)>;
 
-/// False for nearly every inference of a sound model, which so needs no trial.
-bool needs_trials(const Watch& seen, const ov::TensorVector& outputs);
+/// The first mishap that changed `outputs`, which it replaces with copies before it runs a trial. Nearly every
+/// inference of a sound model needs no trial, and then this costs next to nothing.
+std::optional<protocol::Mishap> find_mishap(const Watch& seen, ov::TensorVector& outputs, const Trial& trial);
 
-/// The first mishap that changed `outputs`, which must not be the tensors that a trial fills.
-std::optional<protocol::Mishap> find_mishap(const Watch& seen, const ov::TensorVector& outputs, const Trial& trial);
-
+/// A tensor with the same values, in memory of its own.
 ov::Tensor copy_of(const ov::Tensor& tensor);
 
 }  // namespace opennpu::engine

@@ -38,6 +38,7 @@ std::optional<std::int64_t> integer_in(const ov::Node* node) {
     return constant->cast_vector<std::int64_t>()[0];
 }
 
+/// A result is known as soon as the last of its inputs is, except that a ShapeOf needs only the shape of its input.
 Known when_known(const Operation& operation, const ov::Node& node) {
     if (operation.type == "ShapeOf") {
         return node.get_input_partial_shape(0).is_static() ? Known::WhileCompiling : Known::FromShapes;
@@ -66,7 +67,7 @@ std::vector<std::string> attributes_of(ov::Node& node) {
 
 using KnownNodes = std::unordered_map<const ov::Node*, Known>;
 
-/// The parameters of a body that only stand for an input of the operation around it.
+/// When the parameters of a body are known, for those that stand for an unchanged input of the operation around it.
 KnownNodes passed_to_body(const ov::op::util::MultiSubGraphOp& outer, const Operation& operation, std::size_t body) {
     using Invariant = ov::op::util::MultiSubGraphOp::InvariantInputDescription;
     KnownNodes passed;
@@ -79,7 +80,7 @@ KnownNodes passed_to_body(const ov::op::util::MultiSubGraphOp& outer, const Oper
     return passed;
 }
 
-std::vector<Operation> operations_given(const ov::Model& model, KnownNodes known) {
+std::vector<Operation> operations_given(const ov::Model& model, const KnownNodes& passed) {
     std::vector<Operation> operations;
     std::unordered_map<const ov::Node*, std::uint64_t> places;
     for (const auto& node : model.get_ordered_ops()) {
@@ -90,12 +91,12 @@ std::vector<Operation> operations_given(const ov::Model& model, KnownNodes known
         operation.opset =
             version.starts_with("opset") ? parse_integer<std::uint32_t>(version.substr(5)).value_or(0) : 0;
         for (const auto& input : node->input_values()) {
-            operation.inputs.push_back(operand_of(input, known.at(input.get_node()), places.at(input.get_node())));
+            operation.inputs.push_back(operations[places.at(input.get_node())].outputs.at(input.get_index()));
             operation.integers.push_back(integer_in(input.get_node()));
         }
-        known.try_emplace(node.get(), when_known(operation, *node));
+        const Known known = passed.contains(node.get()) ? passed.at(node.get()) : when_known(operation, *node);
         for (const auto& output : node->outputs()) {
-            operation.outputs.push_back(operand_of(output, known[node.get()], places[node.get()]));
+            operation.outputs.push_back(operand_of(output, known, places[node.get()]));
         }
         if (const auto outer = ov::as_type_ptr<ov::op::util::MultiSubGraphOp>(node)) {
             for (std::size_t body = 0; body < outer->get_functions().size(); ++body) {
@@ -103,7 +104,7 @@ std::vector<Operation> operations_given(const ov::Model& model, KnownNodes known
                     operations_given(*outer->get_function(body), passed_to_body(*outer, operation, body));
                 operation.inner.insert(operation.inner.end(), inner.begin(), inner.end());
             }
-        } else if (known[node.get()] != Known::WhileCompiling) {
+        } else if (known != Known::WhileCompiling) {
             operation.attributes = attributes_of(*node);
         }
     }

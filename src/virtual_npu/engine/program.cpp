@@ -1,8 +1,10 @@
 #include "virtual_npu/engine/program.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
+#include <cstring>
 #include <unordered_set>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -11,6 +13,7 @@
 #include "openvino/model/ports.hpp"
 #include "virtual_npu/engine/arguments.hpp"
 #include "virtual_npu/engine/half_precision.hpp"
+#include "virtual_npu/engine/kernel_call.hpp"
 #include "virtual_npu/engine/mishaps.hpp"
 #include "virtual_npu/engine/weights_as_inputs.hpp"
 #include "virtual_npu/engine/written_order.hpp"
@@ -18,6 +21,7 @@
 namespace opennpu::engine {
 namespace {
 
+/// A shape's buffer holds a 32-bit size for each axis, the last axis first.
 ov::Shape read_shape(const std::uint8_t* buffer, const ov::Shape& largest) {
     ov::Shape shape(largest.size());
     for (std::size_t axis = shape.size(); axis-- > 0; buffer += sizeof(std::uint32_t)) {
@@ -35,11 +39,10 @@ void write_shape(const ov::Shape& shape, std::uint8_t* buffer) {
     }
 }
 
-/// A node that was given no name is called after its type.
+/// The nodes that the engine adds have no names of their own, so OpenVINO calls them after their types.
 bool is_added_by_engine(std::string_view node_name) {
-    const std::array types{RoundToHalf::get_type_info_static().name, RoundedIntegerResult::get_type_info_static().name,
-                           Barrier::get_type_info_static().name, Watch::kInputName};
-    return std::ranges::any_of(types, [&](const char* type) { return node_name.starts_with(type); });
+    return node_name.starts_with(KernelCall::get_type_info_static().name) ||
+           node_name.starts_with(Barrier::get_type_info_static().name) || node_name.starts_with(kWatchInputName);
 }
 
 std::vector<ze::LayerProfile> layer_times(const ov::InferRequest& request) {
@@ -85,30 +88,31 @@ Program::Program(ov::Core& core, const std::shared_ptr<ov::Model>& model, const 
     : half_precision_(half_precision),
       many_streams_(arguments.has_option("PERFORMANCE_HINT", "THROUGHPUT")),
       compiled_(compile_for_cpu(core, model, arguments, many_streams_, half_precision)),
-      inputs_(links(arguments.inputs, compiled_.inputs().size() - (half_precision ? 1 : 0), 0)),
-      outputs_(links(arguments.outputs, compiled_.outputs().size(), arguments.inputs.size())) {
+      inputs_(bind(arguments.inputs, compiled_.inputs().size() - (half_precision ? 1 : 0), 0)),
+      outputs_(bind(arguments.outputs, compiled_.outputs().size(), arguments.inputs.size())) {
     for (std::size_t index = 0; index < inputs_.size(); ++index) {
-        if (const auto& port = compiled_.input(index);
-            port.get_element_type() != inputs_[index].type) {  // It has become bytes.
+        // An input whose type has changed holds weights, which `read_weights_in_place` has turned into plain bytes.
+        if (const auto& port = compiled_.input(index); port.get_element_type() != inputs_[index].type) {
             inputs_[index].type = port.get_element_type();
             inputs_[index].largest_shape = port.get_shape();
         }
     }
 }
 
-std::vector<Program::Link> Program::links(const std::vector<Port>& arguments, std::size_t ports, std::size_t first) {
-    std::vector<Link> links;
+std::vector<Program::BoundPort> Program::bind(const std::vector<Port>& arguments, std::size_t ports,
+                                              std::size_t first) {
+    std::vector<BoundPort> bound;
     std::size_t next_shape = first + ports;
     for (std::size_t index = 0; index < ports; ++index) {
         const Port& port = arguments.at(index);
-        links.push_back({Site{index, port.label(), "Parameter"}, element_type_of(port), largest_shape_of(port),
+        bound.push_back({Site{index, port.label(), "Parameter"}, element_type_of(port), largest_shape_of(port),
                          largest_byte_size(port), first + index,
                          is_dynamic(port) ? std::optional(next_shape++) : std::nullopt});
     }
     if (next_shape != first + arguments.size()) {
         throw Error("The payload's arguments do not match its model.");
     }
-    return links;
+    return bound;
 }
 
 ov::InferRequest Program::idle_request() {
@@ -123,15 +127,15 @@ ov::InferRequest Program::idle_request() {
 
 ov::TensorVector Program::infer(ov::InferRequest& request, std::span<std::uint8_t* const> buffers, Watch& watch) const {
     for (std::size_t index = 0; index < inputs_.size(); ++index) {
-        const Link& link = inputs_[index];
-        const ov::Shape shape = link.shape ? read_shape(buffers[*link.shape], link.largest_shape) : link.largest_shape;
-        const ov::Tensor input(link.type, shape, buffers[link.data]);
-        request.set_input_tensor(index, half_precision_ ? narrowed(input, link.site, watch) : input);
+        const BoundPort& port = inputs_[index];
+        const ov::Shape shape = port.shape ? read_shape(buffers[*port.shape], port.largest_shape) : port.largest_shape;
+        const ov::Tensor input(port.type, shape, buffers[port.data]);
+        request.set_input_tensor(index, half_precision_ ? narrowed(input, port.site, watch) : input);
     }
     if (half_precision_) {
-        request.set_input_tensor(inputs_.size(), watch.as_input());
+        request.set_input_tensor(inputs_.size(), input_for(watch));
     }
-    if (many_streams_) {  // Only the CPU plugin's own threads spread over its streams.
+    if (many_streams_) {  // The CPU plugin spreads requests over its streams only if they are asynchronous.
         request.start_async();
         request.wait();
     } else {
@@ -149,10 +153,8 @@ protocol::Outcome Program::run(std::span<std::uint8_t* const> buffers, bool prof
     Watch watch;
     ov::TensorVector results = infer(request, buffers, watch);
     protocol::Outcome outcome{.layers = profile ? layer_times(request) : std::vector<ze::LayerProfile>()};
-    if (needs_trials(watch, results)) {  // Before the outputs are written, since they may lie where the inputs do.
-        std::ranges::transform(results, results.begin(), copy_of);
-        outcome.mishap = find_mishap(watch, results, [&](Watch& trial) { return infer(request, buffers, trial); });
-    }
+    // The trials must come before the outputs are written, since those may overwrite the inputs.
+    outcome.mishap = find_mishap(watch, results, [&](Watch& trial) { return infer(request, buffers, trial); });
     write_outputs(std::move(results), buffers);
     const std::scoped_lock lock(mutex_);
     if (outcome.mishap) {
@@ -165,19 +167,20 @@ protocol::Outcome Program::run(std::span<std::uint8_t* const> buffers, bool prof
 void Program::write_outputs(ov::TensorVector results, std::span<std::uint8_t* const> buffers) const {
     const std::unordered_set<const void*> arguments(buffers.begin(), buffers.end());
     for (ov::Tensor& result : results) {
-        if (arguments.contains(std::as_const(result).data())) {  // Another output may be about to overwrite it.
+        // A result that is one of the inputs lies in that input's buffer, which another output may overwrite.
+        if (arguments.contains(std::as_const(result).data())) {
             result = copy_of(result);
         }
     }
     for (std::size_t index = 0; index < outputs_.size(); ++index) {
-        const Link& link = outputs_[index];
+        const BoundPort& port = outputs_[index];
         const ov::Tensor& result = results[index];
-        if (result.get_byte_size() > link.largest_size || result.get_shape().size() != link.largest_shape.size()) {
+        if (result.get_byte_size() > port.largest_size || result.get_shape().size() != port.largest_shape.size()) {
             throw Error(fmt::format("Output {} has outgrown its bound.", index));
         }
-        std::copy_n(static_cast<const std::uint8_t*>(result.data()), result.get_byte_size(), buffers[link.data]);
-        if (link.shape) {
-            write_shape(result.get_shape(), buffers[*link.shape]);
+        std::copy_n(static_cast<const std::uint8_t*>(result.data()), result.get_byte_size(), buffers[port.data]);
+        if (port.shape) {
+            write_shape(result.get_shape(), buffers[*port.shape]);
         }
     }
 }

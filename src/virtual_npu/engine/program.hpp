@@ -1,27 +1,29 @@
+// One payload's model as the CPU plugin runs it, and the way between the driver's buffers and that model's tensors.
 #pragma once
 
 #include <mutex>
 #include <openvino/runtime/core.hpp>
 #include <set>
 
-#include "formats/port.hpp"
-#include "level_zero/declarations/npu_extensions.hpp"
 #include "virtual_npu/engine/watch.hpp"
 
 namespace opennpu::engine {
 
-/// A payload's model, compiled for the CPU.
 class Program {
 public:
+    /// Rewrites `model` and compiles it, which may take long. The memory of its weights must outlive the program.
+    /// Throws if the CPU plugin refuses it, or if `arguments` do not match it.
     Program(ov::Core& core, const std::shared_ptr<ov::Model>& model, const ModelSummary& arguments,
             bool half_precision);
 
-    /// Thread-safe. There is a buffer for each argument, inputs first; an output may share its input's buffer.
+    /// Blocks for one inference, and for any trials that it needs. There is a buffer for each argument, inputs first,
+    /// and an output may share an input's buffer. Thread-safe.
     protocol::Outcome run(std::span<std::uint8_t* const> buffers, bool profile);
 
 private:
-    /// A port of the CPU's model, and the positions of its arguments.
-    struct Link {
+    /// A port of the compiled model. `data` and `shape` are the indices of its buffers; only a dynamic port has the
+    /// second.
+    struct BoundPort {
         Site site;
         ov::element::Type type;
         ov::Shape largest_shape;
@@ -30,7 +32,8 @@ private:
         std::optional<std::size_t> shape;
     };
 
-    static std::vector<Link> links(const std::vector<Port>& arguments, std::size_t ports, std::size_t first);
+    /// Binds the first `ports` of `arguments`, whose buffers start at index `first`. The other arguments are shapes.
+    static std::vector<BoundPort> bind(const std::vector<Port>& arguments, std::size_t ports, std::size_t first);
     ov::TensorVector infer(ov::InferRequest& request, std::span<std::uint8_t* const> buffers, Watch& watch) const;
     void write_outputs(ov::TensorVector results, std::span<std::uint8_t* const> buffers) const;
     ov::InferRequest idle_request();
@@ -38,8 +41,8 @@ private:
     bool half_precision_;
     bool many_streams_;
     ov::CompiledModel compiled_;
-    std::vector<Link> inputs_;
-    std::vector<Link> outputs_;
+    std::vector<BoundPort> inputs_;
+    std::vector<BoundPort> outputs_;
     std::mutex mutex_;
     std::vector<ov::InferRequest> idle_;
     std::set<std::pair<protocol::Mishap::Kind, std::string>> mishaps_told_;

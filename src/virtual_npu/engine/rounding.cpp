@@ -2,10 +2,10 @@
 
 #include <immintrin.h>
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
+#include <cstdint>
 
 namespace opennpu::engine {
 namespace {
@@ -13,14 +13,15 @@ namespace {
 constexpr std::uint32_t kSizeBits = 0x7FFFFFFF;
 constexpr std::uint32_t kExponentBits = 0x7F800000;
 
-/// Sizes are compared by their bits, in which NaN is the largest. One less than zero wraps, and is never the smallest.
+/// `Extremes` as the bits of absolute values, which order as the values do and put NaN above all. The smallest is kept
+/// less one, so that a zero wraps around and does not count.
 struct SizeBits {
     std::uint32_t largest = 0;
     std::uint32_t below_smallest = ~0U;
 };
 
 // NOLINTBEGIN(portability-simd-intrinsics): the plugin is for x86-64 alone.
-/// With the processor's own conversion, eight at a time. Returns how many it did.
+/// Rounds eight values at a time with the processor's own conversion. Returns how many it has rounded.
 [[gnu::target("avx2,f16c")]] std::size_t round_with_f16c(std::span<const float> values, float* rounded,
                                                          SizeBits& sizes) {
     __m256i largest = _mm256_setzero_si256();
@@ -44,23 +45,45 @@ struct SizeBits {
 
 }  // namespace
 
+void saturate_up_to(float bound, std::span<const float> values, float* results) {
+    std::ranges::transform(values, results, [&](float value) { return value <= bound ? saturated(value) : value; });
+}
+
 float round_to_half(float value) {
-    // Adding 2^13 times a value's power of two leaves it the 11 bits of a half.
+    // Adding 2^13 times a value's power of two pushes out all but the 11 bits that f16 keeps.
     const auto power = std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & kExponentBits);
     const float shift = std::clamp(power, kSmallestNormalHalf, 0x1p16F) * 0x1p13F;
     const float size = (std::abs(value) + shift) - shift;
-    return std::copysign(size > kLargestHalf ? INFINITY : size, value);
+    return std::copysign(size > kHalfLimit ? INFINITY : size, value);
 }
 
 Extremes round_to_half(std::span<const float> values, float* rounded) {
     SizeBits sizes;
-    const bool has_f16c = __builtin_cpu_supports("avx2");  // Each with AVX2 has it, and clang cannot ask for it.
+    // Clang cannot ask for F16C, but every processor with AVX2 has it.
+    const bool has_f16c = __builtin_cpu_supports("avx2");
     for (std::size_t at = has_f16c ? round_with_f16c(values, rounded, sizes) : 0; at < values.size(); ++at) {
         const std::uint32_t size = std::bit_cast<std::uint32_t>(values[at]) & kSizeBits;
         sizes = {std::max(sizes.largest, size), std::min(sizes.below_smallest, size - 1)};
         rounded[at] = round_to_half(values[at]);
     }
     return {std::bit_cast<float>(sizes.largest), std::bit_cast<float>(sizes.below_smallest + 1)};
+}
+
+bool exceeds_half(std::span<const float> values) {
+    return std::ranges::any_of(values, [](float value) { return std::abs(value) > kHalfLimit; });
+}
+
+bool has_nan(std::span<const double> values) {
+    return std::ranges::any_of(values, [](double value) { return std::isnan(value); });
+}
+
+bool has_non_finite(std::span<const double> values) {
+    return std::ranges::any_of(values, [](double value) { return !std::isfinite(value); });
+}
+
+bool stays_finite(std::span<const double> actual, std::span<const double> expected) {
+    const auto is_kept = [](double got, double wanted) { return std::isfinite(got) || !std::isfinite(wanted); };
+    return std::ranges::equal(actual, expected, is_kept);
 }
 
 }  // namespace opennpu::engine

@@ -1,32 +1,45 @@
-// Rounding to 16-bit reals: to the nearest, with ties to even, and to infinity past the largest. Every x86-64 processor
-// gives the same results.
+// Rounding to f16, and scans for values that f16 cannot hold. Rounding goes to the nearest value, with ties to even and
+// to infinity past the largest, and every x86-64 processor gives the same results. This file and rounding.cpp include
+// no header of OpenVINO's, so that their loops are built once and fully optimized.
 #pragma once
 
+#include <algorithm>
 #include <span>
-
-#include "openvino/model/difference.hpp"
 
 namespace opennpu::engine {
 
-/// From this size on a value becomes infinite.
+/// The largest finite value of f16.
+inline constexpr float kHalfLimit = 65504;
+/// From this size on, a value is rounded to infinity.
 inline constexpr float kOverflowsHalf = 65520;
-/// Below this size f16 has fewer than its 11 bits.
+/// Below this size, f16 has fewer than its 11 bits.
 inline constexpr float kSmallestNormalHalf = 0x1p-14F;
-/// Up to this size a value becomes zero.
+/// Up to this size, a value is rounded to zero.
 inline constexpr float kVanishesInHalf = 0x1p-25F;
 
-/// The sizes of some values before they were rounded.
+/// The largest and the smallest absolute value in a tensor, before it was rounded.
 struct Extremes {
-    /// NaN if one of them is.
+    /// NaN if any value is.
     float largest;
     /// Zeros do not count, unless there is nothing else.
     float smallest;
 
     bool is_in_range() const { return largest < kOverflowsHalf; }
     bool has_vanished() const { return smallest > 0 && smallest <= kVanishesInHalf; }
+    bool are_all_tiny() const { return largest < kSmallestNormalHalf; }
 };
+
+inline float saturated(float value) { return std::clamp(value, -kHalfLimit, kHalfLimit); }
+/// Copies `values` to `results`, and saturates those that are at most `bound`.
+void saturate_up_to(float bound, std::span<const float> values, float* results);
 
 float round_to_half(float value);
 Extremes round_to_half(std::span<const float> values, float* rounded);
+
+bool exceeds_half(std::span<const float> values);
+bool has_nan(std::span<const double> values);
+bool has_non_finite(std::span<const double> values);
+/// Whether `actual` is finite in every place where `expected` is.
+bool stays_finite(std::span<const double> actual, std::span<const double> expected);
 
 }  // namespace opennpu::engine

@@ -1,23 +1,21 @@
 #include "virtual_npu/engine/single_steps.hpp"
 
 #include <openvino/op/constant.hpp>
+#include <utility>
 
-#include "base/text.hpp"
 #include "openvino/model/difference.hpp"
+#include "virtual_npu/engine/nodes.hpp"
 
 namespace opennpu::engine {
 namespace {
 
-bool is_one_of(const ov::Node* node, std::string_view types) {
-    return node != nullptr && has_word(types, node->get_type_name());
-}
-
-/// Also behind the Convert of a compressed model. Null for any other node.
+/// The node as a constant, looking through the Convert that a compressed model puts behind one. Null for any other
+/// node.
 const ov::op::v0::Constant* constant_in(const ov::Node* node) {
     return ov::as_type<const ov::op::v0::Constant>(is_one_of(node, "Convert") ? node->get_input_node_ptr(0) : node);
 }
 
-/// Null unless exactly one node takes its values.
+/// The one node that takes the values of `node`, or null. A ShapeOf does not count, since it reads no values.
 const ov::Node* only_user(const ov::Node* node) {
     const ov::Node* user = nullptr;
     for (const auto& input : node->get_output_target_inputs(0)) {
@@ -29,9 +27,7 @@ const ov::Node* only_user(const ov::Node* node) {
 }
 
 bool takes_a_constant(const ov::Node* node) {
-    const ov::OutputVector inputs = node->input_values();
-    return std::any_of(inputs.begin(), inputs.end(),
-                       [](const auto& input) { return constant_in(input.get_node()) != nullptr; });
+    return std::ranges::any_of(node->input_values(), [](const auto& input) { return constant_in(input.get_node()); });
 }
 
 bool is_power(const ov::Node* node, float exponent) {
@@ -44,7 +40,7 @@ bool is_square(const ov::Node* node) {
            (is_one_of(node, "Multiply") && node->input_value(0) == node->input_value(1));
 }
 
-/// From a square through its mean and the root, up to where that meets the values again.
+/// Marks a normalization from its square, through the mean and the root, up to the node that applies it to the values.
 void mark_normalization(const ov::Node* square, NodeSet& inside) {
     const ov::Node* node = only_user(square);
     if (!is_one_of(node, "ReduceMean ReduceSum")) {
@@ -71,6 +67,7 @@ void mark_softmax(const ov::Node* division, NodeSet& inside) {
     }
 }
 
+/// Marks the polynomial inside the tanh of an approximated GELU, from its square or cube on.
 void mark_gelu(const ov::Node* power, NodeSet& inside) {
     std::vector<const ov::Node*> chain;
     const ov::Node* node = power;
@@ -82,15 +79,17 @@ void mark_gelu(const ov::Node* power, NodeSet& inside) {
     }
 }
 
-/// A mask that the application passes in may hold the minimum of any type.
+/// Marks the input that a mask comes from, since an application may fill it with the minimum of any type.
 void mark_given_mask(const ov::Node* node, NodeSet& inside) {
-    for (; is_one_of(node, kMovingOperations) || is_one_of(node, "Convert"); node = node->get_input_node_ptr(0)) {
+    while (is_one_of(node, kMovingOperations) || is_one_of(node, "Convert")) {
+        node = node->get_input_node_ptr(0);
     }
     if (is_one_of(node, "Parameter")) {
         inside.insert(node);
     }
 }
 
+/// Marks the sum that adds a mask to the scores of a softmax, and what lies between the two.
 void mark_masking(const ov::Node* softmax, NodeSet& inside) {
     std::vector<const ov::Node*> chain{softmax->get_input_node_ptr(0)};
     while (is_one_of(chain.back(), "Convert Maximum Reshape Transpose")) {
@@ -123,7 +122,8 @@ NodeSet nodes_before_softmax(const ov::NodeVector& ordered) {
     return before;
 }
 
-/// A part of a split model may make a mask for a softmax in another part, so the usual minimums count anywhere.
+/// Whether the node is a scalar that a mask uses for "never". The usual such values count even with no softmax in
+/// sight, because one part of a split model may make the mask for a softmax in another.
 bool holds_a_minimum(const ov::Node* node, bool is_before_softmax) {
     const auto* constant = constant_in(node);
     if (constant == nullptr || !constant->get_element_type().is_real() || ov::shape_size(constant->get_shape()) != 1) {
@@ -146,7 +146,7 @@ NodeSet nodes_inside_steps(const ov::Model& model) {
         const auto is_mask = [&](const auto& input) {
             return masks.contains(input.get_node()) || holds_a_minimum(input.get_node(), before_softmax.contains(node));
         };
-        if (passes_a_mask_on(node) && std::any_of(inputs.begin(), inputs.end(), is_mask)) {
+        if (passes_a_mask_on(node) && std::ranges::any_of(inputs, is_mask)) {
             masks.insert(node);
         } else if (is_one_of(node, "Convolution ConvolutionBackpropData GroupConvolution MatMul")) {
             const ov::Node* user = only_user(node);
@@ -161,7 +161,7 @@ NodeSet nodes_inside_steps(const ov::Model& model) {
             mark_gelu(node, inside);
         } else if (is_one_of(node, "Convert") && inputs[0].get_element_type() == ov::element::i32 &&
                    is_one_of(only_user(node), "Multiply")) {
-            inside.insert(node);  // A sum of quantized products, before its scale.
+            inside.insert(node);  // This is a sum of quantized products, which its scale brings into range.
         } else if (is_one_of(node, "Divide")) {
             mark_softmax(node, inside);
         } else if (is_one_of(node, "ScaledDotProductAttention") && inputs.size() > 3) {

@@ -6,13 +6,7 @@
 
 namespace opennpu::engine {
 
-/// Operations that only move values or choose among them.
-inline constexpr std::string_view kMovingOperations =
-    "Broadcast Concat DepthToSpace Gather GatherElements GatherND Identity Pad Reshape Roll ScatterNDUpdate "
-    "ScatterUpdate Select ShuffleChannels Slice SpaceToDepth Split Squeeze StridedSlice Tile Transpose Unsqueeze "
-    "VariadicSplit";
-
-/// The nodes whose results never exist as 16-bit values on an NPU, since it computes them inside one step: a product
+/// The nodes whose results must not be rounded to f16, because an NPU computes them inside one larger step: a product
 /// with its bias, a normalization, a softmax or a GELU that is spelled out, and an attention mask up to its softmax.
 NodeSet nodes_inside_steps(const ov::Model& model);
 

@@ -1,10 +1,8 @@
-// The operations that make a model compute as in f16, and what they see in one inference. The CPU plugin knows nothing
-// of them, so it cannot optimize them away.
+// An NPU's narrow arithmetic as it is applied during one inference, and the record of the values that did not fit it.
+// This file and watch.cpp include no header of OpenVINO's, so that their loops are built once and fully optimized.
 #pragma once
 
 #include <map>
-#include <openvino/op/op.hpp>
-#include <openvino/op/parameter.hpp>
 
 #include "virtual_npu/engine_process/engine_protocol.hpp"
 
@@ -12,95 +10,63 @@ namespace opennpu::engine {
 
 /// A node whose values are watched.
 struct Site {
-    /// In the order of the model's nodes.
+    /// Orders the sites as their nodes run.
     std::size_t position = 0;
     std::string node;
     std::string type;
-    /// It is an input or a constant, whose infinities and NaNs are meant.
+    /// The node is an input or a constant, so its infinities and NaNs are intended.
     bool is_given = false;
-    /// A value that is too large becomes the largest, and not infinite.
+    /// A value that is too large becomes the largest of f16 here, instead of infinite.
     bool saturates = false;
+    /// When a value that is rounded to zero here calls for a trial.
     enum class Underflow {
-        /// An epsilon that vanishes does harm only by way of an infinity or a NaN.
+        /// Never. An epsilon that vanishes does harm only by way of an infinity or a NaN, which is seen later.
         Harmless,
         SuspectIfAllAreTiny,
-        /// The values are compared or divided by, so a single new zero counts.
+        /// Always. The values are compared or divided by, so a single new zero can change the result.
         Suspect
     } underflow = Underflow::SuspectIfAllAreTiny;
 };
 
-/// Each inference has one. It reaches the operations as an input, so that inferences can run side by side.
+/// The first value at a site that met with one kind of mishap. Whether it did any harm is not yet known.
+struct Sighting {
+    const Site* site;
+    protocol::Mishap::Kind kind;
+    double value;
+    /// False for what happens in most models and does no harm, such as the underflow of a softmax's tail.
+    bool is_suspect = true;
+};
+
+/// Each inference has a watch of its own, which is not thread-safe. It keeps pointers to the sites that it is given.
 class Watch {
 public:
     using Kind = protocol::Mishap::Kind;
 
-    struct Event {
-        const Site* site;
-        Kind kind;
-        double value;
-        /// False for what happens in most models and does no harm, such as the underflow of a softmax's tail.
-        bool is_suspect = true;
-    };
-
-    /// A plain inference.
+    /// For a plain inference.
     Watch() = default;
-    /// A trial, in which the sites from that position on are spared one kind of mishap. To spare them `NotFinite`,
-    /// they round nothing, and only keep their values in range.
+    /// For a trial, in which the sites from position `from` on are spared one kind of mishap. A site that is spared
+    /// `NotFinite` rounds nothing, and only keeps its values in the range of f16.
     Watch(Kind spared, std::size_t from) : spared_(spared), spared_from_(from) {}
 
-    static constexpr const char* kInputName = "opennpu_watch";
-    static std::shared_ptr<ov::op::v0::Parameter> make_input();
-    /// The value for that input. It points into this object.
-    ov::Tensor as_input();
-    static Watch& in(const ov::Tensor& input);
+    /// Rounds `values` to f16, and notes overflow, underflow, infinities and NaNs.
+    void round(const Site& site, std::span<const float> values, float* rounded);
+    /// Takes an operation's results on integers that were rounded to f16, and on the exact ones. Copies the former to
+    /// `chosen`, unless the site is spared, and notes if they differ.
+    void choose(const Site& site, std::span<const float> rounded, std::span<const float> exact, float* chosen);
+    /// The low 32 bits of each 64-bit integer, which is all that an NPU keeps. Empty if no value would change.
+    std::vector<std::int64_t> narrow(const Site& site, std::span<const std::int64_t> values, bool is_signed);
 
-    bool spares(const Site& site, Kind kind) const { return spared_ == kind && site.position >= spared_from_; }
-    void note(const Event& event) { events_.try_emplace({event.site->position, event.kind}, event); }
-    /// The first of that kind at each site, in the model's order.
-    std::vector<Event> events(Kind kind) const;
+    /// In the order of their sites.
+    std::vector<Sighting> sightings(Kind kind) const;
 
 private:
+    bool spares(const Site& site, Kind kind) const { return spared_ == kind && site.position >= spared_from_; }
+    void note(const Sighting& seen) { sightings_.try_emplace({seen.site->position, seen.kind}, seen); }
+    void note_first(const Site& site, Kind kind, std::span<const float> values, const auto& applies);
+
     std::optional<Kind> spared_;
     std::size_t spared_from_ = 0;
-    std::map<std::pair<std::size_t, Kind>, Event> events_;
-    Watch* address_ = nullptr;
+    std::map<std::pair<std::size_t, Kind>, Sighting> sightings_;
 };
-
-/// Takes the values, then the watch.
-class RoundToHalf final : public ov::op::Op {
-public:
-    OPENVINO_OP("RoundToHalf", "opennpu");
-
-    /// Without a site it only rounds.
-    RoundToHalf(const ov::OutputVector& inputs, std::optional<Site> site);
-
-    void validate_and_infer_types() override;
-    std::shared_ptr<ov::Node> clone_with_new_inputs(const ov::OutputVector& inputs) const override;
-    bool has_evaluate() const override { return true; }
-    bool evaluate(ov::TensorVector& outputs, const ov::TensorVector& inputs) const override;
-
-private:
-    std::optional<Site> site_;
-};
-
-/// Takes the f32 result of an operation on rounded integers, then that on the exact ones, then the watch. It gives the
-/// first, and notes where they differ.
-class RoundedIntegerResult final : public ov::op::Op {
-public:
-    OPENVINO_OP("RoundedIntegerResult", "opennpu");
-
-    RoundedIntegerResult(const ov::OutputVector& inputs, Site site);
-
-    void validate_and_infer_types() override;
-    std::shared_ptr<ov::Node> clone_with_new_inputs(const ov::OutputVector& inputs) const override;
-    bool has_evaluate() const override { return true; }
-    bool evaluate(ov::TensorVector& outputs, const ov::TensorVector& inputs) const override;
-
-private:
-    Site site_;
-};
-
-/// The tensor itself, unless it has 64-bit integers that do not fit 32 bits. Then a copy with their low halves.
-ov::Tensor narrowed(const ov::Tensor& input, const Site& site, Watch& watch);
 
 }  // namespace opennpu::engine

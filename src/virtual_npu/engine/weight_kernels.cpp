@@ -3,6 +3,9 @@
 #include <immintrin.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
 #include <vector>
 
 // NOLINTBEGIN(portability-simd-intrinsics)
@@ -23,7 +26,8 @@ constexpr std::size_t kLanes = 8;
     return _mm256_fmadd_ps(_mm256_cvtph_ps(halves), _mm256_loadu_ps(row + at), sum);
 }
 
-/// Sixteen weights. `row` has the eight even columns, and then the odd ones.
+/// Adds the products of sixteen weights. `row` must hold their eight even columns and then their eight odd ones, since
+/// the low and the high nibbles are unpacked apart.
 [[gnu::target("avx2,fma")]] __m256 add_nibbles(__m256 sum, const float* row, const std::uint8_t* weights,
                                                std::size_t at) {
     const __m256i bytes = _mm256_cvtepi8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(weights + at / 2)));
@@ -59,9 +63,19 @@ constexpr std::size_t kLanes = 8;
     }
 }
 
+[[gnu::target("f16c")]] void widen_row(const std::uint8_t* halves, std::span<float> results) {
+    for (std::size_t column = 0; column < results.size(); ++column) {
+        std::int16_t half = 0;
+        std::memcpy(&half, halves + 2 * column, sizeof(half));
+        const float value = _cvtsh_ss(half);
+        // The instruction makes a signalling NaN quiet, so a NaN is widened by its bits to keep them all.
+        results[column] = std::isnan(value) ? std::bit_cast<float>(half << 13 | 0x70000000) : value;
+    }
+}
+
 }  // namespace
 
-// No processor has these two without F16C.
+// Every processor with AVX2 and FMA has F16C too.
 bool has_weight_kernels() {
     return static_cast<bool>(__builtin_cpu_supports("avx2")) && static_cast<bool>(__builtin_cpu_supports("fma"));
 }
@@ -85,6 +99,19 @@ void multiply_by_nibbles(std::span<const float> row, const std::uint8_t* weights
     for (std::size_t group = 0; group < groups; ++group) {
         add_group(std::span(paired).subspan(group * columns, columns), weights + group * results.size() * columns / 2,
                   &scales[group * results.size()], results);
+    }
+}
+
+void gather_halves(std::span<const std::uint8_t> weights, std::size_t width, std::span<const std::int32_t> indices,
+                   float* results) {
+    const auto rows = static_cast<std::int64_t>(weights.size() / 2 / width);
+    for (const std::int64_t index : indices) {
+        if (const std::int64_t row = index < 0 ? index + rows : index; row >= 0 && row < rows) {
+            widen_row(&weights[row * width * 2], {results, width});
+        } else {
+            std::fill_n(results, width, 0.F);
+        }
+        results += width;
     }
 }
 

@@ -6,8 +6,9 @@
 
 namespace opennpu::engine {
 
-/// Has compressed inputs read where they lie, if one row is multiplied by them or if rows are gathered from them.
-/// Each such input becomes one of plain bytes, so that the CPU plugin leaves it alone.
+/// Has the engine's own kernels read each large input of f16 or i4 weights, if the model only multiplies one row by it
+/// or gathers rows from it. Such an input becomes one of plain bytes, so that the CPU plugin leaves it alone. On a
+/// processor that cannot run the kernels, the model stays as it is.
 void read_weights_in_place(ov::Model& model);
 
 }  // namespace opennpu::engine

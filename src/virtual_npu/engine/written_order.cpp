@@ -3,19 +3,19 @@
 #include <openvino/op/constant.hpp>
 #include <openvino/op/util/multi_subgraph_base.hpp>
 
-#include "base/text.hpp"
 #include "openvino/model/barrier.hpp"
-#include "openvino/model/difference.hpp"
-#include "virtual_npu/engine/single_steps.hpp"
+#include "openvino/model/constant_nodes.hpp"
+#include "virtual_npu/engine/nodes.hpp"
+#include "virtual_npu/engine/rounding.hpp"
 
 namespace opennpu::engine {
 namespace {
 
-bool scales(const ov::Node& node) { return has_word("Divide Multiply", node.get_type_name()); }
+bool scales(const ov::Node& node) { return is_one_of(&node, "Divide Multiply"); }
 
-/// The input of a real sum or product that is known beforehand, if exactly one is.
+/// For a sum or a product of reals, the index of the input that is known while compiling, if exactly one is.
 std::optional<std::size_t> known_operand(const ov::Node& node, const NodeSet& known) {
-    if (!has_word("Add Divide Multiply Subtract", node.get_type_name()) || !node.get_output_element_type(0).is_real()) {
+    if (!is_one_of(&node, "Add Divide Multiply Subtract") || !node.get_output_element_type(0).is_real()) {
         return std::nullopt;
     }
     const bool is_second = known.contains(node.get_input_node_ptr(1));
@@ -25,19 +25,18 @@ std::optional<std::size_t> known_operand(const ov::Node& node, const NodeSet& kn
     return is_second ? 1 : 0;
 }
 
-/// The CPU plugin moves arithmetic across these, or drops them.
+/// Walks up past the nodes that the CPU plugin drops or moves arithmetic across, since they keep no constants apart.
 const ov::Node& before_moves(const ov::Node* node) {
-    while (has_word(kMovingOperations, node->get_type_name()) || has_word("Convert Negative", node->get_type_name())) {
+    while (is_one_of(node, kMovingOperations) || is_one_of(node, "Convert Negative")) {
         node = node->get_input_node_ptr(0);
     }
     return *node;
 }
 
-/// A factor is also merged into the weights of a neighbouring product, where a huge one overflows.
+/// The CPU plugin also merges a factor into the weights of a neighbouring product, where a huge one would overflow.
 bool is_huge(const ov::Node& operand) {
     const auto* constant = ov::as_type<const ov::op::v0::Constant>(&before_moves(&operand));
-    return constant != nullptr && std::ranges::any_of(constant->cast_vector<float>(),
-                                                      [](float value) { return std::abs(value) > kLargestHalf; });
+    return constant != nullptr && exceeds_half(constant->cast_vector<float>());
 }
 
 }  // namespace
@@ -52,7 +51,7 @@ void keep_written_order(ov::Model& model) {
             }
         } else if (const auto operand = known_operand(*node, known)) {
             const ov::Node& before = before_moves(node->get_input_node_ptr(1 - *operand));
-            // A scale and then a shift is the form that the plugin aims at, so it leaves that alone.
+            // A scale followed by a shift is the form that the CPU plugin aims at, so it leaves that alone.
             const bool would_merge = known_operand(before, known) && (scales(*node) || !scales(before));
             if (would_merge || (scales(*node) && is_huge(*node->get_input_node_ptr(*operand)))) {
                 hidden.push_back(node->input(*operand));

@@ -1,7 +1,9 @@
-// What the virtual NPU asks of its engine.
+// What the virtual NPU asks of its engine, the process that reads and computes models with OpenVINO.
 //
-// The engine answers once on its first channel, to say whether it has started. Each later message there brings it
-// another channel, on which it serves one request at a time. So each calling thread has a channel to itself.
+// The engine sends one message on its first channel, to say whether it has started. Each later message to it there
+// brings another channel, on which it serves one request at a time, so each calling thread needs a channel to itself. A
+// request is a struct below: `kKind` is the kind of its message, and `Answer` is what comes back. Both are packed by
+// base/wire.hpp, so the two sides must be of one build.
 #pragma once
 
 #include "base/wire.hpp"
@@ -14,7 +16,7 @@ namespace opennpu::protocol {
 
 inline constexpr const char* kEngineProgram = "opennpu-engine";
 
-/// The kinds of an answer. A refusal's body is its text.
+/// The kinds of an answer's message. The body of a refusal is `Error::to_text`.
 inline constexpr std::uint32_t kDone = 0;
 inline constexpr std::uint32_t kRefused = 1;
 
@@ -29,36 +31,38 @@ struct Range {
     std::uint64_t size = 0;
 };
 
+/// An OpenVINO IR.
 struct Model {
     Range xml;
     Range weights;
 };
 
+/// Shows that the engine lives. The first request of any kind also has it start to load the CPU plugin.
 struct Ping {
     static constexpr Kind kKind = Kind::Ping;
     using Answer = Nothing;
 };
 
-/// The block's file is attached.
+/// Has the engine map a `SharedBlock`, whose file is attached to the message, under the number `block`.
 struct Map {
     static constexpr Kind kKind = Kind::Map;
     using Answer = Nothing;
 
     std::uint64_t block = 0;
     std::uint64_t size = 0;
-    /// Blocks that the driver has freed since.
+    /// The blocks that the driver has freed since its last such request, which the engine now unmaps.
     std::vector<std::uint64_t> freed;
 
     auto fields() { return std::tie(block, size, freed); }
 };
 
-/// The name of every type of operation that OpenVINO has.
+/// Asks for the name of every type of operation that OpenVINO has.
 struct ListTypes {
     static constexpr Kind kKind = Kind::ListTypes;
     using Answer = std::vector<std::string>;
 };
 
-/// In an order in which they can run.
+/// Asks for a model's operations, in an order in which they can run.
 struct ListOperations {
     static constexpr Kind kKind = Kind::ListOperations;
     using Answer = std::vector<Operation>;
@@ -69,7 +73,7 @@ struct ListOperations {
 /// A constant that the plugin has marked as lying in the model's own file too.
 struct OriginalWeight {
     std::uint64_t offset_in_file = 0;
-    /// In the weights that the engine was given.
+    /// Where the constant lies in the weights that the engine was given.
     std::uint64_t offset = 0;
     std::uint64_t size = 0;
 };
@@ -77,6 +81,7 @@ struct OriginalWeight {
 struct Analysis {
     /// The model's own ports, then its states, then a shape for each dynamic port.
     ModelSummary arguments;
+    /// How many inputs and outputs the model has, before states and shapes are added.
     std::uint64_t own_inputs = 0;
     std::uint64_t own_outputs = 0;
     std::vector<Operation> operations;
@@ -85,25 +90,26 @@ struct Analysis {
     auto fields() { return std::tie(arguments, own_inputs, own_outputs, operations, original_weights); }
 };
 
-/// Refuses a model that no NPU takes.
+/// Asks for all that the virtual compiler must know of a model. The engine refuses a model whose ports no NPU takes.
 struct Analyse {
     static constexpr Kind kKind = Kind::Analyse;
     using Answer = Analysis;
 
     Model model;
-    /// The options, and the outputs as Intel's compiler has bounded them, if it was asked. Only their shapes count.
+    /// The compiler's options, and the outputs with the bounds that Intel's compiler has found, if it was asked.
     ModelSummary bounded;
 
     auto fields() { return std::tie(model, bounded); }
 };
 
-/// The answer is the program's number. The model's bytes must stay as they are until it is unloaded.
+/// Has the engine compile a model for the CPU. The answer is the number of the new program. The model's bytes must stay
+/// as they are until the program is unloaded.
 struct Load {
     static constexpr Kind kKind = Kind::Load;
     using Answer = std::uint64_t;
 
     Model model;
-    /// From the analysis, with the compiler's options.
+    /// The arguments from the model's `Analysis`, with the compiler's options.
     ModelSummary arguments;
     bool half_precision = false;
 
@@ -134,23 +140,24 @@ struct Mishap {
     std::string node;
     std::string type;
     double value = 0;
-    /// False if the output is no worse for it: it is itself too small for f16, or it is NaN in f32 too.
+    /// False if the output is as good as it can be, because it is itself too small for f16 or is NaN in f32 too.
     bool fails = true;
-    /// Whether an earlier inference of the program had it too.
+    /// Whether an earlier inference of the program had this kind of mishap at this node.
     bool is_repeated = false;
 
     auto fields() { return std::tie(kind, node, type, value, fails, is_repeated); }
 };
 
 struct Outcome {
-    /// If the model was compiled to measure them, and they were asked for.
+    /// The time of each layer. Empty unless the model was compiled with PERF_COUNT and the run asked for a profile.
     std::vector<ze::LayerProfile> layers;
-    /// With half precision, this inference's first.
+    /// The first mishap of this inference. There is none without half precision.
     std::optional<Mishap> mishap;
 
     auto fields() { return std::tie(layers, mishap); }
 };
 
+/// Runs one inference. The answer comes once the outputs are written.
 struct Run {
     static constexpr Kind kKind = Kind::Run;
     using Answer = Outcome;
@@ -163,7 +170,8 @@ struct Run {
     auto fields() { return std::tie(program, arguments, profile); }
 };
 
-/// What a family's engine library exports. It serves the channel with that descriptor until it closes.
+/// The one export of a family's engine library. It takes ownership of `socket`, and answers the requests on it until
+/// the other side closes it. Several threads may each serve a socket at once.
 extern "C" [[gnu::visibility("default")]] void opennpu_serve_channel(int socket) noexcept;
 
 }  // namespace opennpu::protocol

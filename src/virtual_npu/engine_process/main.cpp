@@ -1,5 +1,5 @@
-// The engine's process: opennpu-engine [LIBRARY...] LIBOPENVINO. It loads those, and the engine that was built for
-// that OpenVINO.
+// The engine's process: opennpu-engine [LIBRARY...] LIBOPENVINO. It loads those libraries in order, and then the engine
+// library that was built for that OpenVINO's family. Each channel that the host sends gets a thread to serve it.
 
 #include <iostream>
 #include <thread>
@@ -14,13 +14,14 @@ namespace {
 
 using Serve = decltype(protocol::opennpu_serve_channel);
 
+/// Loads the libraries, and tells the host whether that has worked.
 Serve* load_engine(const HostLink& host, std::span<char*> libraries) {
     try {
         for (const char* library : libraries.first(libraries.size() - 1)) {
             const SharedLibrary loaded(library);
         }
         auto* const serve = open_with_openvino("engine", libraries.back()).require<Serve>("opennpu_serve_channel");
-        std::filesystem::current_path("/");  // So that it keeps no folder of the host's in use.
+        std::filesystem::current_path("/");  // The engine must not keep a folder of the host's in use.
         host.channel().send(protocol::kDone, {});
         return serve;
     } catch (const std::exception& error) {
@@ -42,5 +43,5 @@ int main(int count, char** arguments) try {
     }
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
-    std::_Exit(1);  // Other threads may be at work.
+    std::_Exit(1);  // Destructors must not run while other threads are at work.
 }

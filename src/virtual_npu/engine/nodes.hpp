@@ -1,0 +1,32 @@
+// Small questions and edits that the engine's passes over a model share.
+#pragma once
+
+#include <openvino/op/convert.hpp>
+
+#include "base/text.hpp"
+
+namespace opennpu::engine {
+
+/// The types of operation that only move values or choose among them.
+inline constexpr std::string_view kMovingOperations =
+    "Broadcast Concat DepthToSpace Gather GatherElements GatherND Identity Pad Reshape Roll ScatterNDUpdate "
+    "ScatterUpdate Select ShuffleChannels Slice SpaceToDepth Split Squeeze StridedSlice Tile Transpose Unsqueeze "
+    "VariadicSplit";
+
+/// Whether the node's type, in any version, is one of the words in `types`. False for a null node.
+inline bool is_one_of(const ov::Node* node, std::string_view types) {
+    return node != nullptr && has_word(types, node->get_type_name());
+}
+
+inline std::shared_ptr<ov::Node> converted(const ov::Output<ov::Node>& values, ov::element::Type type) {
+    return std::make_shared<ov::op::v0::Convert>(values, type);
+}
+
+/// Makes each of `users` read from `source`.
+inline void redirect(const std::set<ov::Input<ov::Node>>& users, const ov::Output<ov::Node>& source) {
+    for (const auto& user : users) {
+        user.replace_source_output(source);
+    }
+}
+
+}  // namespace opennpu::engine
