@@ -36,8 +36,6 @@ public:
         std::error_code ignored;
         std::filesystem::remove_all(bench(), ignored);
     }
-    Workshop(const Workshop&) = delete;
-    Workshop& operator=(const Workshop&) = delete;
 
     std::filesystem::path bench() const { return home_ / "compiler.unfinished"; }
     std::filesystem::path installed() const { return home_ / "compiler"; }

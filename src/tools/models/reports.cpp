@@ -158,24 +158,6 @@ Status RunReport::print(const RunFlags& flags) const {
     return passes ? Yes : No;
 }
 
-void report_compile(const CompileFlags& flags, const std::vector<CompileTarget>& targets) {
-    Json blobs = Json::array();
-    std::vector<Row> rows;
-    for (const CompileTarget& target : targets) {
-        blobs.push_back({{"file", target.output.string()},
-                         {"virtual", !target.profile.empty()},
-                         {"requirements", text_or_null(target.requirements)},
-                         {"estimate_ms", or_null(target.estimate_ms)}});
-        rows.push_back({target.output.string(), target.requirements, estimate_text(or_null(target.estimate_ms)),
-                        target.profile.empty() ? "" : "(virtual: it does not run on hardware)"});
-    }
-    if (flags.json) {
-        print_json({{"blobs", blobs}});
-    } else {
-        print_table(rows);
-    }
-}
-
 void report_reduction(const ReduceFlags& flags, const std::string& reason, const std::vector<ReportedNode>& nodes,
                       std::size_t compiles) {
     const std::string file = flags.output.string();

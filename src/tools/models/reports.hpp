@@ -1,4 +1,4 @@
-// What the commands of this folder print, as tables or as JSON. The commands are built for each family of OpenVINO,
+// What `run`, `reduce` and `properties` print, as tables or as JSON. They are built for each family of OpenVINO,
 // and JSON is slow to compile, so they hand plain values to reports.cpp, which is built once.
 #pragma once
 
@@ -40,17 +40,6 @@ private:
     /// The file may already hold the findings of other runs.
     std::uintmax_t findings_start_ = 0;
 };
-
-/// One blob of `compile`.
-struct CompileTarget {
-    /// The profile is empty for Intel's compiler, and the platform is empty for the device's own.
-    std::string profile;
-    std::string platform;
-    std::filesystem::path output;
-    std::string requirements;
-    std::optional<double> estimate_ms;
-};
-void report_compile(const CompileFlags& flags, const std::vector<CompileTarget>& targets);
 
 struct ReportedNode {
     std::string name;

@@ -2,14 +2,13 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "compat/platforms.hpp"
 #include "openvino/model/ports.hpp"
 #include "tools/accuracy/tensor_values.hpp"
 #include "tools/blobs/blob_file.hpp"
-#include "tools/machines/local_machine.hpp"
 #include "tools/models/core_setup.hpp"
 #include "tools/models/model_editing.hpp"
 #include "tools/models/reports.hpp"
+#include "tools/models/run_setup.hpp"
 #include "tools/terminal/terminal.hpp"
 #include "tools/user_files/config_file.hpp"
 #include "tools/user_files/input_files.hpp"
@@ -26,31 +25,13 @@ double milliseconds_since(Clock::time_point start) {
     return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
 }
 
-struct BlobFacts {
-    std::string descriptor;
-    bool is_raw;
-    bool is_bundle;
-};
-
 /// Returns the profile to run on, which is empty for real hardware.
 std::string choose_machine(const RunFlags& flags, const ConfigFile& config, const std::optional<BlobFacts>& blob) {
-    if (const auto* configured = config.find("OPENNPU_VIRTUAL"); flags.profile || configured != nullptr) {
-        return flags.profile ? *flags.profile : configured->value;
+    if (flags.profile) {
+        return *flags.profile;
     }
-    if (std::string named = profile_from_environment(); !named.empty() || real_machine()) {
-        return named;
-    }
-    std::string profile = "lunar-lake";
-    for (const Platform& platform : kPlatforms) {
-        if (blob && !platform.profile.empty() &&
-            blob->descriptor.find(fmt::format("npu={}", platform.architecture)) != std::string::npos) {
-            profile = platform.profile;
-            break;
-        }
-    }
-    print_note(
-        fmt::format("there is no NPU here, so this runs on the virtual NPU {}. `opennpu doctor` says why.", profile));
-    return profile;
+    const ConfigFile::Entry* configured = config.find("OPENNPU_VIRTUAL");
+    return configured != nullptr ? configured->value : default_machine(blob);
 }
 
 /// Finds the "=" of "NAME=FILE". Returns `npos` for a plain "FILE", even one with a "=" in its name.
@@ -107,15 +88,6 @@ std::vector<ov::Tensor> make_inputs(const RunFlags& flags, const PortList& ports
         tensors.push_back(found != given.end() ? found->second : random_tensor(port.get_element_type(), shape, random));
     }
     return tensors;
-}
-
-ov::InferRequest infer_with(ov::CompiledModel& compiled, const std::vector<ov::Tensor>& inputs) {
-    ov::InferRequest request = compiled.create_infer_request();
-    for (std::size_t index = 0; index < inputs.size(); ++index) {
-        request.set_input_tensor(index, inputs[index]);
-    }
-    request.infer();
-    return request;
 }
 
 ReportedTensor reported(const ov::Output<const ov::Node>& port, const ov::Tensor& tensor) {
@@ -176,41 +148,12 @@ ov::CompiledModel load(ov::Core& core, const RunFlags& flags, const std::shared_
     }
 }
 
-/// Returns nothing if the file is a model. Throws `Error` if it is a blob that the flags do not suit.
-std::optional<BlobFacts> blob_in(const RunFlags& flags, const ConfigFile& config) {
-    std::error_code ignored;
-    if (!std::filesystem::is_regular_file(flags.file, ignored)) {
-        return std::nullopt;
-    }
-    const BlobFile file(flags.file);
-    if (!file.looks_like_npu() && flags.file.extension() != ".blob") {
-        return std::nullopt;
-    }
-    if (flags.reference.empty() && flags.compare) {
-        throw Error("--compare-cpu needs a model.", "this is a blob.", "add --reference MODEL.");
-    }
-    if (flags.reference.empty() && !flags.shapes.empty()) {
-        throw Error("--shape needs a model.", "this is a blob, whose shapes are fixed.",
-                    "compile it again with -shape.");
-    }
-    const Blob first = file.read().front();
-    if (!first.container) {
-        print_note("this file has no metadata, so it runs without its batch and layouts: " + std::string(kRawNote));
-    }
-    if (first.is_weightless && file.bundle_kind() == nullptr && flags.weights.empty() &&
-        config.find("WEIGHTS_PATH") == nullptr) {
-        throw Error("The blob needs its weights.", "it is weightless.",
-                    "name their .bin or .onnx file with --weights.");
-    }
-    return BlobFacts{first.descriptor, !first.container, is_bundle(file.bytes())};
-}
-
 }  // namespace
 
 Status run(const RunFlags& flags) {
     const ConfigFile config = ConfigFile::read(flags.config);
     RunReport report;
-    const auto blob = blob_in(flags, config);
+    const auto blob = blob_in(flags, config.find("WEIGHTS_PATH") != nullptr);
     const auto model = blob ? nullptr : prepare_model(flags.file, flags);
     const std::string profile = choose_machine(flags, config, blob);
     ov::Core core = make_core(flags.plugin, profile);
@@ -228,7 +171,11 @@ Status run(const RunFlags& flags) {
     report.saved_files = files_to_save(flags, config, profile, compiled.outputs());
     const std::vector<ov::Tensor> inputs = make_inputs(flags, compiled.inputs());
     const auto inference_start = Clock::now();
-    ov::InferRequest request = infer_with(compiled, inputs);
+    ov::InferRequest request = compiled.create_infer_request();
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+        request.set_input_tensor(index, inputs[index]);
+    }
+    request.infer();
     report.inference_ms = milliseconds_since(inference_start);
     report.device = core.get_property("NPU", ov::device::full_name);
     for (std::size_t index = 0; index < inputs.size(); ++index) {

@@ -5,7 +5,7 @@
 //   2. Define the function in NAME_command.cpp, in tools/blobs, tools/machines or tools/models. CMake finds the file.
 //   3. Describe the command and its flags to the parser, in command_line/main.cpp.
 //   4. If it needs OpenVINO, it belongs in tools/models. Give its flags `kCommand` and `fields`, list the function in
-//      models/dispatch.cpp, and keep what it prints in models/reports.cpp.
+//      models/dispatch.cpp, and put its JSON in a file that includes no OpenVINO header, such as models/reports.cpp.
 #pragma once
 
 #include <filesystem>
