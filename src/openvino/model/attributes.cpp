@@ -41,8 +41,4 @@ Attributes::Attributes(ov::Node& node) {
 
 std::string Attributes::text(const std::string& name) const { return texts.contains(name) ? texts.at(name) : ""; }
 
-std::vector<std::int64_t> Attributes::numbers(const std::string& name) const {
-    return lists.contains(name) ? lists.at(name) : std::vector<std::int64_t>();
-}
-
 }  // namespace opennpu

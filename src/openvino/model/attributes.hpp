@@ -7,16 +7,16 @@
 
 namespace opennpu {
 
-/// An operation's attributes by their names in an IR, whatever its version.
+/// A copy of an operation's attributes under their names in an IR, so that one piece of code serves all versions of the
+/// operation. It has texts, flags, integers and lists of integers, and skips other types.
 struct Attributes {
     explicit Attributes(ov::Node& node);
 
-    /// Empty if it has no such attribute. A flag is "true" or "false".
+    /// A text attribute, or "true" or "false" for a flag. Empty if the operation has no such attribute.
     std::string text(const std::string& name) const;
-    /// One for a number, and any count for a list.
-    std::vector<std::int64_t> numbers(const std::string& name) const;
 
     std::map<std::string, std::string> texts;
+    /// A single integer is stored as a list of one.
     std::map<std::string, std::vector<std::int64_t>> lists;
 };
 

@@ -1,5 +1,6 @@
 #include "openvino/model/constant_nodes.hpp"
 
+#include <algorithm>
 #include <openvino/op/util/multi_subgraph_base.hpp>
 #include <openvino/op/util/read_value_base.hpp>
 #include <openvino/op/util/shape_of_base.hpp>
@@ -9,12 +10,11 @@ namespace opennpu {
 NodeSet constant_nodes(const ov::Model& model, bool with_shapes) {
     NodeSet constant;
     for (const auto& node : model.get_ordered_ops()) {
-        const ov::OutputVector inputs = node->input_values();
         const auto is_constant = [&](const auto& input) { return constant.contains(input.get_node()); };
         const bool varies = ov::is_type<ov::op::v0::Parameter>(node) ||
                             ov::is_type<ov::op::util::ReadValueBase>(node) || ov::is_type<ov::op::Sink>(node);
         if ((with_shapes && ov::is_type<ov::op::util::ShapeOfBase>(node)) ||
-            (!varies && std::all_of(inputs.begin(), inputs.end(), is_constant))) {
+            (!varies && std::ranges::all_of(node->input_values(), is_constant))) {
             constant.insert(node.get());
         }
     }
@@ -32,8 +32,7 @@ std::vector<std::shared_ptr<ov::op::v0::Constant>> constants_in(const ov::Model&
         }
     }
     for (const auto& body : bodies) {
-        const auto inner = constants_in(*body);
-        constants.insert(constants.end(), inner.begin(), inner.end());
+        std::ranges::move(constants_in(*body), std::back_inserter(constants));
     }
     return constants;
 }

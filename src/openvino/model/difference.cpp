@@ -7,7 +7,7 @@ namespace opennpu {
 namespace {
 
 bool are_minimums(double actual, double expected) {
-    // A score may have been added to the minimum of f16, or a second mask.
+    // In f16 a masked value is only near the minimum, since a score or a second mask may have been added to it.
     const bool is_saturated = actual <= -0.9 * kLargestHalf && actual >= -2.1 * kLargestHalf;
     constexpr double kNearMinimumOfFloat = -1e30;
     return (expected <= kStandsForMinimum && (is_saturated || actual == expected)) ||

@@ -14,7 +14,7 @@ namespace {
 
 using Bodies = ov::op::util::MultiSubGraphOp;
 
-/// The slices and back edges of a loop, which its descriptions have beside their two ports.
+/// What a loop's description of a port holds besides the two indices: its slicing, or its back edge.
 std::string details_of(const Bodies::InputDescription& input) {
     if (const auto* slice = ov::as_type<const Bodies::SliceInputDescription>(&input)) {
         return fmt::format("{} {} {} {} {}", slice->m_start, slice->m_stride, slice->m_part_size, slice->m_end,
@@ -40,7 +40,7 @@ const T* attribute_as(ov::ValueAccessor<void>& attribute) {
     return typed != nullptr ? &typed->get() : nullptr;
 }
 
-/// For the attributes that have no overload of their own in a visitor.
+/// The text of an attribute for which `ov::AttributeVisitor` has no typed overload. Empty for a type not listed here.
 std::string text_of_structure(ov::ValueAccessor<void>& attribute) {
     std::string text;
     if (const auto* inputs = attribute_as<std::vector<Bodies::InputDescription::Ptr>>(attribute)) {
@@ -104,7 +104,7 @@ std::string attributes_text(ov::Node& node) {
                             std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>
         visitor;
     node.visit_attributes(visitor);
-    // OpenVINO works these out from the shapes.
+    // With automatic padding, OpenVINO derives the pads from the input's shape, which must not count.
     if (const auto padding = visitor.texts.find("auto_pad");
         padding != visitor.texts.end() && padding->second != stored_form(std::string_view("explicit"))) {
         visitor.texts.erase("pads_begin");
@@ -128,7 +128,7 @@ std::string contents_text(const ov::op::v0::Constant& constant) {
 }  // namespace
 
 std::uint64_t fingerprint_of(const ov::Model& model) {
-    // Each node's checksum covers those of its inputs, so the order in which a reader has made the nodes is lost.
+    // Each node's checksum covers those of its inputs, so the order in which a reader made the nodes does not matter.
     std::unordered_map<const ov::Node*, std::uint64_t> checksums;
     for (const auto& parameter : model.get_parameters()) {
         checksums.emplace(

@@ -4,9 +4,9 @@
 
 namespace opennpu {
 
-/// A model's identity: a checksum of its operations, their attributes and connections, and all its weights. Names and
-/// the shapes of inputs do not count. It is never 0. Blobs store it, so a change to what counts would keep old blobs
-/// from joining new ones.
+/// A checksum of a model's operations, their attributes and connections, and all its weights. Names and the shapes of
+/// inputs do not count. It is never 0. Blobs store it and bundles compare it, so the way it is computed must not
+/// change.
 std::uint64_t fingerprint_of(const ov::Model& model);
 
 }  // namespace opennpu

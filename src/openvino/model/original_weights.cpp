@@ -48,8 +48,7 @@ OriginalWeights original_weights_of(const ov::Model& model) {
 }
 
 bool has_weights_in_another_file(const ov::Model& model) {
-    const auto constants = constants_in(model);
-    return std::any_of(constants.begin(), constants.end(), [](const auto& constant) {
+    return std::ranges::any_of(constants_in(model), [](const auto& constant) {
         const auto* const place = place_of(*constant);
         return place != nullptr && place->original_size != 0;
     });
@@ -74,7 +73,9 @@ OriginalWeights mark_original_weights(ov::Model& model, std::uint64_t most_eleme
         if (!constant) {
             continue;
         }
-        const std::size_t number = count++;  // A compiler numbers all constants outside bodies, in this order.
+        // The keys and the numbering are those that Intel's compiler reads (storeWeightlessCacheAttribute in OpenVINO's
+        // src/plugins/intel_npu/src/compiler_adapter/src/model_serializer.cpp).
+        const std::size_t number = count++;
         const auto offset = place_among(weights, *constant);
         if (offset && ov::shape_size(constant->get_shape()) <= most_elements) {
             model.set_rt_info(std::to_string(*offset), fmt::format("ws_bin_offset_{}", number));

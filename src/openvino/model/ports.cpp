@@ -13,7 +13,7 @@ namespace {
 
 constexpr const char* kOutputHint = "give the inputs fixed sizes, or run that part of the model on the CPU.";
 
-/// Stands for the computation behind an output.
+/// A placeholder for the computation behind an output, in a model that only has ports.
 class CompiledGraph final : public ov::op::Op {
 public:
     OPENVINO_OP("CompiledGraph", "opennpu");
@@ -33,29 +33,23 @@ ov::Layout layout_at(const std::vector<std::string>& layouts, std::size_t index)
     }
 }
 
-/// Says what is unbounded about a port; empty if nothing is.
-std::string unbounded_part(const ov::Output<const ov::Node>& port, std::string_view side) {
-    const ov::PartialShape& shape = port.get_partial_shape();
-    std::vector<std::string> axes;
-    for (std::size_t axis = 0; shape.rank().is_static() && axis < shape.size(); ++axis) {
-        if (shape[static_cast<std::ptrdiff_t>(axis)].get_max_length() < 0) {
-            axes.push_back(std::to_string(axis));
-        }
-    }
-    if (shape.rank().is_static() && axes.empty()) {
-        return {};
-    }
-    const std::string subject = fmt::format("{} {}", side, quote(describe_port(port).label()));
-    return axes.empty() ? subject + " has no fixed rank"
-                        : fmt::format("{} has the shape {}, with no upper bound on {} {}", subject, shape.to_string(),
-                                      axes.size() == 1 ? "axis" : "axes", join(axes, ", "));
-}
-
+/// Throws one `Error` that names every port with an unbounded dimension or rank. `side` is "input" or "output".
 void require_bounded(const std::vector<ov::Output<const ov::Node>>& ports, std::string_view side, const char* hint) {
     std::vector<std::string> faults;
     for (const auto& port : ports) {
-        if (std::string fault = unbounded_part(port, side); !fault.empty()) {
-            faults.push_back(std::move(fault));
+        const Port described = describe_port(port);
+        std::vector<std::string> axes;
+        for (std::size_t axis = 0; axis < described.shape.size(); ++axis) {
+            if (described.shape[axis].most < 0) {
+                axes.push_back(std::to_string(axis));
+            }
+        }
+        if (const ov::PartialShape& shape = port.get_partial_shape(); shape.rank().is_dynamic()) {
+            faults.push_back(fmt::format("{} {} has no fixed rank", side, quote(described.label())));
+        } else if (!axes.empty()) {
+            faults.push_back(fmt::format("{} {} has the shape {}, with no upper bound on {} {}", side,
+                                         quote(described.label()), shape.to_string(),
+                                         axes.size() == 1 ? "axis" : "axes", join(axes, ", ")));
         }
     }
     if (!faults.empty()) {

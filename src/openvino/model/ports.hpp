@@ -1,4 +1,5 @@
-// Between an ov::Model's ports and our plain description of them.
+// Converts between the ports of an `ov::Model` and `Port`, which code without OpenVINO can use, and checks that an NPU
+// can take them.
 #pragma once
 
 #include <openvino/core/model.hpp>
@@ -11,21 +12,21 @@ Port describe_port(const ov::Output<const ov::Node>& port);
 std::vector<Port> describe_ports(const std::vector<ov::Output<const ov::Node>>& ports);
 
 ov::PartialShape partial_shape_of(const Port& port);
-/// The port must be bounded.
+/// The shape with each dimension at its upper bound. The port must be bounded.
 ov::Shape largest_shape_of(const Port& port);
 
 /// Throws `Error` for a name that is no element type of the NPU's.
 ov::element::Type element_type_of(const Port& port);
 
-/// Drivers have long described a boolean as a byte.
+/// Whether two types are the same once booleans count as u8, which is how drivers have long reported them.
 inline bool is_same_to_driver(ov::element::Type one, ov::element::Type other) {
     const auto is_byte = [](ov::element::Type type) { return type == ov::element::u8 || type == ov::element::boolean; };
     return one == other || (is_byte(one) && is_byte(other));
 }
 
-/// Throws `Error`, naming each port that an NPU cannot take and the remedy.
+/// Throws `Error` if a port is unbounded, too large, or of a type that an NPU lacks.
 void require_npu_ports(const ov::Model& model);
-/// The same, but an output may lack a bound, which a compiler may find for itself.
+/// Like `require_npu_ports`, but an output may lack a bound, for a compiler that can find one itself.
 void require_npu_inputs(const ov::Model& model);
 
 /// A model that has these ports and computes nothing. A layout that does not parse, or is missing, stays unset.

@@ -1,13 +1,12 @@
 #include "openvino/plugin_abi/boundary.hpp"
 
-#include "base/error.hpp"
-
 namespace opennpu {
 namespace {
 
-class Refused final : public ov::Exception {
+/// The constructor of `ov::Exception` is protected, and its `create` would add a source location to the message.
+class BoundaryException final : public ov::Exception {
 public:
-    explicit Refused(const std::string& text) : ov::Exception(text) {}
+    explicit BoundaryException(const std::string& text) : ov::Exception(text) {}
 };
 
 }  // namespace
@@ -18,7 +17,7 @@ std::exception_ptr current_as_openvino_exception() {
     } catch (const ov::Exception&) {
         return std::current_exception();
     } catch (const std::exception& error) {
-        return std::make_exception_ptr(Refused(Error::from_exception(error).to_text()));
+        return std::make_exception_ptr(BoundaryException(Error::from_exception(error).to_text()));
     }
 }
 

@@ -1,3 +1,4 @@
+// Adapts what leaves the plugin, exceptions and property values, to what OpenVINO and its callers can handle.
 #pragma once
 
 #include <openvino/core/except.hpp>
@@ -8,11 +9,12 @@
 
 namespace opennpu {
 
-/// Call it in a catch block. OpenVINO's own plugins, such as AUTO, catch nothing but `ov::Exception`.
+/// The exception being handled, as an `ov::Exception`. Call it in a catch block. OpenVINO's own plugins catch only that
+/// type in places, as AUTO does around get_property (src/plugins/auto/src/auto_schedule.cpp).
 std::exception_ptr current_as_openvino_exception();
 
-/// A property's value as this release's Python binding can take it. Tools read every listed key, and stop at one
-/// that raises.
+/// Turns a property's value into a string if this release's Python binding would raise on its type. Tools read every
+/// listed key, and stop at the first that raises.
 inline ov::Any for_python(ov::Any value) {
     const bool is_unknown_there = (!OPENNPU_SINCE(2026, 2) && value.empty()) ||
                                   (!OPENNPU_SINCE(2026, 0) && value.is<ov::intel_npu::CompilerType>());
@@ -22,7 +24,7 @@ inline ov::Any for_python(ov::Any value) {
     return value;
 }
 
-/// Runs the body of a function that OpenVINO calls.
+/// Runs the body of a function that OpenVINO calls, and throws its exceptions again as `ov::Exception`.
 template <class Body>
 decltype(auto) at_boundary(Body body) {
     try {

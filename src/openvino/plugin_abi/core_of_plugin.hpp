@@ -6,10 +6,10 @@
 
 namespace opennpu {
 
-/// A property as the application would read it from the core that has loaded `plugin`. Empty if that core has gone.
+/// Reads a property as the application would, from the core that has loaded `plugin`. Empty if that core is gone.
 ///
-/// An `ov::Core` is nothing but a shared pointer to an `ICore`. Its exported function spares us from declaring that
-/// class, whose slots move between releases.
+/// An `ov::Core` holds only a shared pointer to its `ICore` (openvino/runtime/core.hpp), so the pointer is cast to one.
+/// Calling the exported `get_property` spares us declaring `ICore`, whose virtual functions move between releases.
 inline ov::Any property_of_core(const ov::IPlugin& plugin, const std::string& key) {
     const std::shared_ptr<ov::ICore> core = plugin.get_core();
     static_assert(sizeof(ov::Core) == sizeof(core));

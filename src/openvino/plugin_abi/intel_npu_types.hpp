@@ -1,4 +1,5 @@
-// Value types of Intel's private properties. ov::Any compares types by name, so the names are binding.
+// The value types of the private properties of Intel's NPU plugin, whose header no package ships. `ov::Any` compares
+// types by name, so these names and namespaces must stay as Intel has them.
 #pragma once
 
 #include <array>

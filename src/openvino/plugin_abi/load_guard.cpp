@@ -18,8 +18,9 @@ namespace {
                 why, "use a released OpenVINO, and link only one copy of it.");
 }
 
+/// The number of functions in a vtable, which starts with two other words: an offset and the type's information.
 std::size_t slots_of(const SharedLibrary& library, const char* vtable) {
-    return std::max<std::size_t>(library.size_of(vtable) / sizeof(void*), 2) - 2;  // Less the offset and the type.
+    return std::max<std::size_t>(library.size_of(vtable) / sizeof(void*), 2) - 2;
 }
 
 }  // namespace
@@ -27,7 +28,8 @@ std::size_t slots_of(const SharedLibrary& library, const char* vtable) {
 void require_matching_openvino(const void* caller) {
     const auto linked = openvino_library();
     const auto calling = file_holding(caller);
-    if (calling != linked) {  // The program has linked another, which every library sees first.
+    // If the program has linked another libopenvino, the dynamic loader binds our calls to that one.
+    if (calling != linked) {
         refuse_openvino(
             fmt::format("the program uses {}, and the plugin {}.", quote(calling.string()), quote(linked.string())));
     }

@@ -1,4 +1,4 @@
-// The libopenvino that this binary's calls reach.
+// The file and the release of the libopenvino that this binary's calls reach at run time.
 #pragma once
 
 #include <openvino/core/version.hpp>

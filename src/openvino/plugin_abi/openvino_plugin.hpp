@@ -1,4 +1,5 @@
-// The classes through which ov::Core drives a device plugin. No OpenVINO package ships their headers.
+// The classes through which ov::Core drives a device plugin. No OpenVINO package ships their headers, which are in
+// src/inference/dev_api/openvino/runtime of its sources: iplugin.hpp, icompiled_model.hpp and their neighbours.
 //
 // Names form the symbols that libopenvino exports, and the order of virtual functions forms the vtables, so neither
 // may change. OpenVINO does not promise this interface: openvino/plugin_abi/load_guard.cpp refuses any family but the
@@ -36,7 +37,7 @@ struct SoPtr {
     SoPtr(std::shared_ptr<T> pointer) : object(std::move(pointer)) {}
     SoPtr(const SoPtr&) = default;
     SoPtr& operator=(const SoPtr&) = default;
-    ~SoPtr() { object.reset(); }  // Before the library goes.
+    ~SoPtr() { object.reset(); }  // Its destructor is in the library, so the object goes first.
 
     std::shared_ptr<T> object;
     std::shared_ptr<void> library;
@@ -45,7 +46,8 @@ struct SoPtr {
 Tensor make_tensor(const SoPtr<ITensor>& implementation);
 SoPtr<ITensor> get_tensor_impl(const Tensor& tensor);
 
-/// Members that only libopenvino touches: the most that any release has, and room to grow into.
+/// Space for the members that only libopenvino touches. `Size` is the most that any release needs, and `kSpare` guards
+/// against a patch release that adds some.
 template <std::size_t Size>
 struct alignas(8) OpaqueMembers {
     static constexpr std::size_t kSpare = 256;

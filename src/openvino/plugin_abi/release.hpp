@@ -1,4 +1,4 @@
-// The release whose headers this is built with, and what older ones lack.
+// Tells which OpenVINO release this file is being built for, and declares the property types that older ones lack.
 #pragma once
 
 #include <array>
@@ -7,7 +7,8 @@
 
 #define OPENNPU_SINCE(year, minor) (OPENVINO_VERSION_MAJOR * 100 + OPENVINO_VERSION_MINOR >= (year)*100 + (minor))
 
-// Our keys keep their types on every release. ov::Any compares types by name, so the names are binding.
+// With these, a property has the same type on every release. `ov::Any` compares types by name, so the names must be
+// those of the later releases.
 // NOLINTBEGIN(readability-identifier-naming)
 #if !OPENNPU_SINCE(2026, 0)
 namespace ov::intel_npu {

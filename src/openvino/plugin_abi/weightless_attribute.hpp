@@ -1,4 +1,5 @@
-// No package ships this class's header, but libopenvino exports it.
+// Declares a class that libopenvino exports, but whose header no package ships. The layout must match
+// src/core/dev_api/openvino/core/rt_info/weightless_caching_attributes.hpp in OpenVINO's sources.
 #pragma once
 
 #include <openvino/core/runtime_attribute.hpp>
@@ -7,7 +8,7 @@
 #pragma GCC visibility push(default)
 namespace ov {
 
-/// A reader of models gives it to each constant that lies in a file.
+/// OpenVINO's readers put this into the `rt_info` of each constant that lies in a file, to say where.
 class WeightlessCacheAttribute : public RuntimeAttribute {
 public:
     OPENVINO_RTTI("WeightlessCacheAttribute", "0", RuntimeAttribute);

@@ -31,8 +31,7 @@ std::span<const Family> families() { return kFamilies; }
 std::string served_releases() { return join(built_releases(), ", "); }
 
 std::string served_release_advice() {
-    const bool has_all =
-        std::all_of(kFamilies.begin(), kFamilies.end(), [](const Family& family) { return family.is_built; });
+    const bool has_all = std::ranges::all_of(kFamilies, &Family::is_built);
     return fmt::format(
         "use OpenVINO {0}: `pip install 'openvino=={0}.*'`. Or {1}.", built_releases().back(),
         has_all ? "for a later release, update OpenNPU"

@@ -10,26 +10,26 @@
 namespace opennpu {
 
 struct Family {
-    /// As in the names of its libraries.
+    /// The name that ends the file names of this family's libraries.
     const char* name;
     /// The release whose headers it is built with. It serves every patch of that minor release.
     Version release;
     /// Whether its std::string is that of C++11.
     bool new_strings;
-    /// A developer's build leaves out all but one.
+    /// Whether this installation has the family's libraries. A developer's build has only one family.
     bool is_built;
 
     bool serves(Version other) const { return other.packed() == release.packed(); }
 };
 
-/// The oldest first.
+/// All known families, built or not, the oldest first.
 std::span<const Family> families();
 
 /// The minor releases that this installation serves: "2026.4, 2026.5".
 std::string served_releases();
-/// How to get one of them.
+/// A hint that tells the user how to get a release that is served.
 std::string served_release_advice();
-/// For an OpenVINO that this installation does not serve. `found` says what the program has.
+/// The error for an OpenVINO that this installation does not serve. `found` says what the program has.
 Error unserved_release(const std::string& found);
 
 }  // namespace opennpu

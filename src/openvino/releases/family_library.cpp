@@ -7,6 +7,7 @@
 namespace opennpu {
 namespace {
 
+/// The layout of `ov::Version`, declared here so that this file needs no header of OpenVINO's.
 struct BuildText {
     const char* number;
     const char* description;

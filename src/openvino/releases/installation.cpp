@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
-#include "openvino/releases/families.hpp"
 #include "os/files.hpp"
 #include "os/shared_library.hpp"
 
@@ -62,7 +62,8 @@ fs::path openvino_in(const fs::path& folder) { return newest_of(entries_of(folde
 
 fs::path find_openvino() {
     std::vector<fs::path> loaded = loaded_libraries();
-    std::erase_if(loaded, [](const fs::path& file) {  // The one in ONNX Runtime has no reader of IR.
+    // ONNX Runtime brings a libopenvino without the reader of IR, which we need.
+    std::erase_if(loaded, [](const fs::path& file) {
         return !release_in_name(file) || entries_of(file.parent_path(), "libopenvino_ir_frontend.so").empty();
     });
     if (!loaded.empty()) {

@@ -10,7 +10,9 @@
 namespace opennpu {
 namespace {
 
-using Values = std::optional<std::vector<double>>;
+KnownValues input_values(const BatchStep& step, std::size_t input) {
+    return input < step.input_axes.size() ? step.sizes.values(step.node.input_value(input)) : std::nullopt;
+}
 
 std::size_t rank_of(const BatchStep& step, std::size_t input) {
     return step.node.get_input_partial_shape(input).size();
@@ -21,28 +23,28 @@ bool has_no_items_from(const BatchStep& step, std::size_t first) {
            std::none_of(step.input_axes.begin() + first, step.input_axes.end(), [](auto axis) { return bool(axis); });
 }
 
-/// Only the first input holds items, and the output has as many of its rows as it has.
+/// Whether only the first input holds items, and their axis keeps its length in the output.
 bool passes_first_input(const BatchStep& step) {
     return step.input_axes[0] && has_no_items_from(step, 1) &&
            step.node.get_input_shape(0)[*step.input_axes[0]] == step.node.get_output_shape(0)[step.output_axis];
 }
 
-Values attribute(const BatchStep& step, const std::string& name) {
-    const Attributes all(step.node);
-    return all.lists.contains(name) ? Values({all.lists.at(name).begin(), all.lists.at(name).end()}) : std::nullopt;
+KnownValues attribute(const BatchStep& step, const std::string& name) {
+    const auto lists = Attributes(step.node).lists;
+    return lists.contains(name) ? KnownValues({lists.at(name).begin(), lists.at(name).end()}) : std::nullopt;
 }
 
 /// Whether the axes are known, and none is the one that holds the first input's items.
-bool spares_items(const BatchStep& step, const Values& axes) {
+bool spares_items(const BatchStep& step, const KnownValues& axes) {
     const auto items = static_cast<double>(*step.input_axes[0]);
     const auto is_theirs = [&](double axis) {
         return axis == items || axis + static_cast<double>(rank_of(step, 0)) == items;
     };
-    return axes && std::none_of(axes->begin(), axes->end(), is_theirs);
+    return axes && std::ranges::none_of(*axes, is_theirs);
 }
 
-/// With axes matched from the last, as NumPy broadcasts. An input without items fits any batch, so it has no size
-/// there.
+/// Whether an input's items line up with the output's when axes are matched from the last, as NumPy broadcasts. An
+/// input without items always does: it fits both batch sizes, so it can only be broadcast along that axis.
 bool meets_from_the_back(const BatchStep& step, std::size_t input) {
     const auto axis = step.input_axes[input];
     const ov::Shape& output = step.node.get_output_shape(0);
@@ -58,7 +60,8 @@ bool element_by_element(const BatchStep& step) {
     return all_meet;
 }
 
-/// The output has the first input's shape even where the limits are larger, so it does not show that they differ.
+/// FakeQuantize and FakeConvert give the output the first input's shape even where their limits are larger. So the
+/// shapes alone do not prove that all items get the same limits, and the limits are checked here.
 bool with_limits(const BatchStep& step) {
     const std::size_t from_the_back = step.node.get_output_shape(0).size() - step.output_axis;
     bool all_share = step.input_axes[0] && element_by_element(step);
@@ -70,7 +73,8 @@ bool with_limits(const BatchStep& step) {
     return all_share;
 }
 
-/// The operation's own batch is the first axis of its first `Inputs` inputs, and the others are weights.
+/// For operations with a batch of their own, which is the first axis of their first `Inputs` inputs. Their other inputs
+/// are weights.
 template <std::size_t Inputs>
 bool batch_in_front(const BatchStep& step) {
     const auto in_front = [](auto axis) { return axis == 0U; };
@@ -90,7 +94,7 @@ bool along_attribute(const BatchStep& step) {
 
 template <std::size_t Input>
 bool along_input(const BatchStep& step) {
-    return passes_first_input(step) && spares_items(step, step.values(Input));
+    return passes_first_input(step) && spares_items(step, input_values(step, Input));
 }
 
 bool normalizes(const BatchStep& step) {
@@ -101,12 +105,11 @@ bool normalizes(const BatchStep& step) {
 }
 
 bool concatenates(const BatchStep& step) {
-    return std::all_of(step.input_axes.begin(), step.input_axes.end(),
-                       [&](auto axis) { return axis == step.output_axis; }) &&
+    return std::ranges::all_of(step.input_axes, [&](auto axis) { return axis == step.output_axis; }) &&
            spares_items(step, attribute(step, "axis"));
 }
 
-/// The bytes stay as they are, so as many must come in front of each item as before.
+/// A reshape moves no data, so the axes in front of the items must span as many elements as they did before.
 bool reshapes(const BatchStep& step) {
     const auto in_front = [](const ov::Shape& shape, std::size_t axis) {
         return std::accumulate(shape.begin(), shape.begin() + axis, std::size_t{1}, std::multiplies<>());
@@ -121,7 +124,8 @@ bool multiplies_matrices(const BatchStep& step) {
     const std::size_t rank = step.node.get_output_shape(0).size();
     const auto is_sound = [&](std::size_t input, const char* transposed) {
         const auto axis = step.input_axes[input];
-        if (!axis || rank_of(step, 0) < 2 || rank_of(step, 1) < 2) {  // A vector is summed whole.
+        // A vector is summed over its only axis, so it cannot hold items.
+        if (!axis || rank_of(step, 0) < 2 || rank_of(step, 1) < 2) {
             return !axis || (rank_of(step, 1) == 1 && input == 0 && *axis + 2 <= rank_of(step, 0) &&
                              attributes.text(transposed) == "false");
         }
@@ -139,20 +143,19 @@ bool attends(const BatchStep& step) {
 
 bool gathers(const BatchStep& step) {
     if (attribute(step, "batch_dims").value_or(std::vector{0.0})[0] != 0) {
-        return batch_in_front<2>(step) && spares_items(step, step.values(2));
+        return batch_in_front<2>(step) && spares_items(step, input_values(step, 2));
     }
     return step.input_axes[0] ? along_input<2>(step) : has_no_items_from(step, 2);
 }
 
-/// All rows are taken, so they only have to stay in order.
+/// A slice that keeps the length of the items' axis takes every item, so it only must not reverse them.
 bool slices(const BatchStep& step) {
-    const Values steps = step.input_axes.size() > 3 ? step.values(3) : std::vector{1.0};
-    return passes_first_input(step) && steps &&
-           std::all_of(steps->begin(), steps->end(), [](double stride) { return stride > 0; });
+    const KnownValues steps = step.input_axes.size() > 3 ? input_values(step, 3) : std::vector{1.0};
+    return passes_first_input(step) && steps && std::ranges::all_of(*steps, [](double stride) { return stride > 0; });
 }
 
 bool pads(const BatchStep& step) {
-    const Values before = step.values(1);
+    const KnownValues before = input_values(step, 1);
     return passes_first_input(step) && before && before->at(*step.input_axes[0]) == 0;
 }
 
@@ -162,22 +165,21 @@ bool broadcasts(const BatchStep& step) {
     return has_no_items_from(step, 1) && from_the_back && meets_from_the_back(step, 0);
 }
 
-/// At a scale of 1, each way of resizing but one copies the rows.
+/// At a scale of 1 an Interpolate copies the items unchanged, except in the mode tf_half_pixel_for_nn.
 bool resizes(const BatchStep& step) {
     const Attributes attributes(step.node);
-    const auto is_zero = [](std::int64_t pad) { return pad == 0; };
-    const std::vector<std::int64_t> before = attributes.numbers("pads_begin");
+    const std::vector<double> before = attribute(step, "pads_begin").value_or(std::vector{0.0});
     if (!passes_first_input(step) || attributes.text("coordinate_transformation_mode") == "tf_half_pixel_for_nn" ||
-        !std::all_of(before.begin(), before.end(), is_zero)) {
+        std::ranges::any_of(before, [](double pad) { return pad != 0; })) {
         return false;
     }
     if (attributes.text("shape_calculation_mode") != "scales") {
         return true;
     }
     const std::size_t scales_input = std::string_view(step.node.get_type_info().version_id) == "opset4" ? 2 : 1;
-    const Values scales = step.values(scales_input);
+    const KnownValues scales = input_values(step, scales_input);
     const bool names_axes = step.input_axes.size() > scales_input + 1;
-    const Values axes = names_axes ? step.values(scales_input + 1) : std::nullopt;
+    const KnownValues axes = names_axes ? input_values(step, scales_input + 1) : std::nullopt;
     bool copies = scales && (axes || !names_axes);
     for (std::size_t index = 0; copies && index < scales->size(); ++index) {
         copies = (*scales)[index] == 1 ||
@@ -229,15 +231,12 @@ constexpr std::array kBatchRules = std::to_array<BatchRule>({
 
 bool keeps_items_apart(const BatchStep& step, std::size_t output) {
     const std::string_view type = step.node.get_type_name();
-    if (output > 0 && type.ends_with("MaxPool")) {  // Its indices count from the start of the batch.
+    // The indices that a MaxPool gives count from the start of the batch, and not of the item.
+    if (output > 0 && type.ends_with("MaxPool")) {
         return false;
     }
-    for (const BatchRule& rule : kBatchRules) {
-        if (has_word(rule.types, type)) {
-            return rule.holds(step);
-        }
-    }
-    return false;
+    const auto* rule = std::ranges::find_if(kBatchRules, [&](const auto& each) { return has_word(each.types, type); });
+    return rule != kBatchRules.end() && rule->holds(step);
 }
 
 bool only_gives_a_shape(const ov::Node& node, std::size_t input) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "formats/metadata.hpp"
@@ -13,17 +15,12 @@ namespace {
 
 using ov::intel_npu::BatchMode;
 
-/// The first dimension of the first input whose layout calls that the batch.
-std::optional<ov::Dimension> declared_batch(const ov::Model& model) {
-    for (const auto& parameter : model.get_parameters()) {
-        const ov::Layout layout = parameter->get_layout();
-        const ov::PartialShape& shape = parameter->get_partial_shape();
-        if (ov::layout::has_batch(layout) && ov::layout::batch_idx(layout) == 0 && shape.rank().is_static() &&
-            shape.size() > 0) {
-            return shape[0];
-        }
-    }
-    return std::nullopt;
+/// Whether an input's layout says that its first axis is the batch.
+bool has_batch_in_front(const ov::Output<const ov::Node>& input) {
+    const ov::Layout layout = ov::layout::get_layout(input);
+    const ov::PartialShape& shape = input.get_partial_shape();
+    return ov::layout::has_batch(layout) && ov::layout::batch_idx(layout) == 0 && shape.rank().is_static() &&
+           shape.size() > 0;
 }
 
 void require_batch_in_front(const ov::Model& model, const ov::Dimension& batch) {
@@ -32,9 +29,7 @@ void require_batch_in_front(const ov::Model& model, const ov::Dimension& batch) 
     }
     for (const auto& input : model.inputs()) {
         const ov::PartialShape& shape = input.get_partial_shape();
-        const ov::Layout layout = ov::layout::get_layout(input);
-        if (!ov::layout::has_batch(layout) || ov::layout::batch_idx(layout) != 0 || shape.rank().is_dynamic() ||
-            shape.size() == 0 || shape[0] != batch ||
+        if (!has_batch_in_front(input) || shape[0] != batch ||
             !std::all_of(shape.begin() + 1, shape.end(), [](const auto& size) { return size.is_static(); })) {
             throw Error(fmt::format(
                 "input {} does not have that batch in front, as N in its layout, and fixed sizes behind it.",
@@ -67,12 +62,12 @@ std::shared_ptr<ov::Model> model_for_one_item(const ov::Model& model, const ov::
         }
     }
     for (const auto& ports : {model.inputs(), model.outputs()}) {
-        if (std::any_of(ports.begin(), ports.end(),
-                        [](const auto& port) { return port.get_element_type().bitwidth() < 8; })) {
+        if (std::ranges::any_of(ports, [](const auto& port) { return port.get_element_type().bitwidth() < 8; })) {
             throw Error("the items of a port do not start on whole bytes.");
         }
     }
-    if (mode == BatchMode::AUTO) {  // With PLUGIN the caller vouches for it.
+    // By choosing PLUGIN, the application vouches that the items are independent.
+    if (mode == BatchMode::AUTO) {
         require_independent_items(*one, *many, items, batch.is_dynamic());
     }
     return one;
@@ -81,12 +76,13 @@ std::shared_ptr<ov::Model> model_for_one_item(const ov::Model& model, const ov::
 }  // namespace
 
 SplitBatch split_batch(const ov::Model& model, BatchMode mode, const Log& log) {
-    const auto batch = mode == BatchMode::COMPILER ? std::nullopt : declared_batch(model);
-    if (batch && *batch != 1) {
+    const auto inputs = model.inputs();
+    const auto batched = mode == BatchMode::COMPILER ? inputs.end() : std::ranges::find_if(inputs, has_batch_in_front);
+    if (const ov::Dimension batch = batched != inputs.end() ? batched->get_partial_shape()[0] : 1; batch != 1) {
         try {
-            auto one = model_for_one_item(model, *batch, mode);
+            auto one = model_for_one_item(model, batch, mode);
             log.debug("compile: the plugin runs the batch, one item at a time");
-            return {std::move(one), batch->is_static() ? batch->get_length() : kDynamicBatch};
+            return {std::move(one), batch.is_static() ? batch.get_length() : kDynamicBatch};
         } catch (const std::runtime_error& error) {
             if (mode == BatchMode::PLUGIN) {
                 throw Error("NPU_BATCH_MODE=PLUGIN cannot serve this model.", message_of(error),

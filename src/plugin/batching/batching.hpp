@@ -1,3 +1,5 @@
+// Decides whether the plugin or the compiler handles a model's batch. If the plugin does, the model is compiled for one
+// item, and an inference runs that graph for each.
 #pragma once
 
 #include <openvino/core/model.hpp>
@@ -8,9 +10,9 @@
 namespace opennpu {
 
 struct SplitBatch {
-    /// A private copy, for one item if `batch` is not 0.
+    /// A copy of the model that the caller may change. It is reshaped for one item unless `batch` is 0.
     std::shared_ptr<ov::Model> model;
-    /// As in `Metadata`.
+    /// The number of items that the plugin runs, or `kDynamicBatch`. 0 if the compiler gets the model as it is.
     std::int64_t batch = 0;
 };
 

@@ -8,10 +8,10 @@
 #include "plugin/properties/option_table.hpp"
 
 namespace opennpu {
-
 namespace {
 
-/// Without those that make no difference to a blob, and those that follow from CACHE_MODE and from the model.
+/// Keeps the options that tell blobs apart. It drops those at their default, those that cannot change a blob, and those
+/// that follow from CACHE_MODE and the model.
 OptionTexts telling_options(OptionTexts options) {
     std::erase_if(options, [](const auto& given) {
         const Option* option = options_desc().find(given.first);
@@ -21,19 +21,19 @@ OptionTexts telling_options(OptionTexts options) {
     return options;
 }
 
-/// Empty if they are the same.
-std::string first_difference(const OptionTexts& then, const OptionTexts& now) {
+/// Throws `stale_entry`, naming the first option that differs.
+void require_same_options(const OptionTexts& then, const OptionTexts& now) {
     const auto shown = [](const OptionTexts& options, const std::string& key) {
         return options.contains(key) ? quote(options.at(key)) : "at its default";
     };
     for (const OptionTexts* options : {&then, &now}) {
         for (const auto& [key, value] : *options) {
             if (!then.contains(key) || !now.contains(key) || then.at(key) != now.at(key)) {
-                return fmt::format("{} was {}, and is now {}.", printable(key), shown(then, key), shown(now, key));
+                throw stale_entry(
+                    fmt::format("{} was {}, and is now {}.", printable(key), shown(then, key), shown(now, key)));
             }
         }
     }
-    return {};
 }
 
 }  // namespace
@@ -92,14 +92,12 @@ void require_fresh_entry(const Container& entry, const Settings& settings) {
     require_wanted_encryption(entry.metadata.encrypted, settings.config);
     const CompilePlan plan(settings);
     const auto& origin = entry.provenance;
-    const std::string why = !origin || origin->compiler_type != plan.compiler.type_name() ||
-                                    entry.metadata.compiler != plan.compiler.version()
-                                ? "it was made by another plugin or compiler."
-                                : first_difference(telling_options(origin->model.options),
-                                                   telling_options(plan.compile_options(entry.metadata.batch != 0)));
-    if (!why.empty()) {
-        throw stale_entry(why);
+    if (!origin || origin->compiler_type != plan.compiler.type_name() ||
+        entry.metadata.compiler != plan.compiler.version()) {
+        throw stale_entry("it was made by another plugin or compiler.");
     }
+    require_same_options(telling_options(origin->model.options),
+                         telling_options(plan.compile_options(entry.metadata.batch != 0)));
 }
 
 }  // namespace opennpu

@@ -1,7 +1,5 @@
 #include "plugin/cache/cached_source.hpp"
 
-#include <fmt/core.h>
-
 #include <openvino/runtime/core.hpp>
 
 #include "base/checksum.hpp"
@@ -34,7 +32,9 @@ std::uint64_t checksum_of_files(const Files& files) {
     return checksum(as_bytes(checksums.data()));
 }
 
-/// OpenVINO does not tell a plugin a model's files, but its readers map those that hold weights.
+/// Records which files hold a model's weights, so that a later cache hit notices when they change. OpenVINO's core
+/// passes a compile only the model, and no path (compile_model_and_cache in src/inference/src/dev/core_impl.cpp). But
+/// its readers map the files of weights, so this process's mappings at the constants' addresses name them.
 SourceRecord record_source(const ov::Model& model) {
     std::vector<const void*> addresses;
     for (const auto& constant : constants_in(model)) {
@@ -91,7 +91,7 @@ void require_same_source(const ModelIdentity& entry, const std::shared_ptr<const
     const bool is_ir = source.kind == SourceRecord::Kind::Ir;
     const auto& weights = config.get<std::string>(Key("WEIGHTS_PATH"));
     const Files files = is_ir ? ir_files(weights) : Files(source.files.begin(), source.files.end());
-    // Without its files an IR came as text and a tensor, all of which the core has put into the entry's name.
+    // An IR without files was passed as text and a tensor, and the core has hashed both into the entry's name.
     if (std::error_code ignored; files.empty() || (is_ir && !std::filesystem::exists(files[0], ignored)) ||
                                  (source.stamp != 0 && source.stamp == stamp_of(files))) {
         return;

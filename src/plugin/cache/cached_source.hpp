@@ -1,5 +1,5 @@
-// Holds a cache entry to the model that is asked for. For a path, OpenVINO's core compares only the size of that one
-// file and the second of its last change (ModelCache::calculate_file_info in
+// Checks that a cache entry was compiled from the model that is asked for, which OpenVINO's core does only in part. For
+// a path, it compares the size of that one file and the second of its last change (ModelCache::calculate_file_info in
 // src/inference/src/dev/compilation_context.cpp), and with CACHE_MODEL_PATH or CACHE_BLOB_ID it skips the weights.
 #pragma once
 
@@ -10,11 +10,12 @@
 
 namespace opennpu {
 
-/// The fingerprint, and for a compile with a cache, the files that the model was read from.
+/// What a blob records of its model: the fingerprint, and if there is a cache, the files that the model was read from.
+/// This reads all the weights.
 ModelIdentity identify(const ov::Model& model, const Config& config);
 
-/// Throws `Error`, which has the core compile again, if the entry is not of `wanted`, or where that is null, of the
-/// model that is now on the disk.
+/// Throws `stale_entry` unless the entry was compiled from `wanted`, or if that is null, from the files as they are
+/// now. Files whose stamps have not changed are not read.
 void require_same_source(const ModelIdentity& entry, const std::shared_ptr<const ov::Model>& wanted,
                          const Config& config);
 

@@ -10,7 +10,8 @@
 namespace opennpu {
 namespace {
 
-// The first compiler version that no longer needs each workaround.
+// The first compiler version that no longer needs each workaround. Intel's plugin writes the same flags and has such
+// workarounds in src/plugins/intel_npu/src/compiler_adapter/src/model_serializer.cpp of OpenVINO.
 constexpr Version kKnowsVpuPrefix{4, 0};
 constexpr Version kKnowsNpuPrefix{5, 0};
 constexpr Version kKnowsOptimizationLevel{5, 7};
@@ -36,18 +37,16 @@ std::string value_for(const std::string& key, const std::string& value, Version 
 }
 
 /// The node whose name stands for the port in an old compiler's flags.
-template <class Node>
-ov::Node& naming_node(Node& port) {
-    return port.get_input_size() == 0 ? port : *port.get_input_node_ptr(0);
-}
+ov::Node& naming_node(ov::Node& port) { return port.get_input_size() == 0 ? port : *port.get_input_node_ptr(0); }
 
-/// The flags have no escapes. Callers find ports by the names in the blob, so these can change.
+/// The flags cannot escape a character, so a name that would break them is replaced. Applications do not notice, since
+/// they find ports by the names that the blob records.
 void make_name_safe(ov::Node& node, std::size_t position) {
     std::string name = node.get_friendly_name();
     const auto unsafe = [](unsigned char letter) { return letter <= ' ' || letter == '"' || letter == '\\'; };
-    if (std::any_of(name.begin(), name.end(), unsafe) || name.find("--") != std::string::npos) {
-        std::replace_if(
-            name.begin(), name.end(), [&](char letter) { return unsafe(letter) || letter == '-'; }, '_');
+    if (std::ranges::any_of(name, unsafe) || name.find("--") != std::string::npos) {
+        std::ranges::replace_if(name, unsafe, '_');
+        std::ranges::replace(name, '-', '_');
         node.set_friendly_name(fmt::format("{}_{}", name, position));
     }
 }

@@ -1,4 +1,5 @@
-// What a compiler is handed beside the model, with what old compilers need done differently.
+// Prepares a model for a compiler, and writes the text of flags that goes with it. The workarounds for old compilers
+// are all here. Functions that take a mutable model change it, so give them a copy of the application's.
 #pragma once
 
 #include <openvino/core/model.hpp>
@@ -8,16 +9,16 @@
 
 namespace opennpu {
 
-/// Gives each state of a private copy its `fitting_name`. Returns the names that this has changed.
+/// Renames each state whose name is too long for the driver to its `fitting_name`. Returns the original names.
 std::vector<std::string> shorten_state_names(ov::Model& model);
 
-/// Marks a private copy of a model as compilers expect, and rewrites what an old one cannot take.
+/// Adds the `rt_info` that compilers expect, and rewrites what a compiler of that version cannot take.
 void adapt_model(ov::Model& model, Version compiler);
 
-/// `--config KEY="value" ...`. The values are already known to be safe between quotes.
+/// Returns `--config KEY="value" ...`. Nothing is escaped, so the values must already be safe between quotes.
 std::string config_flags(const OptionTexts& options, Version compiler);
 
-/// The precision and layout of each port of an adapted model, then `config_flags`.
+/// Returns the precision and layout of each port, followed by `config_flags`. Call `adapt_model` first.
 std::string build_flags(const ov::Model& model, const OptionTexts& options, Version compiler);
 
 }  // namespace opennpu

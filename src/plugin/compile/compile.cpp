@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <unordered_set>
-
 #include "openvino/model/addressed_model.hpp"
 #include "openvino/model/ports.hpp"
 #include "openvino/model/serialized_model.hpp"
@@ -30,13 +28,14 @@ std::vector<std::string> layouts_of(const Nodes& nodes) {
     return layouts;
 }
 
-/// A raw blob does not record a batch that the plugin runs, so there the compiler gets it unless PLUGIN was set.
+/// A raw blob cannot record that the plugin runs its batch, so for one, AUTO leaves the batch to the compiler.
 ov::intel_npu::BatchMode batch_mode_of(const Config& config) {
     using ov::intel_npu::BatchMode;
     const auto mode = config.get<BatchMode>(Key("NPU_BATCH_MODE"));
     return mode == BatchMode::AUTO && config.get<bool>(Key("NPU_EXPORT_RAW_BLOB")) ? BatchMode::COMPILER : mode;
 }
 
+/// Serializes a model that has been through `adapt_model`. `by_address` comes from `choose_serializer`.
 CompileJob job_for(const CompilePlan& plan, const std::shared_ptr<ov::Model>& adapted, bool by_address,
                    std::string flags) {
     const Config& config = plan.settings.config;
@@ -72,7 +71,8 @@ ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Setting
     }
     ModelIdentity identity = identify(*model, settings.config);
     const SplitBatch split = split_batch(*model, batch_mode_of(settings.config), log);
-    // Intel's compiler finds bounds for some outputs, and so does any compiler that first fixes the inputs.
+    // Intel's compiler can find bounds for some outputs, as can any compiler that first makes the inputs static. For
+    // those, only the inputs must be bounded.
     if (plan.compiler.is_isolated() || settings.config.get<bool>(Key("NPU_DYNAMIC_SHAPE_TO_STATIC"))) {
         require_npu_inputs(*split.model);
     } else {
@@ -85,10 +85,9 @@ ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Setting
     const OriginalWeights weights =
         prepare_weightless(plan, plan.asks_for_weightless() && !keeps_weights, *split.model, options);
     const bool by_address = plan.choose_serializer(*split.model, options);
-    const auto flags_with = [&](const OptionTexts& given) { return build_flags(*split.model, given, version); };
-    CompileJob job = job_for(plan, split.model, by_address, flags_with(options));
+    CompileJob job = job_for(plan, split.model, by_address, build_flags(*split.model, options, version));
     Artifact artifact = weights.empty() ? plan.compiler.compile(std::move(job))
-                                        : compile_weightless(plan.compiler, std::move(job), options, flags_with);
+                                        : compile_weightless(plan.compiler, std::move(job), *split.model, options);
     if (!weights.empty() && artifact.inits.empty()) {
         log.notice("this blob is not weightless, since the compiler has left every weight in it.");
     }
@@ -123,7 +122,7 @@ ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Setting
 
 std::vector<std::string> supported_operations(const ov::Model& model, const Settings& settings) {
     const CompilePlan plan(settings);
-    // Operations go by number for this question, since names may repeat and may hold the answer's own brackets.
+    // The compiler answers "<name><name>". Names may repeat or hold brackets, so each operation is named by its index.
     const auto copy = model.clone();
     const auto originals = model.get_ordered_ops();
     const auto copies = copy->get_ordered_ops();

@@ -1,10 +1,15 @@
+// What the plugin's compile_model and query_model do. Both work on a copy of the model, block until the compiler
+// answers, and throw `Error`. Calls may overlap.
 #pragma once
 
 #include "plugin/device/compiled_model.hpp"
 
 namespace opennpu {
 
-/// With `keeps_weights` the blob is not weightless, whatever the settings say.
+/// With `keeps_weights` the blob holds its weights, even if the settings ask for a weightless one. That is for a cache
+/// entry whose import will be given no weights: on a hit for a path, OpenVINO's core names only a .bin beside it, which
+/// an ONNX file lacks (load_model_from_cache in src/inference/src/dev/core_impl.cpp). A weightless entry would then be
+/// refused and compiled again on every run.
 ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Settings& settings, bool keeps_weights);
 
 /// The friendly names of the operations that the selected compiler supports.

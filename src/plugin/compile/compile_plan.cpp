@@ -13,7 +13,7 @@ void require_tiles(const Settings& settings, const std::string& target, bool tar
     const Config& config = settings.config;
     const ov::Any stated = config.value(Key("NPU_MAX_TILES"), targets_device ? settings.backend->traits() : nullptr);
     std::int64_t most = stated.empty() ? std::numeric_limits<std::int64_t>::max() : stated.as<std::int64_t>();
-    // A compiler lowers the count to its platform's without a word.
+    // A compiler silently lowers a count that its platform does not have, so the excess is refused here.
     if (const Architecture* platform = find_architecture(target); platform != nullptr && !targets_device) {
         most = std::min<std::int64_t>(most, platform->most_tiles);
     }
@@ -47,7 +47,8 @@ CompilePlan::CompilePlan(const Settings& given)
                     settings.backend->why_no_device().reason(),
                     fmt::format("set NPU_PLATFORM to one of {}.", architecture_list()));
     }
-    if (target != kAutoDetect && !parse_integer<unsigned>(target)) {  // It is about to become a build flag.
+    // The target goes into the build flags, where arbitrary text must not.
+    if (target != kAutoDetect && !parse_integer<unsigned>(target)) {
         throw Error(fmt::format("DEVICE_ID={} was refused.", quote(settings.config.get<std::string>(Key("DEVICE_ID")))),
                     "it names no device and no platform.", fmt::format("use 0, or one of {}.", architecture_list()))
             .about("DEVICE_ID");
@@ -64,7 +65,8 @@ void CompilePlan::add_if_accepted(OptionTexts& options, const Option& option, co
 
 bool CompilePlan::asks_for_weightless() const {
     const Config& config = settings.config;
-    if (config.get<bool>(Key("NPU_PART_OF_SPLIT_MODEL"))) {  // NPUW keeps the weights itself, and gives a part none.
+    // NPUW stores the weights itself and passes none when it imports a part, so a part must hold its own.
+    if (config.get<bool>(Key("NPU_PART_OF_SPLIT_MODEL"))) {
         return false;
     }
     return config.get<std::string>(Key("CACHE_DIR")).empty()
@@ -107,11 +109,13 @@ OptionTexts CompilePlan::compile_options(bool plugin_runs_batch) const {
         add_unless_set(Key("NPU_MAX_TILES"), std::to_string(settings.backend->traits()->tiles));
         add_unless_set(Key("NPU_STEPPING"), std::to_string(settings.backend->traits()->stepping));
     }
-    if (plugin_runs_batch) {  // The items of a batch run side by side.
+    // The plugin runs the items of a batch at the same time, which is a throughput workload.
+    if (plugin_runs_batch) {
         add_unless_set(Key("PERFORMANCE_HINT"), "THROUGHPUT");
     }
     if (settings.config.get<ov::intel_npu::BatchMode>(Key("NPU_BATCH_MODE")) == ov::intel_npu::BatchMode::AUTO) {
-        add_if_accepted(options, Key("NPU_BATCH_MODE"), "COMPILER");  // Whatever batch is left is the compiler's.
+        // The plugin has made its choice by now, so any batch that the model still has is for the compiler.
+        add_if_accepted(options, Key("NPU_BATCH_MODE"), "COMPILER");
     }
     return options;
 }

@@ -5,10 +5,8 @@
 namespace opennpu {
 
 void CompilerAdapter::set_listed_options(std::string_view names) {
-    listed_.emplace();
-    for (const std::string_view name : words(names)) {
-        listed_->emplace(name);
-    }
+    const std::vector<std::string_view> each = words(names);
+    listed_.emplace(each.begin(), each.end());
 }
 
 std::vector<std::string> CompilerAdapter::listed_options() const {
@@ -20,7 +18,7 @@ bool CompilerAdapter::accepts(std::string_view key) const { return listed_->cont
 bool CompilerAdapter::answer_to(std::string_view key, const char* value) const {
     constexpr std::size_t kMostRemembered = 256;
     const std::pair<std::string, std::string> question(key, value != nullptr ? value : "");
-    // A real compiler builds itself anew for each question.
+    // Intel's compiler starts anew for each question. The lock is held meanwhile, so that no question is asked twice.
     const std::scoped_lock lock(answers_mutex_);
     if (const auto known = answers_.find(question); known != answers_.end()) {
         return known->second;

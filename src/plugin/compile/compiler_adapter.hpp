@@ -1,3 +1,4 @@
+// The interface that the driver's compiler and a compiler library share. A `Backend` owns the adapters.
 #pragma once
 
 #include <mutex>
@@ -9,7 +10,7 @@
 namespace opennpu {
 
 struct CompileJob {
-    /// From `serialize_model` or `AddressedModel`. An adapter releases it as soon as it can.
+    /// The buffer from `serialize_model` or `AddressedModel`. It can be large, so an adapter releases it early.
     SharedBytes model;
     std::string flags;
     /// Null if the target is not the local device.
@@ -17,27 +18,27 @@ struct CompileJob {
     bool bypass_driver_cache = false;
     bool profile = false;
     bool secure = false;
-    /// For the driver's cache, if `model` holds addresses.
+    /// The key for the driver's cache. It is set if `model` holds addresses, which differ from run to run.
     std::optional<std::uint64_t> cache_key;
     /// Asks for the init graphs and the main graph in one call. Only if `is_in_plugin`.
     bool is_weightless = false;
 };
 
-/// A compiler, in the driver or in the plugin. It is given options that are already valid. Calls may overlap.
+/// A compiler, in the driver or in the plugin. The options in a job have already been validated. Thread-safe.
 class CompilerAdapter : public CompilerSupport {
 public:
-    /// Throws `Error` with the compiler's own account.
+    /// Blocks until the model is compiled. Throws `Error` with the compiler's own message.
     virtual Artifact compile(CompileJob job) const = 0;
     bool is_in_plugin() const { return type_name() == "PLUGIN"; }
-    /// Whether it takes an `AddressedModel`.
+    /// Whether the compiler can read an `AddressedModel`.
     bool takes_addresses() const {
         return lists_options() && answer_to("NPU_MODEL_SERIALIZER_VERSION", "NO_WEIGHTS_COPY");
     }
-    /// As `CompilerSource::is_isolated`.
+    /// Whether the compiler runs in another process, as `CompilerSource::is_isolated` says.
     virtual bool is_isolated() const { return false; }
-    /// "<name><name>".
+    /// The names of the operations that the compiler supports, as "<name><name>". Throws `Error`.
     virtual std::string supported_layers(const CompileJob& job) const = 0;
-    /// Turns a graph's raw measurements into layers. Nothing if that is the driver's job.
+    /// Turns a graph's raw measurements into times for each layer. Returns nothing if the driver does that.
     virtual std::optional<std::vector<ze::LayerProfile>> decode_profile(Bytes payload, Bytes raw) const = 0;
 
     bool lists_options() const final { return listed_.has_value(); }
@@ -45,12 +46,14 @@ public:
     bool accepts(std::string_view key) const final;
 
 protected:
-    /// Call it while constructing, unless this is a legacy driver.
+    /// A constructor calls this with the compiler's option names, unless the driver is too old to list them.
     void set_listed_options(std::string_view names);
-    /// About a value, or with null about a key that is not in the list, which may hide some.
+    /// Asks the compiler whether it takes a value. With a null `value` it asks about the key, since a compiler's list
+    /// of options may leave some out.
     virtual bool ask_about(const std::string& key, const char* value) const = 0;
 
 private:
+    /// Calls `ask_about`, and remembers the answer.
     bool answer_to(std::string_view key, const char* value) const;
 
     std::optional<std::set<std::string, std::less<>>> listed_;

@@ -24,19 +24,16 @@ ze::GraphDesc DriverCompiler::describe(const CompileJob& job) const {
                     "this driver cannot promise to keep the model out of its own files; graph extension 1.17 can.",
                     "set the callbacks on the compiled model, before the export.");
     }
-    ze::GraphDesc desc;
-    desc.format = ze::GraphFormat::Model;
-    desc.data = job.model.bytes.data();
-    desc.size = job.model.bytes.size();
-    desc.build_flags = job.flags.c_str();
-    desc.flags = (job.bypass_driver_cache ? ze::GraphDesc::kBypassCache : 0) |
-                 (job.profile ? ze::GraphDesc::kProfiling : 0) | (job.secure ? ze::GraphDesc::kSecureCompile : 0);
-    return desc;
+    return {.format = ze::GraphFormat::Model,
+            .size = job.model.bytes.size(),
+            .data = job.model.bytes.data(),
+            .build_flags = job.flags.c_str(),
+            .flags = (job.bypass_driver_cache ? ze::GraphDesc::kBypassCache : 0) |
+                     (job.profile ? ze::GraphDesc::kProfiling : 0) | (job.secure ? ze::GraphDesc::kSecureCompile : 0)};
 }
 
 Artifact DriverCompiler::compile(CompileJob job) const {
-    ze::GraphInputHash key;
-    key.hash = job.cache_key.value_or(0);
+    ze::GraphInputHash key{.hash = job.cache_key.value_or(0)};
     ze::GraphDesc desc = describe(job);
     desc.next = job.cache_key ? &key : nullptr;
     Artifact artifact{.graph = std::make_shared<Graph>(job.context, desc, SharedBytes())};

@@ -4,7 +4,7 @@
 
 namespace opennpu {
 
-/// The compiler behind the driver's graph extension. Its jobs need a context.
+/// The compiler inside the NPU driver, reached through its graph extension. Every job must have a context.
 class DriverCompiler final : public CompilerAdapter {
 public:
     explicit DriverCompiler(std::shared_ptr<const Device> device);
@@ -19,6 +19,7 @@ public:
 
 private:
     bool ask_about(const std::string& key, const char* value) const override;
+    /// The result points into `job`. Throws `Error` if the driver cannot take the job.
     ze::GraphDesc describe(const CompileJob& job) const;
 
     std::shared_ptr<const Device> device_;

@@ -7,7 +7,7 @@
 #include "formats/payload.hpp"
 #include "os/page_buffer.hpp"
 
-// Functions are looked up as they are needed: next to a compile, that costs nothing.
+// Each function is looked up where it is called, which costs nothing next to a compile.
 #define OPENNPU_VCL(library, name) (library).require<decltype(vcl::name)>(#name)
 
 namespace opennpu {
@@ -16,11 +16,11 @@ namespace {
 template <class T>
 using VclOwned = std::unique_ptr<T, vcl::Status (*)(T*)>;
 
-/// The codes of the two interfaces agree.
-template <class Count, class Call>
-vcl::Status fetch_vcl_text(std::string& text, Call call) {
-    return static_cast<vcl::Status>(
-        fetch_text<Count>(text, [&](Count* size, char* data) { return static_cast<ze::Result>(call(size, data)); }));
+/// Reads a text through a function `get(handle, text, size)`. VCL's result codes have the values of Level Zero's.
+template <class Handle, class Get>
+vcl::Status fetch_vcl_text(std::string& text, Handle* handle, Get get) {
+    const auto call = [&](std::uint64_t* size, char* data) { return static_cast<ze::Result>(get(handle, data, size)); };
+    return static_cast<vcl::Status>(fetch_text<std::uint64_t>(text, call));
 }
 
 void check_vcl(vcl::Status result, std::string_view action, const SharedLibrary& library, vcl::LogHandle* log) {
@@ -30,7 +30,7 @@ void check_vcl(vcl::Status result, std::string_view action, const SharedLibrary&
     std::string text;
     if (log != nullptr) {
         const auto get_text = OPENNPU_VCL(library, vclLogHandleGetString);
-        fetch_vcl_text<std::size_t>(text, [&](std::size_t* size, char* data) { return get_text(log, size, data); });
+        fetch_vcl_text(text, log, [&](auto* handle, char* data, auto* size) { return get_text(handle, size, data); });
     }
     const Error said = Error::from_text(printable_lines(trim(text)));
     throw Error(result == vcl::Status::OutOfMemory ? ErrorKind::OutOfMemory : said.kind(),
@@ -39,22 +39,21 @@ void check_vcl(vcl::Status result, std::string_view action, const SharedLibrary&
                 said.hint());
 }
 
-/// Gives whole pages, so that the driver can use the payload where it is.
+/// The allocator into which the compiler writes its result. It hands out whole pages, so that the driver can use the
+/// payload without a copy.
 struct PageAllocator : vcl::Allocator {
     PageAllocator() : vcl::Allocator{give, take_back} {}
 
     static std::uint8_t* give(vcl::Allocator* self, std::uint64_t size) noexcept {
         try {
-            return static_cast<PageAllocator*>(self)
-                ->buffers.emplace_back(std::make_shared<PageBuffer>(size))
-                ->bytes()
-                .data();
+            auto& all = static_cast<PageAllocator*>(self)->buffers;
+            return all.emplace_back(std::make_shared<PageBuffer>(size))->bytes().data();
         } catch (const std::bad_alloc&) {
             return nullptr;
         }
     }
-    static void take_back(vcl::Allocator* self,
-                          std::uint8_t* memory) noexcept {  // NOLINT(readability-non-const-parameter)
+    // NOLINTNEXTLINE(readability-non-const-parameter): VCL fixes the signature.
+    static void take_back(vcl::Allocator* self, std::uint8_t* memory) noexcept {
         std::erase_if(static_cast<PageAllocator*>(self)->buffers,
                       [&](const auto& buffer) { return buffer->bytes().data() == memory; });
     }
@@ -90,10 +89,10 @@ vcl::JobDesc vcl_job(const CompileJob& job) {
 
 }  // namespace
 
-/// One compiler object. VCL does not promise that threads can share one.
-class PluginCompiler::Instance {
+/// One VCL compiler object. Each call makes its own, since VCL does not promise that threads can share one.
+class PluginCompiler::VclInstance {
 public:
-    Instance(const PluginCompiler& owner, const Context* context)
+    VclInstance(const PluginCompiler& owner, const Context* context)
         : library_(owner.library_), compiler_(nullptr, OPENNPU_VCL(library_, vclCompilerDestroy)) {
         vcl::DeviceDesc target;
         if (context != nullptr) {
@@ -126,22 +125,21 @@ PluginCompiler::PluginCompiler(std::shared_ptr<const CompilerSource> source)
                     fmt::format("VCL {}.{} is needed, and {}.{} was found.", vcl::kApiVersion.major,
                                 vcl::kApiVersion.minor, api.major, api.minor));
     }
-    const Instance instance(*this, nullptr);
+    const VclInstance instance(*this, nullptr);
     vcl::CompilerProperties properties{};
     instance.check(OPENNPU_VCL(library_, vclCompilerGetProperties)(instance.handle(), &properties), "describe itself");
     version_ = {properties.version.major, properties.version.minor};
     std::string names;
     const auto list = OPENNPU_VCL(library_, vclGetCompilerSupportedOptions);
-    instance.check(fetch_vcl_text<std::uint64_t>(
-                       names, [&](auto* size, char* text) { return list(instance.handle(), text, size); }),
-                   "list its options");
+    instance.check(fetch_vcl_text(names, instance.handle(), list), "list its options");
     set_listed_options(names);
 }
 
 bool PluginCompiler::ask_about(const std::string& key, const char* value) const {
-    const Instance instance(*this, nullptr);
+    const VclInstance instance(*this, nullptr);
     const auto result = OPENNPU_VCL(library_, vclGetCompilerIsOptionSupported)(instance.handle(), key.c_str(), value);
-    if (is_isolated() && result != vcl::Status::UnsupportedFeature) {  // It may have died, which is no answer.
+    // A compiler in another process may have died, and that failure must not be remembered as a no.
+    if (is_isolated() && result != vcl::Status::UnsupportedFeature) {
         instance.check(result, "tell whether it has the option " + quote(key));
     }
     return result == vcl::Status::Success;
@@ -149,9 +147,9 @@ bool PluginCompiler::ask_about(const std::string& key, const char* value) const 
 
 Artifact PluginCompiler::compile(CompileJob job) const {
     Artifact artifact;
-    {
+    {  // The compiler's memory is freed before the driver loads the payload.
         PageAllocator allocator;
-        const Instance instance(*this, job.context.get());
+        const VclInstance instance(*this, job.context.get());
         std::uint8_t* blob = nullptr;
         std::uint64_t size = 0;
         vcl::ExecutableHandle* executable = nullptr;
@@ -164,8 +162,7 @@ Artifact PluginCompiler::compile(CompileJob job) const {
         job.model = {};
         artifact = job.is_weightless ? allocator.graphs() : Artifact{.payload = allocator.payload({blob, size})};
         const auto get_text = OPENNPU_VCL(library_, vclExecutableGetCompatibilityString);
-        const auto result = fetch_vcl_text<std::uint64_t>(
-            artifact.descriptor, [&](auto* length, char* text) { return get_text(executable, text, length); });
+        const auto result = fetch_vcl_text(artifact.descriptor, executable, get_text);
         if (result != vcl::Status::UnsupportedFeature) {
             instance.check(result, "give the model's requirements");
         }
@@ -178,15 +175,12 @@ Artifact PluginCompiler::compile(CompileJob job) const {
 
 std::string PluginCompiler::supported_layers(const CompileJob& job) const {
     constexpr std::string_view kAction = "tell which operations it supports";
-    const Instance instance(*this, job.context.get());
+    const VclInstance instance(*this, job.context.get());
     vcl::QueryHandle* query = nullptr;
     instance.check(OPENNPU_VCL(library_, vclQueryNetworkCreate)(instance.handle(), vcl_job(job), &query), kAction);
     const VclOwned<vcl::QueryHandle> owned(query, OPENNPU_VCL(library_, vclQueryNetworkDestroy));
-    const auto get_layers = OPENNPU_VCL(library_, vclQueryNetwork);
     std::string layers;
-    instance.check(
-        fetch_vcl_text<std::uint64_t>(layers, [&](auto* size, char* text) { return get_layers(query, text, size); }),
-        kAction);
+    instance.check(fetch_vcl_text(layers, query, OPENNPU_VCL(library_, vclQueryNetwork)), kAction);
     return layers;
 }
 

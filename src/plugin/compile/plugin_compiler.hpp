@@ -4,10 +4,11 @@
 
 namespace opennpu {
 
-/// A compiler library with the VCL interface. It needs no device.
+/// A compiler library, reached through Intel's C interface for compilers, VCL. It needs no device, so it can compile
+/// for other machines.
 class PluginCompiler final : public CompilerAdapter {
 public:
-    /// Throws `Error` if the library cannot serve.
+    /// Throws `Error` if the library cannot be loaded or started, or if its VCL is too old.
     explicit PluginCompiler(std::shared_ptr<const CompilerSource> source);
 
     std::string_view type_name() const override { return "PLUGIN"; }
@@ -18,7 +19,7 @@ public:
     std::optional<std::vector<ze::LayerProfile>> decode_profile(Bytes payload, Bytes raw) const override;
 
 private:
-    class Instance;
+    class VclInstance;
 
     bool ask_about(const std::string& key, const char* value) const override;
 

@@ -24,7 +24,7 @@ bool is_surely_zero(const ov::Node& node) {
 
 std::shared_ptr<ov::Node> one_real(float value) { return ov::op::v0::Constant::create(ov::element::f32, {1}, {value}); }
 
-/// Adds the flag of that state to the model, and gives whether it is set.
+/// Adds the flag of that state to the model. Returns a boolean that is true once an inference has run.
 ov::Output<ov::Node> add_started_flag(ov::Model& model, const std::string& state) {
     const auto flag = std::make_shared<ov::op::util::Variable>(
         ov::op::util::VariableInfo{ov::PartialShape{1}, ov::element::f32, started_flag_name(state)});
@@ -50,7 +50,7 @@ void keep_state_initializers(ov::Model& model) {
     std::map<std::string, ov::Output<ov::Node>> flags;
     for (const auto& node : model.get_ordered_ops()) {
         const auto read = ov::as_type_ptr<ov::op::util::ReadValueBase>(node);
-        // A compiler refuses a state whose shape is not fixed, in words of its own.
+        // A state without a fixed shape is left alone, since the compiler will refuse it with its own message.
         if (!read || read->get_input_size() == 0 || is_surely_zero(*read->get_input_node_ptr(0)) ||
             read->get_output_partial_shape(0).is_dynamic()) {
             continue;
@@ -69,7 +69,8 @@ void keep_state_initializers(ov::Model& model) {
             consumer.replace_source_output(value);
         }
         read->set_argument(0, ov::op::v0::Constant::create(read->get_output_element_type(0), shape, {0}));
-        if (assigned.insert(state).second) {  // The next inference reads the state, so it must hold the initializer.
+        // If the model never assigns the state, we must: the next inference expects to find the initializer there.
+        if (assigned.insert(state).second) {
             model.add_sinks({std::make_shared<ov::op::v6::Assign>(value, read->get_variable())});
         }
     }

@@ -5,6 +5,7 @@
 #include "base/checksum.hpp"
 #include "formats/architectures.hpp"
 #include "formats/metadata.hpp"
+#include "plugin/compile/build_flags.hpp"
 #include "plugin/properties/option_table.hpp"
 
 namespace opennpu {
@@ -42,17 +43,18 @@ OriginalWeights prepare_weightless(const CompilePlan& plan, bool is_wanted, ov::
     return weights;
 }
 
-Artifact compile_weightless(const CompilerAdapter& compiler, CompileJob job, OptionTexts options,
-                            const std::function<std::string(const OptionTexts&)>& flags_with) {
+Artifact compile_weightless(const CompilerAdapter& compiler, CompileJob job, const ov::Model& model,
+                            OptionTexts options) {
     if (const auto method = options.find("NPU_SEPARATE_WEIGHTS_VERSION");
         method != options.end() && method->second == "ONE_SHOT") {
         job.is_weightless = true;
         return compiler.compile(std::move(job));
     }
+    // The iterative method gives one graph for each call. The first that reads no original weights is the main one.
     std::vector<Artifact> inits;
     while (inits.size() <= kMostInitGraphs) {
         options["WS_COMPILE_CALL_NUMBER"] = std::to_string(inits.size());
-        job.flags = flags_with(options);
+        job.flags = build_flags(model, options, compiler.version());
         Artifact graph = compiler.compile(job);
         if (original_offsets(graph).empty()) {
             graph.inits = std::move(inits);
@@ -86,7 +88,7 @@ WeightsRecord record_kept_weights(const Artifact& compiled, const ov::Model& mod
             const std::vector<std::uint64_t> offsets = original_offsets(init);
             outside.insert(offsets.begin(), offsets.end());
         }
-    } catch (const Error&) {  // An init graph that we cannot read has all its weights recorded, which only costs time.
+    } catch (const Error&) {  // The weights of an unreadable init graph are recorded too, which only costs time.
     }
     return record_weights(model, outside);
 }

@@ -1,4 +1,5 @@
-// Compiling a blob without its weights.
+// Compiles a weightless blob. Such a blob leaves out the weights that the model's file holds. It has init graphs
+// instead, which convert those weights for the main graph after an import.
 #pragma once
 
 #include "level_zero/graphs/init_graphs.hpp"
@@ -8,18 +9,21 @@
 
 namespace opennpu {
 
-/// Marks a private copy of a model, and sets the options, if the compile is to be weightless and can be. Empty
-/// otherwise.
+/// Marks the weights in `model`, which must be a copy, and sets the options that make the compile weightless. Returns
+/// those weights, or none if that is not wanted or not possible. Throws `Error` for a method that the compiler lacks.
 OriginalWeights prepare_weightless(const CompilePlan& plan, bool is_wanted, ov::Model& model, OptionTexts& options);
 
-/// `flags_with` gives the build flags for some options. Throws `Error`.
-Artifact compile_weightless(const CompilerAdapter& compiler, CompileJob job, OptionTexts options,
-                            const std::function<std::string(const OptionTexts&)>& flags_with);
+/// Compiles the init graphs and the main graph. `job` is the serialized `model` with the flags for `options`. Throws
+/// `Error`.
+Artifact compile_weightless(const CompilerAdapter& compiler, CompileJob job, const ov::Model& model,
+                            OptionTexts options);
 
-/// What `InitGraphs::checksum` will be with these weights. 0 if the graphs cannot be read.
+/// The value that `InitGraphs::checksum` will have with these weights, for a compile that has no device to make
+/// `InitGraphs` on. 0 if the graphs cannot be read.
 std::uint64_t checksum_of_originals(const Artifact& model, const OriginalWeights& weights);
 
-/// The weights that no init graph reads. The blob has kept them, so a model in which they differ is not its own.
+/// Records the weights that no init graph reads. The blob holds a copy of them, so an import must refuse a model in
+/// which they differ.
 WeightsRecord record_kept_weights(const Artifact& compiled, const ov::Model& model);
 
 }  // namespace opennpu

@@ -4,13 +4,15 @@
 
 #include "compat/member_choice.hpp"
 #include "plugin/import_export/portable_model.hpp"
+#include "plugin/properties/option_table.hpp"
 
 namespace opennpu {
 namespace {
 
 constexpr const char* kPortableAdvice = " Or make the bundle with --portable.";
 
-/// The portable model may hold its weights rearranged, so it takes its fingerprint from the members. 0 if none has one.
+/// The fingerprint of the model that the bundle was made from, or 0 if no member records it. The portable model cannot
+/// give it, since its weights may have been rearranged.
 std::uint64_t fingerprint_of_members(const Bundle& bundle, const Source& file) {
     for (const BundleMember& member : bundle.members) {
         try {
@@ -25,7 +27,7 @@ std::uint64_t fingerprint_of_members(const Bundle& bundle, const Source& file) {
 }
 
 ModelParcel import_member(const ImportJob& whole, const Bundle& bundle, const BundleMember& member) {
-    member.trailer.read(whole.blob);
+    member.trailer.read(whole.blob);  // Reading verifies the checksum.
     ImportJob job = whole;
     job.blob = member.in(whole.blob);
     job.payload_checksum = member.payload.checksum;
@@ -51,7 +53,8 @@ std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
     const Log log = job.settings.config.log();
     MachineFacts machine = job.settings.backend->device(job.settings.config).facts();
     const Bundle bundle = as_unusable_blob([&] { return Bundle::read(job.blob); });
-    machine.runs = MachineFacts::Runs::Both;  // Which payloads it can execute is for the driver to say.
+    // Only the driver knows which kinds of payload it can execute, so no member is ruled out for its kind.
+    machine.runs = MachineFacts::Runs::Both;
     std::string taken = kPortableMember;
     std::vector<std::string> reasons;
     std::string hint;
@@ -74,8 +77,8 @@ std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
             if (error.kind() == ErrorKind::DeviceLost) {
                 throw;
             }
-            // The driver vouches for this member, so it is the machine's. The model that it was made from computes for
-            // it.
+            // The driver has accepted this member but cannot execute it, as with a real payload on the virtual NPU. It
+            // is reported as the member that was taken, and the portable model computes in its place.
             if (error.kind() == ErrorKind::NotExecutable && bundle.portable) {
                 taken = member.requirements;
                 break;

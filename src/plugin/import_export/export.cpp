@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "base/checksum.hpp"
 #include "base/error.hpp"
 #include "formats/requirements.hpp"
@@ -11,22 +13,20 @@
 
 namespace opennpu {
 
-const ov::EncryptionCallbacks* encryption_of(const Config& config) {
+const ov::EncryptionCallbacks& encryption_of(const Config& config) {
+    static const ov::EncryptionCallbacks kNone;
     const Setting* setting = config.find(Key("CACHE_ENCRYPTION_CALLBACKS"));
-    return setting != nullptr ? &setting->value.as<ov::EncryptionCallbacks>() : nullptr;
+    return setting != nullptr ? setting->value.as<ov::EncryptionCallbacks>() : kNone;
 }
 
-bool encrypts(const Config& config) {
-    const ov::EncryptionCallbacks* encryption = encryption_of(config);
-    return encryption != nullptr && encryption->encrypt;
-}
+bool encrypts(const Config& config) { return encryption_of(config).encrypt != nullptr; }
 
 bool is_secret(const Config& config) {
     return encrypts(config) || config.get<bool>(Key("NPU_PART_OF_ENCRYPTED_MODEL"));
 }
 
 std::string encrypted(const std::string& plain, const Config& config) {
-    std::string ciphertext = encryption_of(config)->encrypt(plain);
+    std::string ciphertext = encryption_of(config).encrypt(plain);
     return !ciphertext.empty() ? std::move(ciphertext)
                                : throw Error("The model was not exported.", "the encrypt callback returned nothing.",
                                              "have it return the ciphertext.");
@@ -46,8 +46,8 @@ namespace {
 
 thread_local bool is_in_sealed_export = false;
 
-/// HETERO tells a plugin nothing, but exports each part into a stream buffer of its own
-/// (src/plugins/hetero/src/blob_serialization.cpp).
+/// Finds out which larger blob, if any, an export is part of. HETERO does not say so, but can be recognized by the type
+/// of the stream buffer that it passes (src/plugins/hetero/src/blob_serialization.cpp in OpenVINO).
 Provenance::PartOf whole_behind(const std::ostream& stream) {
     if (is_in_sealed_export) {
         return Provenance::PartOf::SealedNpuwBlob;
@@ -71,11 +71,8 @@ std::vector<SharedBytes> pieces_of(const Artifact& graphs) {
 }
 
 std::size_t size_of(const std::vector<SharedBytes>& pieces) {
-    std::size_t size = 0;
-    for (const SharedBytes& piece : pieces) {
-        size += piece.bytes.size();
-    }
-    return size;
+    const auto add = [](std::size_t size, const SharedBytes& piece) { return size + piece.bytes.size(); };
+    return std::accumulate(pieces.begin(), pieces.end(), std::size_t{0}, add);
 }
 
 std::string joined(const std::vector<SharedBytes>& pieces) {
@@ -94,11 +91,13 @@ SealedExport::SealedExport() { is_in_sealed_export = true; }
 SealedExport::~SealedExport() { is_in_sealed_export = false; }
 
 void export_blob(std::ostream& stream, const Artifact& graphs, Container container, const Config& config) {
-    // The cache entry of a secret part that has no callback stays empty. Some cores fail a compile whose export throws.
+    // A secret part without a callback must not reach the cache in the clear, so its entry stays empty. Throwing would
+    // fail the whole compile (compile_model_and_cache in OpenVINO's src/inference/src/dev/core_impl.cpp).
     if (is_secret(config) && !encrypts(config) && !is_in_sealed_export) {
         return;
     }
-    if (config.get<bool>(Key("NPU_EXPORT_RAW_BLOB")) && !graphs.inits.empty()) {
+    const bool is_raw = config.get<bool>(Key("NPU_EXPORT_RAW_BLOB"));
+    if (is_raw && !graphs.inits.empty()) {
         throw Error("The model was not exported.",
                     "it is weightless, and a raw blob does not record its init graphs, so no plugin could import it.",
                     "leave out NPU_EXPORT_RAW_BLOB, or compile the model with its weights.");
@@ -106,26 +105,27 @@ void export_blob(std::ostream& stream, const Artifact& graphs, Container contain
     std::vector<SharedBytes> pieces = pieces_of(graphs);
     std::string ciphertext;
     container.provenance->part_of = whole_behind(stream);
-    // A second pass of a stream cipher over a sealed part would undo the first.
+    // A sealed part is encrypted with the whole blob. Encrypting it here too would, with a stream cipher, undo that.
     container.metadata.encrypted = encrypts(config) && !is_in_sealed_export;
     if (container.metadata.encrypted) {
         ciphertext = encrypted(joined(pieces), config);
         pieces = {{as_bytes(ciphertext)}};
     }
-    if (config.get<bool>(Key("NPU_EXPORT_RAW_BLOB")) && container.metadata.batch != 0) {
+    if (is_raw && container.metadata.batch != 0) {
         config.log().notice(
             "a raw blob does not record its batch, so this one will run one item. "
             "NPU_BATCH_MODE=COMPILER keeps the batch in the payload.");
     }
-    // The trailer comes first, so that a model which the format cannot hold writes nothing.
+    // The trailer is built before anything is written, so that a model which the format cannot hold leaves no output.
     std::string trailer;
-    if (!config.get<bool>(Key("NPU_EXPORT_RAW_BLOB"))) {
+    if (!is_raw) {
         RunningChecksum sum;
         for (const SharedBytes& piece : pieces) {
             sum.add(piece.bytes);
         }
         container.payload_size = size_of(pieces);
-        // Readers take the metadata's descriptor for the compiler's own, and can rebuild ours as we did.
+        // Readers assume that the compiler wrote this descriptor. One that we rebuilt from the payload is left out,
+        // since they can rebuild it too.
         container.metadata.descriptor = graphs.descriptor.ends_with(Descriptor::kRebuiltMark) ? "" : graphs.descriptor;
         container.metadata.version = kWrittenMetadata;
         container.metadata.openvino = openvino_version();

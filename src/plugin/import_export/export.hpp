@@ -1,3 +1,4 @@
+// Writes a compiled model as a blob, and encrypts it with the application's callbacks. docs/formats.md has the bytes.
 #pragma once
 
 #include <openvino/runtime/properties.hpp>
@@ -9,21 +10,24 @@
 
 namespace opennpu {
 
-/// Writes a blob. The sizes, versions and checksum in `container` are filled in here. Throws `Error` if the stream
-/// fails.
+/// Writes a blob, after filling in the sizes, versions and checksum of `container`, which must have a provenance.
+/// Throws `Error` if the blob cannot have the form that `config` asks for, or if the stream fails.
 void export_blob(std::ostream& stream, const Artifact& graphs, Container container, const Config& config);
 
-/// Null where none was set.
-const ov::EncryptionCallbacks* encryption_of(const Config& config);
+/// The callbacks in `config`, which owns them. Each is empty if it was not set.
+const ov::EncryptionCallbacks& encryption_of(const Config& config);
 
 /// Whether there is an encrypt callback.
 bool encrypts(const Config& config);
 
-/// Whether the model must not be stored in the clear. A part of NPUW's may have no callback of its own all the same.
+/// Whether the model must not be stored in the clear. That holds if it `encrypts`, and also for a part of an encrypted
+/// NPUW model, which may have no callback of its own.
 bool is_secret(const Config& config);
 
-/// While it lives, the blobs that this thread exports are parts of an NPUW blob, which is encrypted as a whole. Nothing
-/// else tells such an export from the core's, which gives each part a cache entry of its own too.
+/// While this object lives, the blobs that its thread exports are parts of an NPUW blob that will be encrypted as a
+/// whole, so they are written in the clear. A thread-local flag is needed because OpenVINO's core also exports each
+/// part, as a cache entry, and the two calls look the same (compile_model_and_cache in
+/// src/inference/src/dev/core_impl.cpp).
 class SealedExport {
 public:
     SealedExport();
@@ -32,7 +36,7 @@ public:
     SealedExport& operator=(const SealedExport&) = delete;
 };
 
-/// Needs an encrypt callback. Throws `Error` if that gives nothing.
+/// Calls the encrypt callback, which must be set. Throws `Error` if it returns nothing.
 std::string encrypted(const std::string& plain, const Config& config);
 
 /// Writes the pieces, and throws `Error` if the stream fails.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <openvino/frontend/manager.hpp>
 #include <openvino/runtime/core.hpp>
 
@@ -17,7 +18,8 @@ std::shared_ptr<const ov::Model> read_onnx(const std::filesystem::path& path) {
     open_file(path, "The file of weights");
     const std::string summary = fmt::format("The weights in {} cannot be read.", quote(path.string()));
     try {
-        // The core would go on to its other readers, which complain on standard error.
+        // The ONNX reader is asked first, since the core would go on to other readers, which complain on standard
+        // error.
         ov::frontend::FrontEndManager readers;
         if (!readers.load_by_framework("onnx")->supported(path.string())) {
             throw Error(summary, "it is no ONNX model.", kSameWeightsHint);
@@ -92,6 +94,7 @@ GivenWeights GivenWeights::in_file(const std::filesystem::path& path) {
                     "without that option.");
     }
     const auto stream = std::make_shared<std::ifstream>(open_file(file_of_weights(path), "The file of weights"));
+    // A `Source` does not own its stream, so this function holds it.
     return {[stream, in_stream = in_bytes(Source(*stream), quote(path.string())).find](
                 std::uint64_t offset, std::uint64_t size) { return in_stream(offset, size); }};
 }
@@ -104,12 +107,10 @@ void GivenWeights::require_same_as(const WeightsRecord& recorded) const {
     if (!model || recorded.unplaced.empty()) {
         return;
     }
-    // Pre-processing only adds constants to a model, and cutting only takes some away. Training changes them.
+    // Pre-processing only adds constants to a model and cutting only removes some, so either set may contain the other.
+    // If neither does, a constant has changed, as it does in training.
     const std::vector<std::uint64_t> given = unplaced_weights_of(*model);
-    const auto includes = [](const auto& all, const auto& some) {
-        return std::includes(all.begin(), all.end(), some.begin(), some.end());
-    };
-    if (!includes(given, recorded.unplaced) && !includes(recorded.unplaced, given)) {
+    if (!std::ranges::includes(given, recorded.unplaced) && !std::ranges::includes(recorded.unplaced, given)) {
         throw wrong_weights("a constant that the model's own file holds is not what it was.");
     }
 }

@@ -1,4 +1,5 @@
-// The weights that an import is given for a blob without them, and the proof that they are the blob's own.
+// The weights that an application passes when it imports a weightless blob, and the check that they are the ones that
+// the blob was compiled from.
 #pragma once
 
 #include <set>
@@ -9,11 +10,13 @@
 
 namespace opennpu {
 
+/// The error for weights that do not belong to the blob.
 Error wrong_weights(const std::string& why);
 
-/// Records a model's weights, but for those at the offsets in `skipped`.
+/// Records the places and checksums of a model's weights, except those at the offsets in `skipped`.
 WeightsRecord record_weights(const ov::Model& model, const std::set<std::uint64_t>& skipped);
 
+/// Looks weights up by their offset. The model that they lie in must outlive the result.
 FindWeight weights_in(OriginalWeights weights);
 
 /// The .bin for an .xml, and otherwise the path itself.
@@ -21,16 +24,16 @@ std::filesystem::path file_of_weights(std::filesystem::path path);
 
 struct GivenWeights {
     FindWeight find;
-    /// Null if they come from a file of weights alone.
+    /// The model that holds the weights. Null if they come from a file of weights alone.
     std::shared_ptr<const ov::Model> model;
 
     static GivenWeights in_model(const std::shared_ptr<const ov::Model>& model);
-    /// `name` is for errors.
+    /// From the contents of a .bin file, which must outlive the result. Errors call it `name`.
     static GivenWeights in_bytes(const Source& file, std::string name);
     /// From a .bin, .xml or .onnx file. Throws `Error`, also for an empty path.
     static GivenWeights in_file(const std::filesystem::path& path);
 
-    /// Reads all that was recorded. Throws `Error` if any of it differs.
+    /// Reads every weight in the record, and throws `wrong_weights` if one differs.
     void require_same_as(const WeightsRecord& recorded) const;
 };
 

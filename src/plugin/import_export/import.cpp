@@ -5,7 +5,6 @@
 #include "base/checksum.hpp"
 #include "base/text.hpp"
 #include "formats/payload.hpp"
-#include "formats/requirements.hpp"
 #include "openvino/model/ports.hpp"
 #include "os/page_buffer.hpp"
 #include "plugin/cache/cache_key.hpp"
@@ -16,6 +15,7 @@
 namespace opennpu {
 namespace {
 
+/// Reads the blob's trailer. A raw blob has none, and counts as encrypted if there is a decrypt callback.
 Container container_of(const ImportJob& job) {
     const Config& config = job.settings.config;
     if (job.payload_checksum ||
@@ -27,23 +27,23 @@ Container container_of(const ImportJob& job) {
     if (job.blob.size() == 0) {
         throw Error("This is not an NPU payload.", "it is empty.", "export the model again.");
     }
-    const ov::EncryptionCallbacks* encryption = encryption_of(config);
-    return {.payload_size = job.blob.size(), .metadata = {.encrypted = encryption != nullptr && encryption->decrypt}};
+    return {.payload_size = job.blob.size(), .metadata = {.encrypted = encryption_of(config).decrypt != nullptr}};
 }
 
-const ov::EncryptionCallbacks& require_decryption(const Config& config) {
-    const ov::EncryptionCallbacks* encryption = encryption_of(config);
-    return encryption != nullptr && encryption->decrypt
-               ? *encryption
-               : throw Error("The blob is encrypted.", "no decrypt callback was given.",
-                             "pass CACHE_ENCRYPTION_CALLBACKS.");
+void require_decryption(const Config& config) {
+    if (!encryption_of(config).decrypt) {
+        throw Error("The blob is encrypted.", "no decrypt callback was given.", "pass CACHE_ENCRYPTION_CALLBACKS.");
+    }
 }
 
 using ExpectedChecksum = std::optional<std::uint64_t>;
 
 void read_verified(const Source& stored, MutableBytes destination, ExpectedChecksum expected, bool is_slow_to_read) {
-    expected ? require_checksum(*expected, stored.copy_with_checksum(destination, is_slow_to_read))
-             : stored.read_into(0, destination);
+    if (expected) {
+        require_checksum(*expected, stored.copy_with_checksum(destination, is_slow_to_read));
+    } else {
+        stored.read_into(0, destination);
+    }
 }
 
 SharedBytes plain_payload(const Source& stored, const std::shared_ptr<const void>& owner, Context& context,
@@ -68,7 +68,8 @@ SharedBytes decrypted_payload(const Source& stored, const Config& config, Expect
     return PageBuffer::padded_copy(as_bytes(text));
 }
 
-/// The init graphs follow the main one.
+/// Splits a payload into the main graph and the init graphs that follow it. Only the sizes of the init graphs are
+/// stored, so they are cut off from the end.
 Artifact graphs_in(SharedBytes payload, const Container& container) {
     const std::vector<std::uint64_t>& sizes = container.metadata.init_sizes;
     if (!sizes.empty() && !container.metadata.encrypted) {
@@ -89,7 +90,7 @@ Artifact graphs_in(SharedBytes payload, const Container& container) {
     return main;
 }
 
-/// Null for a blob that holds its weights.
+/// Loads and checks the weights of a weightless blob. Returns null for a blob that holds its weights.
 std::shared_ptr<InitGraphs> inits_of(const ModelParcel& parcel, const ImportJob& job) {
     if (parcel.artifact.inits.empty() && parcel.artifact.graph->arguments().weights_in.empty()) {
         return nullptr;
@@ -105,7 +106,7 @@ std::shared_ptr<InitGraphs> inits_of(const ModelParcel& parcel, const ImportJob&
     return inits;
 }
 
-/// For a blob without our block, whose ports only the driver knows.
+/// Describes the ports of a blob that has no provenance, such as one of Intel's plugin, from what the driver reports.
 ModelSummary summary_of(const GraphArguments& arguments, std::int64_t batch) {
     const auto ports_of = [&](const std::vector<DataArgument>& side) {
         std::vector<Port> ports;
@@ -120,7 +121,7 @@ ModelSummary summary_of(const GraphArguments& arguments, std::int64_t batch) {
     return {.name = "imported", .inputs = ports_of(arguments.inputs), .outputs = ports_of(arguments.outputs)};
 }
 
-/// The driver has the last word on a payload. If it refuses what is of no known kind, the key is the likely cause.
+/// Like `parse_graphs`, but if the driver refuses a payload of no known kind, the error blames the decryption key.
 Artifact parse_decrypted(const std::shared_ptr<Context>& context, Artifact payloads) {
     const bool is_known = payload_kind(Source(payloads.payload.bytes)) != PayloadKind::Unknown;
     try {
@@ -138,7 +139,8 @@ Artifact parse_decrypted(const std::shared_ptr<Context>& context, Artifact paylo
 }  // namespace
 
 std::string decrypted(const std::string& ciphertext, const Config& config) {
-    std::string text = require_decryption(config).decrypt(ciphertext);
+    require_decryption(config);
+    std::string text = encryption_of(config).decrypt(ciphertext);
     return !text.empty()
                ? std::move(text)
                : throw Error("The blob was not decrypted.", "the decrypt callback returned nothing.", "check its key.");
@@ -146,7 +148,7 @@ std::string decrypted(const std::string& ciphertext, const Config& config) {
 
 ModelParcel import_blob(const ImportJob& job) {
     const Config& config = job.settings.config;
-    static_cast<void>(job.settings.backend->device(config));
+    static_cast<void>(job.settings.backend->device(config));  // Throws if there is no such device.
     const std::shared_ptr<Context> context = job.settings.backend->context();
     Container container = as_unusable_blob([&] { return container_of(job); });
     const Log log = config.log();
@@ -157,7 +159,8 @@ ModelParcel import_blob(const ImportJob& job) {
         require_fresh_entry(container, *job.compile_settings);
         require_same_source(container.provenance->identity, job.wanted_model, config);
     }
-    // HETERO does not tell its parts when they come from a cache, so each may be an entry.
+    // HETERO does not tell a part whether it comes from a cache, so every part is held to an entry's rule on
+    // encryption.
     if (container.provenance && container.provenance->part_of == Provenance::PartOf::HeteroModel) {
         require_wanted_encryption(container.metadata.encrypted, config);
     }

@@ -1,3 +1,5 @@
+// Imports a single blob or cache entry: reads its trailer, verifies and decrypts its payload, and hands that to the
+// driver. The blob is untrusted input.
 #pragma once
 
 #include "formats/source.hpp"
@@ -11,19 +13,21 @@ struct ImportJob {
     /// Keeps a blob that is in memory alive, for a payload that is used where it lies.
     std::shared_ptr<const void> owner;
     Settings settings;
-    /// It is called only for a weightless blob.
+    /// Opens the application's weights. It is called only for a weightless blob.
     std::function<GivenWeights()> open_weights;
-    /// For a cache entry, which must be what these would compile.
+    /// Set only for a cache entry, which is refused unless a compile with these settings would give the same blob.
     std::optional<Settings> compile_settings;
-    /// For a cache entry, the model that is asked for. Null where the core has only its path.
+    /// For a cache entry, the model that the application asked for. Null if it gave a path.
     std::shared_ptr<const ov::Model> wanted_model;
-    /// From a bundle's index. With it, the blob is never taken for a raw one.
+    /// For a member of a bundle, the checksum in the bundle's index. A member is never read as a raw blob.
     std::optional<std::uint64_t> payload_checksum;
 };
 
+/// Needs a device. Throws `Error` if the blob is damaged or stale, if the driver refuses it, or if its weights are
+/// wrong.
 ModelParcel import_blob(const ImportJob& job);
 
-/// Gives what `read` returns. An error that is not the driver's own leaves as `unusable_blob`.
+/// Returns the result of `read`. Any `Error` from it but a `DriverError` is thrown again as an `unusable_blob`.
 template <class Read>
 auto as_unusable_blob(Read read) {
     try {
@@ -35,7 +39,7 @@ auto as_unusable_blob(Read read) {
     }
 }
 
-/// Throws `Error` if there is no callback, or if it gives nothing.
+/// Calls the decrypt callback. Throws `Error` if there is none, or if it returns nothing.
 std::string decrypted(const std::string& ciphertext, const Config& config);
 
 }  // namespace opennpu

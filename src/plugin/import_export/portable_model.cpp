@@ -17,10 +17,12 @@
 namespace opennpu {
 namespace {
 
-/// As OpenVINO starts its entries, so that `opennpu cache` knows ours. A plugin cannot ask the core to cache for it.
+/// A plugin cannot ask OpenVINO's core to cache for it, so this file writes its own entries. They start as the core's
+/// do, so that `opennpu cache` recognizes them.
 constexpr std::string_view kEntryHeader = "<compiled_blob portable=\"1\" />\n";
 
-/// The recorded options under the call's own, each as far as this machine has it.
+/// Adds the options that the bundle records, unless the call sets them itself. Options that this machine lacks are
+/// dropped.
 Config with_recorded_options(const Settings& settings, const PortableModel& model) {
     const auto is_unwanted = [](const Setting& setting) {
         return has_word("NPU_EXPORT_RAW_BLOB NPU_IMPORT_RAW_BLOB NPU_DISABLE_VERSION_CHECK NPU_PLATFORM", setting.key);
@@ -75,7 +77,8 @@ std::shared_ptr<ov::Model> read_portable(const Source& file, const PortableModel
     }
 }
 
-/// Empty if there is no cache, or if it would hold in the clear what the bundle has encrypted.
+/// The path of the model's cache entry. Empty if there is no cache, or if the entry would hold in the clear what the
+/// bundle has encrypted.
 std::filesystem::path entry_for(const PortableModel& model, const Settings& settings) {
     const std::filesystem::path folder = settings.config.get<std::string>(Key("CACHE_DIR"));
     if (folder.empty() || (model.encrypted && !encrypts(settings.config))) {
@@ -90,14 +93,12 @@ ModelParcel import_entry(const std::filesystem::path& entry, const Settings& set
     std::ifstream stream = open_file(entry, "The cache entry");
     const Source blob(stream.seekg(kEntryHeader.size()));
     const auto no_weights = []() -> GivenWeights { throw Error("It is weightless."); };
-    return import_blob({blob,
-                        nullptr,
-                        {settings.config.with({{"LOADED_FROM_CACHE", true}}, Origin::Plugin), settings.backend},
-                        no_weights,
-                        settings});
+    const Settings cached{settings.config.with({{"LOADED_FROM_CACHE", true}}, Origin::Plugin), settings.backend};
+    return import_blob({.blob = blob, .settings = cached, .open_weights = no_weights, .compile_settings = settings});
 }
 
-/// An old driver has no secure compile. It is told to keep nothing, which must do: nothing else runs there.
+/// A driver without secure compile would refuse a model that has encryption callbacks, and no other member is left to
+/// try. So the callbacks are withheld during the compile, and the driver is told to bypass its cache instead.
 ModelParcel compile_here(const std::shared_ptr<ov::Model>& model, Settings settings) {
     constexpr Key kCallbacks("CACHE_ENCRYPTION_CALLBACKS");
     ov::AnyMap withheld;
@@ -113,16 +114,15 @@ ModelParcel compile_here(const std::shared_ptr<ov::Model>& model, Settings setti
 }
 
 void write_entry(const std::filesystem::path& entry, const ModelParcel& parcel) {
-    std::error_code ignored;  // Writing reports what is wrong with it.
+    std::error_code ignored;  // If the folder cannot be made, `write_file` says why.
     std::filesystem::create_directories(entry.parent_path(), ignored);
     const auto write = [&](std::ostream& out) {
         export_blob(out << kEntryHeader, parcel.artifact, {0, parcel.metadata, parcel.provenance},
                     parcel.settings.config);
     };
-    // As with OpenVINO's own entries, other users cannot read the weights.
-    write_file(
-        entry, write,
-        std::filesystem::perms::owner_read | std::filesystem::perms::owner_write | std::filesystem::perms::group_read);
+    // The entry holds weights, so like OpenVINO's own it is not readable by everyone.
+    using std::filesystem::perms;
+    write_file(entry, write, perms::owner_read | perms::owner_write | perms::group_read);
 }
 
 }  // namespace
@@ -131,13 +131,14 @@ ModelParcel compile_portable(const ImportJob& job, const PortableModel& model, S
     settings.config = with_recorded_options(settings, model);
     const Log log = settings.config.log();
     const std::filesystem::path entry = entry_for(model, settings);
+    std::error_code ignored;
     try {
-        if (std::error_code ignored; std::filesystem::exists(entry, ignored)) {
+        if (std::filesystem::exists(entry, ignored)) {
             return import_entry(entry, settings);
         }
     } catch (const Error& error) {
         log.warning("a cache entry was refused, so the model compiles again. " + error.reason());
-        std::error_code ignored;  // It may hold the weights in the clear, or for all to read.
+        // The refused entry may hold the weights in the clear, or be readable by anyone.
         std::filesystem::remove(entry, ignored);
     }
     ModelParcel parcel = compile_here(read_portable(job.blob, model, settings.config), settings);

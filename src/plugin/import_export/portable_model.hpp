@@ -1,3 +1,4 @@
+// Compiles the portable model of a bundle, which is the fallback for a machine that none of its blobs fits.
 #pragma once
 
 #include "formats/bundle.hpp"
@@ -5,8 +6,8 @@
 
 namespace opennpu {
 
-/// Compiles the model in the bundle `job.blob` for the device that is here, or finds it in CACHE_DIR. The options that
-/// it records are added to `settings`, as far as this machine has them. Throws `Error`.
+/// Compiles the model in the bundle `job.blob` for this machine's NPU, or finds the result in CACHE_DIR. The options
+/// that the bundle records are added to `settings`, except those that this machine lacks. Throws `Error`.
 ModelParcel compile_portable(const ImportJob& job, const PortableModel& model, Settings settings);
 
 }  // namespace opennpu

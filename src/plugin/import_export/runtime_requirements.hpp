@@ -5,7 +5,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "compat/judgement.hpp"
 #include "formats/metadata.hpp"
@@ -16,10 +15,10 @@ namespace opennpu {
 /// The value of RUNTIME_REQUIREMENTS. Empty if there is no descriptor. `openvino` is the release in use.
 std::string runtime_requirements(const Metadata& metadata, const std::string& descriptor, Version openvino);
 
-/// The answer of COMPATIBILITY_CHECK to such a text, with its reasons. Text that cannot be read is judged too.
+/// Judges such a text for COMPATIBILITY_CHECK. A text that cannot be parsed gives a judgement too, and not an error.
 Judgement check_compatibility(const Device& device, const std::string& requirements);
 
-/// The same as OPENNPU_COMPATIBILITY_REPORT gives it.
+/// The same judgement as JSON, which is the value of OPENNPU_COMPATIBILITY_REPORT.
 std::string compatibility_report(const Device& device, const std::string& requirements);
 
 }  // namespace opennpu
