@@ -1,5 +1,16 @@
-// The part of the Level Zero binary interface that OpenNPU calls or implements, for x86-64 Linux.
-// Only function names, layouts and values are binding; types and fields carry our own names.
+// The part of the Level Zero binary interface that OpenNPU calls or implements, for x86-64 Linux. It mirrors
+// include/ze_api.h of oneapi-src/level-zero. Function names, layouts and values must equal those there; types and
+// fields carry our own names. Never reorder or remove a field, even one that nothing reads.
+//
+// We declare these ourselves because the official headers would be a new step for everyone who builds OpenNPU:
+// Debian 12's Level Zero headers are too old, and the headers of the NPU's extensions are in no package.
+//
+// To add a driver call:
+//  1. Declare it at the end of this file. Derive each new descriptor from `Chained`, and assert its size.
+//     For a call of one of the NPU's extensions, follow npu_extensions.hpp instead.
+//  2. List it in `Api` (level_zero/wrappers/api.hpp), which also shows how to call it.
+//  3. Define it in virtual_npu/driver, and give it its slot in loader_tables.cpp there.
+//  4. Say what every driver must answer in tests/conformance.
 #pragma once
 
 #include <array>
@@ -24,17 +35,15 @@ enum class Result : std::uint32_t {
     UnsupportedFeature = 0x78000003,
     InvalidArgument = 0x78000004,
     NullHandle = 0x78000005,
-    ObjectInUse = 0x78000006,
     NullPointer = 0x78000007,
-    InvalidSize = 0x78000008,
     UnsupportedSize = 0x78000009,
     UnsupportedAlignment = 0x7800000a,
-    InvalidSynchronizationObject = 0x7800000b,
     InvalidNativeBinary = 0x7800000f,
     Unknown = 0x7ffffffe,
 };
 
-/// Under the DDI-handles extension every handle starts with these, and the loader dispatches through them.
+/// With the DDI-handles extension, every handle starts with these pointers, and the loader dispatches calls through
+/// them (oneapi-src/level-zero, include/ze_ddi_common.h).
 struct HandleHeader {
     const void* core_tables;
     const void* tools_tables;
@@ -51,12 +60,13 @@ struct EventPoolHandle : HandleHeader {};
 struct EventHandle : HandleHeader {};
 struct GraphHandle : HandleHeader {};
 
-/// Every descriptor starts with its type and a link to an extension of it.
+/// The start of every descriptor, for walking a chain of descriptors whose types are not yet known.
 struct Link {
     std::uint32_t type;
     const void* next;
 };
 
+/// The base of a descriptor. `Type` is its `ze_structure_type_t`, and `next` may point to a descriptor that extends it.
 template <std::uint32_t Type>
 struct Chained {
     static constexpr std::uint32_t kType = Type;
@@ -153,8 +163,8 @@ struct GraphRequirementsDesc : Chained<0x20045> {
 };
 
 struct RequirementsVerdict : Chained<0x20046> {
-    enum Value : std::uint32_t { NotApplicable, Met, MetButRecompile, NotMet };
-    Value value = NotApplicable;
+    enum Answer : std::uint32_t { NotApplicable, Met, MetButRecompile, NotMet };
+    Answer value = NotApplicable;
 };
 
 struct ContextDesc : Chained<0xd> {
@@ -193,7 +203,8 @@ struct FenceDesc : Chained<0x12> {
 };
 
 struct HostMemoryDesc : Chained<0x16> {
-    /// For an import, Intel's driver takes it to mean that the device only reads.
+    /// On an import, Intel's driver takes this flag to mean that the device only reads (intel/linux-npu-driver,
+    /// umd/level_zero_driver/source/memory.cpp).
     static constexpr std::uint32_t kWriteCombined = 4;
     static constexpr std::uint32_t kReadOnly = 16;
     std::uint32_t flags = 0;
@@ -210,8 +221,8 @@ struct DescriptorImportDesc : Chained<0x19> {
 };
 
 struct AllocationProperties : Chained<0x17> {
-    enum Kind : std::uint32_t { Foreign = 0, Host = 1 };
-    Kind kind = Foreign;
+    enum AllocationKind : std::uint32_t { Foreign = 0, Host = 1 };
+    AllocationKind kind = Foreign;
     std::uint64_t id = 0;
     std::uint64_t page_size = 0;
 };

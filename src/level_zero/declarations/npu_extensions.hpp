@@ -1,4 +1,12 @@
-// The binary interface of the NPU's Level Zero extensions. Only layouts, values and extension names are binding.
+// The binary interface of the NPU's Level Zero extensions. It mirrors the headers of intel/level-zero-npu-extensions,
+// chiefly ze_graph_ext.h, which no distribution packages. Layouts, values and extension names must equal those there.
+//
+// An extension's functions are not exported: the driver hands out a table of them. To add one:
+//  1. Give its slot in the table a signature, in upstream's order. `Unused` holds the place of a slot we never call.
+//  2. Name the version that brought it in `GraphFeature` (level_zero/wrappers/device.hpp). In device.cpp, add it to
+//     `is_complete`, and raise `kOurGraphExtension` if it is newer.
+//  3. Call it as `device.graph().name(...)`, only where `device.has(feature)`.
+//  4. Fill the slot in virtual_npu/driver/graph_extension.cpp, and test it in tests/conformance.
 #pragma once
 
 #include <string_view>
@@ -17,7 +25,8 @@ inline constexpr const char* kSystemMemoryExtension = "ZE_extension_external_mem
 inline constexpr const char* kLuidExtension = "ZE_extension_device_luid";
 inline constexpr const char* kDdiHandlesExtension = "ZE_extension_driver_ddi_handles";
 
-// The start of an argument's name gives its role.
+// The start of an argument's name gives its role (openvinotoolkit/openvino,
+// src/plugins/intel_npu/src/al/include/intel_npu/prefix.hpp).
 inline constexpr std::string_view kStateInputPrefix = "vpux_ie_read_value_";
 inline constexpr std::string_view kStateOutputPrefix = "vpux_ie_assign_";
 inline constexpr std::string_view kShapePrefix = "vpux_ie_shape_";  // 32-bit dimensions, the innermost first.
@@ -56,7 +65,8 @@ struct GraphDesc : Chained<0xe> {
     std::uint32_t flags = 0;
 };
 
-/// Chained to a `GraphDesc`. The driver's cache then knows the model by it, and not by the bytes of its buffer.
+/// When this is chained to a `GraphDesc`, the driver's cache knows the model by this hash, and not by its bytes
+/// (intel/linux-npu-driver, umd/level_zero_driver/source/ext/disk_cache.cpp).
 struct GraphInputHash : Chained<0x8> {
     std::uint64_t hash = 0;
 };
@@ -181,10 +191,10 @@ struct GraphTable {
 };
 
 struct LayerProfile {
-    enum Status : std::uint32_t { NotRun = 1, OptimizedOut, Executed };
+    enum LayerStatus : std::uint32_t { NotRun = 1, OptimizedOut, Executed };
     Name name;
     std::array<char, 50> type;
-    Status status;
+    LayerStatus status;
     std::uint64_t start_ns;
     std::uint64_t duration_ns;
     std::uint32_t id;

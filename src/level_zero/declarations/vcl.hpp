@@ -1,4 +1,6 @@
-// The binary interface of an NPU compiler library (VCL) 7.10. Only function names, layouts and values are binding.
+// The binary interface of an NPU compiler library (VCL) 7.10. Function names, layouts and values must equal those in
+// src/plugins/intel_npu/src/utils/include/intel_npu/utils/vcl/vcl.h of openvinotoolkit/openvino. We declare them
+// ourselves so that a build needs no headers beyond OpenVINO's public ones.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +17,7 @@ enum class Status : std::uint32_t {
 };
 
 inline constexpr const char* kLibraryName = "libopenvino_intel_npu_compiler_loader.so";
-/// Its name until OpenVINO 2026.1.
+/// The library's name until OpenVINO 2026.1.
 inline constexpr const char* kOldLibraryName = "libopenvino_intel_npu_compiler.so";
 
 struct Compiler;

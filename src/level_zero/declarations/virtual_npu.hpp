@@ -8,7 +8,7 @@ namespace opennpu::virtual_abi {
 
 inline constexpr const char* kLibraryName = "libopennpu_virtual.so";
 inline constexpr const char* kStandInLoaderName = "libopennpu_virtual_loader.so";
-/// A file that gets a line of JSON for each thing that works here, and would not on the real machine.
+/// Names a file that gets a line of JSON for each thing that works on the virtual NPU but would fail on a real one.
 inline constexpr const char* kFindingsVariable = "OPENNPU_VIRTUAL_FINDINGS";
 inline constexpr const char* kProfileVariable = "OPENNPU_VIRTUAL";
 
@@ -29,9 +29,9 @@ extern "C" {
 MachineHandle* opennpuVirtualOpen(const char* profile);
 void opennpuVirtualClose(MachineHandle* machine);
 
-/// `vclCompilerCreate` for that machine.
+/// Does what `vclCompilerCreate` does, for the given machine.
 vcl::Status opennpuVirtualCompilerCreate(MachineHandle* machine, vcl::Compiler** compiler, vcl::LogHandle** log);
-/// Whether Intel's compiler judges what that one compiles.
+/// Whether the machine also puts each model before Intel's compiler, and refuses what that refuses.
 bool opennpuVirtualHasRealCompiler(const MachineHandle* machine);
 /// Chooses the default machine, for callers that cannot name one. Fails once another profile is in use.
 bool opennpuVirtualSetDefault(const char* profile);

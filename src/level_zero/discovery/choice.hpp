@@ -5,7 +5,8 @@
 
 namespace opennpu {
 
-/// Takes the values of OPENNPU_VIRTUAL and OPENNPU_COMPILER_LIBRARY, and the folder of the OpenVINO in use.
+/// `profile` and `compiler_library` are the values of OPENNPU_VIRTUAL and OPENNPU_COMPILER_LIBRARY, and may be empty.
+/// `openvino_folder` holds the libopenvino in use. Nothing is opened yet.
 Sources choose_sources(const std::string& profile, const std::string& compiler_library,
                        const std::filesystem::path& openvino_folder);
 

@@ -1,22 +1,22 @@
-// Why a machine has no NPU, told from its files. It needs no driver, since the driver may be what is missing.
+// Finds out from a machine's files why it has no NPU. It loads no driver, since the driver may be what is missing.
 #pragma once
 
 #include <filesystem>
 #include <string>
 #include <vector>
 
-#include "base/error.hpp"
-
 namespace opennpu {
 
+/// The state of one layer of the software that an NPU needs, such as the kernel module.
 struct Layer {
     std::string name;
     bool healthy = true;
     std::string finding;
-    /// Empty if it is healthy.
+    /// Empty if the layer is healthy.
     std::string fix;
 };
 
+/// The file system to examine, which may be another machine's.
 struct SystemTree {
     std::filesystem::path root = "/";
     /// Searched for libraries before the system's own folders.
@@ -26,10 +26,7 @@ struct SystemTree {
     static SystemTree of_this_process(const std::filesystem::path& openvino_folder);
 };
 
-/// From the hardware up. A broken layer may well break those after it.
+/// Examines every layer, from the hardware up. The first broken one is often the cause of those after it.
 std::vector<Layer> diagnose(const SystemTree& system);
-
-/// The first broken layer with its fix, or if every file is in place, what Level Zero itself said.
-Error explain_missing_device(const Error& from_level_zero, const SystemTree& system);
 
 }  // namespace opennpu

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "level_zero/wrappers/sources.hpp"
-#include "os/lazy.hpp"
 
 namespace opennpu {
 
@@ -13,38 +12,11 @@ public:
 
     SharedLibrary loader() const override;
     std::vector<ze::DriverHandle*> drivers(const Api& api) const override;
+    /// Names the first broken layer and its fix, or repeats `cause` if every file is in place.
     Error explain_absence(const Error& cause) const override;
 
 private:
     std::filesystem::path openvino_folder_;
-};
-
-/// A compiler library, by its file.
-class CompilerFile : public CompilerSource {
-public:
-    CompilerFile(std::string file, Rank rank) : file_(std::move(file)), rank_(rank) {}
-
-    SharedLibrary library() const override { return SharedLibrary(file_); }
-    vcl::Status create(const SharedLibrary& library, const vcl::DeviceDesc& device, vcl::Compiler** compiler,
-                       vcl::LogHandle** log) const override;
-    Rank rank() const override { return rank_; }
-
-private:
-    std::string file_;
-    Rank rank_;
-};
-
-/// Intel's compiler wherever it is, through the bridge.
-class BridgeSource final : public CompilerFile {
-public:
-    BridgeSource();
-
-    SharedLibrary library() const override;
-    Rank rank() const override;
-    bool is_isolated() const override { return true; }
-
-private:
-    mutable Lazy<Rank> rank_of_first_;
 };
 
 }  // namespace opennpu

@@ -5,25 +5,14 @@
 namespace opennpu {
 namespace {
 
-SharedLibrary virtual_library() { return SharedLibrary(library_folder() / virtual_abi::kLibraryName); }
-
 Error last_virtual_error(const SharedLibrary& library) {
     return Error::from_text(OPENNPU_VIRTUAL(library, opennpuVirtualLastError)());
-}
-
-void require_no_real_loader() {
-    if (const auto loader = SharedLibrary::if_loaded(ze::kLoaderName);
-        loader && loader->find<void>("opennpuVirtualOpen") == nullptr) {
-        throw Error("Intel's plugin cannot be given a virtual NPU in this process.",
-                    "the real Level Zero loader is already loaded.",
-                    "ask for it before anything lists or uses NPU or GPU devices, or use `opennpu exec`.");
-    }
 }
 
 }  // namespace
 
 void VirtualSource::choose_default(const std::string& profile) {
-    const SharedLibrary library = virtual_library();
+    const SharedLibrary library = VirtualSource(profile).loader();
     if (!OPENNPU_VIRTUAL(library, opennpuVirtualSetDefault)(profile.c_str())) {
         throw last_virtual_error(library);
     }
@@ -31,7 +20,12 @@ void VirtualSource::choose_default(const std::string& profile) {
 
 void VirtualSource::show_to_intels_plugin() const {
     choose_default(profile_);
-    require_no_real_loader();
+    if (const auto loader = SharedLibrary::if_loaded(ze::kLoaderName);
+        loader && loader->find<void>("opennpuVirtualOpen") == nullptr) {
+        throw Error("Intel's plugin cannot be given a virtual NPU in this process.",
+                    "the real Level Zero loader is already loaded.",
+                    "ask for it before anything lists or uses NPU or GPU devices, or use `opennpu exec`.");
+    }
     const SharedLibrary stand_in(library_folder() / virtual_abi::kStandInLoaderName);
 }
 
@@ -45,15 +39,14 @@ virtual_abi::MachineHandle* VirtualSource::machine() const {
     return machine_.ensure(open).get().get();
 }
 
-SharedLibrary VirtualSource::loader() const { return virtual_library(); }
-
 std::vector<ze::DriverHandle*> VirtualSource::drivers(const Api& api) const {
     virtual_abi::MachineDesc named;
     named.machine = machine();
     ze::InitDriversDesc desc;
     desc.next = &named;
     std::vector<ze::DriverHandle*> found;
-    if (init_drivers(api, desc, found) != ze::Result::Success) {
+    const auto start = [&](auto* count, auto* handles) { return api.zeInitDrivers(count, handles, &desc); };
+    if (fetch(found, start) != ze::Result::Success) {
         throw Error("The virtual NPU's profile has no driver.", {}, "choose another profile.");
     }
     return found;

@@ -6,7 +6,7 @@
 
 namespace opennpu {
 
-/// One virtual machine, with its driver and its compiler.
+/// Provides the driver and the compiler of one virtual machine. It makes the machine on first use, and owns it.
 class VirtualSource final : public DriverSource, public CompilerSource {
 public:
     explicit VirtualSource(std::string profile) : profile_(std::move(profile)) {}
@@ -15,7 +15,7 @@ public:
     static void choose_default(const std::string& profile);
 
     void require_valid() const override { machine(); }
-    SharedLibrary loader() const override;
+    SharedLibrary loader() const override { return SharedLibrary(library_folder() / virtual_abi::kLibraryName); }
     std::vector<ze::DriverHandle*> drivers(const Api& api) const override;
     void show_to_intels_plugin() const override;
     Error explain_absence(const Error& cause) const override;
@@ -24,7 +24,7 @@ public:
     vcl::Status create(const SharedLibrary& library, const vcl::DeviceDesc& device, vcl::Compiler** compiler,
                        vcl::LogHandle** log) const override;
     Rank rank() const override { return is_isolated() ? Rank::Always : Rank::Usual; }
-    /// With Intel's compiler behind it.
+    /// True if the machine has Intel's compiler behind it, which runs in a process of its own.
     bool is_isolated() const override;
 
 private:

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 #include "base/text.hpp"
 
 namespace opennpu {
@@ -14,7 +12,8 @@ namespace {
                 "compile the model again.");
 }
 
-/// The model's own shape where the driver knows it: it may be dynamic, or have more dimensions than the device's.
+/// Prefers the model's own shape where the driver knows it, since the device's is static and has at most five
+/// dimensions.
 std::vector<Dimension> shape_of(const ze::ArgumentProperties& device, const ze::ArgumentMetadata* model) {
     const std::size_t device_rank = std::min<std::size_t>(device.rank, ze::kMostDeviceDimensions);
     const bool use_model = model != nullptr && model->rank >= device_rank && model->rank <= ze::kMostModelDimensions;
@@ -56,7 +55,8 @@ Port read_port(const Device& device, ze::GraphHandle* graph, std::uint32_t index
     return port;
 }
 
-/// Arguments by what is left of their names behind a prefix, once the driver has cut them. Equal ones keep their order.
+/// Finds the argument that a prefixed one is named after. The driver cuts names to fit `ze::Name`, so only the part
+/// that fits behind the prefix is compared. Arguments whose names are then equal are matched in order.
 class ByName {
 public:
     explicit ByName(std::string_view prefix) : prefix_(prefix) {}
@@ -64,7 +64,7 @@ public:
     void add(std::string_view name, DataArgument& argument) {
         waiting_.emplace(name.substr(0, sizeof(ze::Name) - 1 - prefix_.size()), &argument);
     }
-    /// The first one that `prefixed` is named after. Null if none is left.
+    /// Removes and returns the first argument that `prefixed` is named after. Null if none is left.
     DataArgument* take(std::string_view prefixed) {
         const auto found = waiting_.lower_bound(prefixed.substr(prefix_.size()));
         const bool matches = found != waiting_.end() && found->first == prefixed.substr(prefix_.size());

@@ -1,3 +1,4 @@
+// A graph's arguments, sorted by role. The driver gives a flat list, in which a prefix of the name tells the role.
 #pragma once
 
 #include "formats/port.hpp"
@@ -9,7 +10,7 @@ namespace opennpu {
 struct DataArgument {
     Port port;
     std::uint32_t index = 0;
-    /// The argument that carries its shape, if that is dynamic.
+    /// The index of the argument that carries this one's shape, if the shape is dynamic.
     std::optional<std::uint32_t> shape_index;
 };
 
@@ -24,7 +25,8 @@ struct GraphArguments {
     std::vector<DataArgument> inputs;
     std::vector<DataArgument> outputs;
     std::vector<StateArgument> states;
-    /// Of a weightless blob: what an init graph reads and makes, and what the main graph takes from those.
+    /// Only a weightless blob has these. An init graph reads original weights and writes transformed ones, which the
+    /// main graph then reads.
     std::vector<DataArgument> weights_in;
     std::vector<DataArgument> weights_out;
     std::uint32_t count = 0;

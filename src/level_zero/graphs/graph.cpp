@@ -6,26 +6,26 @@ Graph::Graph(std::shared_ptr<Context> context, const ze::GraphDesc& desc, Shared
     : context_(std::move(context)),
       was_compiled_(desc.format == ze::GraphFormat::Model),
       is_persistent_((desc.flags & ze::GraphDesc::kPersistentInput) != 0),
-      payload_(std::move(payload)),
-      handle_(nullptr, context_->device().graph().destroy) {
+      payload_(std::move(payload)) {
     const Device& device = context_->device();
     ze::GraphHandle* created = nullptr;
     if (const auto result = device.graph().create(context_->handle(), device.handle(), &desc, &created);
         result != ze::Result::Success) {
-        context_->fail(result, desc.format == ze::GraphFormat::Model ? "compile the model" : "load the blob",
-                       device.build_log());
+        context_->fail(result, was_compiled_ ? "compile the model" : "load the blob", device.build_log());
     }
-    handle_.reset(created);
+    handle_ = {created, device.graph().destroy};
     arguments_ = GraphArguments::of(device, created);
 }
 
 SharedBytes Graph::binary() const {
-    if (!was_compiled_) {  // The driver would only give our own pointer back.
+    // For a loaded payload, the driver would only give our own pointer back.
+    if (!was_compiled_) {
         const std::scoped_lock lock(payload_mutex_);
-        return !payload_.bytes.empty() ? payload_
-                                       : throw Error("The model cannot be exported.",
-                                                     "its payload was freed once the driver had copied it.",
-                                                     "leave OPENNPU_KEEP_PAYLOAD at YES.");
+        if (payload_.bytes.empty()) {
+            throw Error("The model cannot be exported.", "its payload was freed once the driver had copied it.",
+                        "leave OPENNPU_KEEP_PAYLOAD at YES.");
+        }
+        return payload_;
     }
     context_->birthplace().require_here();
     const Device& device = context_->device();
@@ -36,10 +36,8 @@ SharedBytes Graph::binary() const {
         return {{data, size}};
     }
     const auto copy = std::make_shared<std::vector<std::uint8_t>>();
-    const auto call = [&](std::size_t* size, std::uint8_t* data) {
-        return device.graph().copy_binary(handle(), size, data);
-    };
-    context_->check(fetch<std::vector<std::uint8_t>, std::size_t>(*copy, call), "give the compiled model");
+    const auto call = [&](auto* size, auto* data) { return device.graph().copy_binary(handle(), size, data); };
+    context_->check(fetch<std::size_t>(*copy, call), "give the compiled model");
     return {*copy, copy};
 }
 
@@ -92,7 +90,8 @@ void Graph::release_copied_payload() {
         context_->check(context_->device().graph().get_properties_3(handle(), &properties), "describe a graph");
     }
     if (!is_persistent_ || (properties.flags & ze::GraphProperties3::kWeightsAreCopied) != 0) {
-        SharedBytes released;  // It goes after the lock.
+        // Declared before the lock, so that the payload is freed after the lock is released.
+        SharedBytes released;
         const std::scoped_lock lock(payload_mutex_);
         std::swap(payload_, released);
     }
@@ -110,6 +109,7 @@ std::shared_ptr<ze::ProfilingQueryHandle> Graph::lend_query() {
         check(table.create_query(pool, 0, &query), "measure layers");
         meter.query.reset(query);
         meters_.push_back(std::move(meter));
+        // Giving a query back must not allocate, since that happens in a deleter.
         idle_queries_.reserve(meters_.size());
         idle_queries_.push_back(query);
     }
@@ -120,6 +120,24 @@ std::shared_ptr<ze::ProfilingQueryHandle> Graph::lend_query() {
                 const std::scoped_lock again(meters_mutex_);
                 idle_queries_.push_back(idle);
             }};
+}
+
+std::shared_ptr<ze::ProfilingQueryHandle> Graph::lend_query_if_measured() {
+    try {
+        return context_->device().profiling_table() != nullptr ? lend_query() : nullptr;
+    } catch (const DriverError&) {
+        return nullptr;
+    }
+}
+
+bool Graph::measures_layers(bool wanted) {
+    const Device& device = context_->device();
+    ze::GraphProperties3 properties;
+    if (!wanted && device.profiling_table() != nullptr && device.has(GraphFeature::ProfilingFlag) &&
+        device.graph().get_properties_3(handle(), &properties) == ze::Result::Success) {
+        return (properties.flags & ze::GraphProperties3::kProfiling) != 0;
+    }
+    return lend_query_if_measured() != nullptr;
 }
 
 void Graph::evict() {

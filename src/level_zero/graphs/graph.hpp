@@ -1,16 +1,16 @@
 #pragma once
 
-#include <span>
-
 #include "level_zero/graphs/arguments.hpp"
 #include "level_zero/wrappers/commands.hpp"
 
 namespace opennpu {
 
-/// A graph in the driver. Thread-safe.
+/// A compiled model that is loaded in the driver. It keeps its context alive. Failures of the driver throw
+/// `DriverError`. Thread-safe.
 class Graph {
 public:
-    /// `payload` is what `desc` points to, which the driver goes on reading. It is empty for a compile. Throws `Error`.
+    /// Compiles a model or loads a payload, as `desc` says. For a load, `payload` owns what `desc` points to, since the
+    /// driver goes on reading it. For a compile it is empty. Throws `Error` for arguments that we cannot serve.
     Graph(std::shared_ptr<Context> context, const ze::GraphDesc& desc, SharedBytes payload);
 
     const std::shared_ptr<Context>& context() const { return context_; }
@@ -19,22 +19,28 @@ public:
 
     /// The payload. It may be the driver's memory, valid while the graph lives. Throws `Error` if it was released.
     SharedBytes binary() const;
-    /// Empty if the driver has none to give. Throws `DriverError`.
+    /// What the graph requires of a machine. Empty if the driver cannot tell.
     std::string descriptor() const;
 
-    /// Loads the weights. Call it once, before the first inference.
+    /// Loads the weights, and blocks until that is done. Call it once, before the first inference.
     void initialize(const std::shared_ptr<Queue>& queue);
-    /// After `initialize`. It does nothing if the driver reads the payload in place.
+    /// Frees our payload unless the driver reads it in place. Call it after `initialize`.
     void release_copied_payload();
-    /// Unloads them where the driver can. It loads them again by itself.
+    /// Asks the driver to unload the weights, which it loads again when they are needed. Driver 1.32.1 accepts the call
+    /// and does nothing (intel/linux-npu-driver, umd/level_zero_driver/api/ext/ze_graph.cpp).
     void evict();
 
     /// Appends one inference, with an address for each argument. `query` may be null.
     void append_inference(ze::CommandListHandle* list, std::span<void* const> addresses,
                           ze::ProfilingQueryHandle* query);
 
-    /// Room for one inference's layer times. The graph must outlive it. Throws `DriverError`.
+    /// Lends room for one inference's layer times. The graph must outlive the result.
     std::shared_ptr<ze::ProfilingQueryHandle> lend_query();
+    /// The same, but null unless the graph was compiled to measure its layers. Such a graph cannot run without a query.
+    std::shared_ptr<ze::ProfilingQueryHandle> lend_query_if_measured();
+    /// Whether the graph measures its layers. If times are `wanted`, it tries for a query whatever the graph's flags
+    /// say.
+    bool measures_layers(bool wanted);
 
 private:
     struct Meter {
@@ -49,9 +55,11 @@ private:
     SharedBytes payload_;
     Owned<ze::GraphHandle> handle_;
     GraphArguments arguments_;
-    /// The driver keeps one set of argument values for the graph, until an inference is appended.
+    /// The driver keeps one set of argument values for each graph, so only one thread may set them and append
+    /// (intel/linux-npu-driver, umd/level_zero_driver/source/ext/graph.cpp).
     std::mutex recording_;
-    /// The driver has no lock on its pools, and frees their memory only with the graph. So they are used again.
+    /// The driver has no lock on a graph's pools (the same file), and frees their memory only with the graph. So we
+    /// lock, and use each query again.
     ForkSafe<> meters_mutex_;
     std::vector<Meter> meters_;
     std::vector<ze::ProfilingQueryHandle*> idle_queries_;

@@ -7,7 +7,6 @@
 #include "base/checksum.hpp"
 #include "base/text.hpp"
 #include "formats/payload.hpp"
-#include "level_zero/wrappers/commands.hpp"
 
 namespace opennpu {
 namespace {
@@ -23,7 +22,7 @@ std::optional<std::uint64_t> offset_named(std::string_view argument) {
                               "compile the model again, and export it with metadata."));
 }
 
-/// One allocation for all of them. It notes each one's address.
+/// Makes one allocation for all the arguments, and writes each one's address to `addresses`.
 Memory::Held allocate_for(const std::vector<DataArgument>& arguments, Context& context, DeviceAccess access,
                           std::vector<void*>& addresses) {
     const auto room = [](const DataArgument& argument) { return round_up(largest_byte_size(argument.port), 64); };
@@ -37,15 +36,6 @@ Memory::Held allocate_for(const std::vector<DataArgument>& arguments, Context& c
         addresses[argument.index] = std::exchange(next, next + room(argument));
     }
     return memory;
-}
-
-/// Null unless the graph was compiled to measure its layers, which it then does not run without.
-std::shared_ptr<ze::ProfilingQueryHandle> query_if_needed(Graph& graph) {
-    try {
-        return graph.context()->device().profiling_table() != nullptr ? graph.lend_query() : nullptr;
-    } catch (const DriverError&) {
-        return nullptr;
-    }
 }
 
 }  // namespace
@@ -85,7 +75,7 @@ InitGraphs::InitGraphs(const Artifact& model, const FindWeight& find) {
     WeightChecksums checksums;
     for (Init& init : inits_) {
         const std::vector<DataArgument>& inputs = init.graph->arguments().weights_in;
-        // Before the memory, so that a short file is not mistaken for a lack of that.
+        // The weights are found before memory is allocated, so that a short file is not reported as a lack of memory.
         std::vector<Source> weights;
         weights.reserve(inputs.size());
         for (const DataArgument& input : inputs) {
@@ -137,7 +127,7 @@ void InitGraphs::run(const std::shared_ptr<Queue>& queue) {
         init.results =
             allocate_for(graph.arguments().weights_out, *graph.context(), DeviceAccess::Writes, init.addresses);
         {
-            const auto query = query_if_needed(graph);
+            const auto query = graph.lend_query_if_measured();
             Job job(queue);
             graph.append_inference(job.list(), init.addresses, query.get());
             job.close();

@@ -2,15 +2,13 @@
 #pragma once
 
 #include <functional>
-#include <map>
 
 #include "formats/source.hpp"
 #include "level_zero/graphs/parser.hpp"
-#include "level_zero/wrappers/binding.hpp"
 
 namespace opennpu {
 
-/// Where the weights that a graph reads lie in the model's file. Empty unless it is an init graph.
+/// The offsets, in the model's weights file, of the weights that a graph reads. Empty unless it is an init graph.
 std::vector<std::uint64_t> original_offsets(const Artifact& graph);
 
 /// The checksum of each original weight, by its offset.
@@ -20,15 +18,17 @@ std::uint64_t checksum_of_weights(const WeightChecksums& checksums);
 /// Gives that many bytes of the weight at an offset, or throws `Error`.
 using FindWeight = std::function<Source(std::uint64_t offset, std::uint64_t size)>;
 
+/// The init graphs of one model, with the memory that they read and write. Throws `Error` if they do not fit the main
+/// graph.
 class InitGraphs {
 public:
     /// Copies the weights for the device, so nothing that `find` gives has to last. Throws `Error`.
     InitGraphs(const Artifact& model, const FindWeight& find);
 
-    /// Of what was copied.
+    /// The `checksum_of_weights` of the weights that were copied.
     std::uint64_t checksum() const { return checksum_; }
 
-    /// Runs those that have yet to run. For one thread at a time.
+    /// Runs the init graphs that have not yet run, and blocks until they finish. For one thread at a time.
     void run(const std::shared_ptr<Queue>& queue);
     /// After `run`, fills in the main graph's hidden inputs. Every request shares that memory.
     void bind(std::vector<Binding>& bindings) const;
@@ -37,7 +37,7 @@ private:
     struct Init {
         std::shared_ptr<Graph> graph;
         std::vector<void*> addresses;
-        /// The first until it has run, and the second from then on.
+        /// `originals` is held until the graph has run, and `results` from then on.
         Memory::Held originals;
         Memory::Held results;
     };

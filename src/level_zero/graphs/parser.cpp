@@ -8,13 +8,15 @@
 namespace opennpu {
 namespace {
 
-/// Drivers before 1.32 had no one code for this.
+/// Driver 1.32 answers INVALID_NATIVE_BINARY for a payload that it refuses (intel/linux-npu-driver,
+/// umd/level_zero_driver/source/ext/elf_parser.cpp). Earlier ones use several codes.
 bool means_bad_payload(ze::Result result) {
     return result == ze::Result::InvalidNativeBinary || result == ze::Result::UnsupportedVersion ||
            result == ze::Result::InvalidArgument || result == ze::Result::LinkFailure;
 }
 
-/// Without user pointers the driver copies the weights out of any other memory, and they would be held twice.
+/// Whether a payload should lie in driver memory. A driver that cannot import copies the weights out of any other
+/// memory, so they would be held twice (intel/linux-npu-driver, umd/level_zero_driver/source/ext/graph.cpp).
 bool needs_own_memory(Context& context) {
     return context.device().has(GraphFeature::PayloadInPlace) && !context.memory().can_import();
 }

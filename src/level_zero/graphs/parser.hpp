@@ -1,3 +1,4 @@
+// Turns payloads, the compiler's output, into graphs in the driver, without copying them where the driver allows.
 #pragma once
 
 #include "level_zero/graphs/graph.hpp"
@@ -8,9 +9,9 @@ namespace opennpu {
 struct Artifact {
     /// Null if it was compiled for a device that is not here.
     std::shared_ptr<Graph> graph;
-    /// Only without a graph, which otherwise holds it.
+    /// Set only while there is no graph, which otherwise holds the payload.
     SharedBytes payload;
-    /// Empty if nobody knows what it needs.
+    /// What the payload requires of a machine. Empty if that is not known.
     std::string descriptor;
     /// The init graphs of a weightless blob, in order.
     std::vector<Artifact> inits;
@@ -18,13 +19,15 @@ struct Artifact {
     SharedBytes binary() const { return graph ? graph->binary() : payload; }
 };
 
-/// A blob that is damaged or does not fit this device. Its text tells clients such as ONNX Runtime to recompile.
+/// Rewords `cause` as the error for a blob that is damaged or does not fit this device. It adds the code that tells
+/// ONNX Runtime to compile again (exceptions.h of its OpenVINO provider).
 Error unusable_blob(const Error& cause);
 
-/// Whether the driver reads such a payload where it is, so that a caller's memory need not be copied.
+/// Whether the driver would read this payload where it lies, so that the caller need not copy it.
 bool is_used_in_place(Context& context, Bytes payload);
 
-/// Whole pages for a payload, zero behind `size`, of a kind that the driver reads in place if any is.
+/// Memory to read a payload into, of a kind that the driver uses in place if it uses any. `bytes` has `size` bytes.
+/// `pages` owns them, and adds the zeros that fill the last page.
 struct PayloadMemory {
     PayloadMemory(Context& context, std::size_t size);
 
@@ -32,8 +35,8 @@ struct PayloadMemory {
     SharedBytes pages;
 };
 
-/// Hands each payload to the driver, which has the last word on it. A refusal is explained from the descriptor; with an
-/// empty one, the payload's own is used.
+/// Loads each payload into the driver, which alone decides whether it is usable. A refusal throws `Error`, explained
+/// from the descriptor, or from the payload's own if none was given.
 Artifact parse_graphs(const std::shared_ptr<Context>& context, Artifact payloads);
 
 }  // namespace opennpu

@@ -52,7 +52,7 @@ Error explain_failure(ze::Result result, std::string_view action, const Error& l
 }  // namespace
 
 void watch_for_exit() {
-    // Handlers run in the opposite order, so this one runs before the driver's.
+    // Exit handlers run in reverse order of registration, so this one runs before the driver's.
     [[maybe_unused]] static const int registered = std::atexit([] { has_begun_to_exit = true; });
 }
 
@@ -60,11 +60,6 @@ bool is_exiting() { return has_begun_to_exit; }
 
 std::string describe_result(ze::Result result) {
     return fmt::format("ZE_RESULT_ERROR_{}, code {:#x}", text_of(result).name, static_cast<std::uint32_t>(result));
-}
-
-ze::Result init_drivers(const Api& api, const ze::InitDriversDesc& desc, std::vector<ze::DriverHandle*>& drivers) {
-    return fetch<std::vector<ze::DriverHandle*>, std::uint32_t>(
-        drivers, [&](auto* count, ze::DriverHandle** found) { return api.zeInitDrivers(count, found, &desc); });
 }
 
 DriverError::DriverError(ze::Result result, std::string_view action, const std::string& log)

@@ -1,3 +1,9 @@
+// How Level Zero is called: the loader's functions, its errors, and the ownership of its handles.
+//
+// Nothing links to the loader, so a call goes through `Api`, and its result through `Context::check`:
+//     context.check(context.api().zeFenceReset(fence), "reset a fence");
+// Use `Context::create` for a call that makes a handle, and `fetch` for one that fills a list.
+// declarations/level_zero.hpp has the steps for adding a call.
 #pragma once
 
 #include <algorithm>
@@ -25,20 +31,23 @@ private:
     std::string log_;
 };
 
-/// "ZE_RESULT_ERROR_DEVICE_LOST, code 0x70000001". Clients such as ONNX Runtime parse this form.
+/// Gives "ZE_RESULT_ERROR_DEVICE_LOST, code 0x70000001". Keep this form: ONNX Runtime parses it (exceptions.h of its
+/// OpenVINO provider).
 std::string describe_result(ze::Result result);
 
+/// Throws `DriverError` for a failure. Prefer `Context::check` where there is a context.
 inline void check(ze::Result result, std::string_view action) {
     if (result != ze::Result::Success) {
         throw DriverError(result, action);
     }
 }
 
-/// The usual pair of calls: `call(&count, nullptr)`, then `call(&count, items)`.
-template <class Container, class Count, class Call>
+/// Fills `items` by Level Zero's usual pair of calls: `call(&count, nullptr)`, then `call(&count, data)`. A failure
+/// leaves `items` empty.
+template <class Count = std::uint32_t, class Container, class Call>
 ze::Result fetch(Container& items, Call call) {
     Count count = 0;
-    ze::Result result = call(&count, nullptr);
+    ze::Result result = call(&count, typename Container::pointer());
     items.resize(result == ze::Result::Success ? count : 0);
     if (!items.empty()) {
         result = call(&count, items.data());
@@ -47,10 +56,10 @@ ze::Result fetch(Container& items, Call call) {
     return result;
 }
 
-/// The same for text, which may or may not be terminated.
+/// Does what `fetch` does for text, and drops the terminator if there is one.
 template <class Count, class Call>
 ze::Result fetch_text(std::string& text, Call call) {
-    const ze::Result result = fetch<std::string, Count>(text, call);
+    const ze::Result result = fetch<Count>(text, call);
     text.resize(std::min(text.size(), text.find('\0')));
     return result;
 }
@@ -58,7 +67,8 @@ ze::Result fetch_text(std::string& text, Call call) {
 #define OPENNPU_REQUIRED(name) decltype(ze::name)* const name = library.require<decltype(ze::name)>(#name)
 #define OPENNPU_OPTIONAL(name) decltype(ze::name)* const name = library.find<decltype(ze::name)>(#name)
 
-/// The functions of a Level Zero loader. An old loader lacks the optional ones, which are then null.
+/// The functions of a Level Zero loader. Construction throws `Error` if a required one is missing. List a function as
+/// optional if Debian 12's loader (1.8) lacks it, and test it for null before each use.
 struct Api {
     SharedLibrary library;
 
@@ -104,20 +114,19 @@ struct Api {
 #undef OPENNPU_REQUIRED
 #undef OPENNPU_OPTIONAL
 
-/// `zeInitDrivers`, which `api` must have, with its count and its list.
-ze::Result init_drivers(const Api& api, const ze::InitDriversDesc& desc, std::vector<ze::DriverHandle*>& drivers);
-
-/// Call it once a driver has started. Its own statics are destroyed at exit, after which a call aborts in it.
+/// Makes `is_exiting` turn true before the driver's static objects are destroyed, after which a call can abort in the
+/// driver (intel/linux-npu-driver, umd/level_zero_driver/source/driver.cpp). Call it once a driver has started.
 void watch_for_exit();
 bool is_exiting();
 
-/// Whether something that was made there may still be given back to the driver. A forked child shares the device's
-/// file with its parent, so what it destroyed would be the parent's.
+/// Whether a driver object that was made at `birthplace` may still be destroyed. A forked child shares the device's
+/// file with its parent, so it would destroy the parent's object.
 inline bool may_release(const Birthplace& birthplace) { return !birthplace.is_inherited() && !is_exiting(); }
 
 template <class T>
 struct DestroyInOwnProcess {
-    DestroyInOwnProcess(ze::Result (*function)(T*)) : destroy(function) {}  // NOLINT(google-explicit-constructor)
+    // NOLINTNEXTLINE(google-explicit-constructor)
+    DestroyInOwnProcess(ze::Result (*function)(T*) = nullptr) : destroy(function) {}
 
     void operator()(T* handle) const {
         if (may_release(birthplace)) {
@@ -129,7 +138,7 @@ struct DestroyInOwnProcess {
     Birthplace birthplace;
 };
 
-/// Owns a handle, and destroys it with the driver's function.
+/// Owns a handle, and destroys it with the driver's function unless `may_release` forbids that.
 template <class T>
 using Owned = std::unique_ptr<T, DestroyInOwnProcess<T>>;
 

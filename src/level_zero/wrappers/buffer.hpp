@@ -1,25 +1,25 @@
 #pragma once
 
-#include "level_zero/wrappers/binding.hpp"
 #include "level_zero/wrappers/memory.hpp"
 
 namespace opennpu {
 
-/// Where the device finds one argument: in the tensor's own memory if it can reach that, and otherwise in a copy.
+/// Decides where the device finds one argument: in the tensor's own memory if it can reach that, and otherwise in a
+/// copy that this object owns. The caller moves the data to and from that copy. For one thread at a time.
 class Buffer {
 public:
     Buffer(Memory& memory, DeviceAccess access) : memory_(memory), access_(access) {}
 
-    /// Whether the last `place` still holds for that range.
+    /// Whether the last `place` is still valid for this range. This is the fast path of a repeated inference.
     bool is_placed(Bytes range);
     /// `owner` keeps the range alive. Throws `Error` if the device is to write to memory that is read-only.
     void place(Bytes range, bool may_use_in_place, const std::shared_ptr<void>& owner);
-    /// For data that is in no one range.
+    /// Returns room for a copy of `size` bytes, for data that does not lie in one range.
     std::uint8_t* place_copy(std::size_t size);
     /// Ends the device's use of the last range.
     void forget();
 
-    /// After an inference, since the application may unmap or replace its pages before the next.
+    /// Gives lent pages back. Call it after each inference: the application may unmap or replace them before the next.
     void end_loan();
 
     bool is_in_place() const { return placement_.is_in_place; }
@@ -29,12 +29,12 @@ private:
     Memory& memory_;
     DeviceAccess access_;
 
-    /// It holds until the range moves or grows.
+    /// The result of the last `place`.
     struct Placement {
         Bytes range;
         bool is_in_place = false;
         std::uint8_t* device = nullptr;
-        /// Not 0 if the range is driver memory, and the memory's `free_count` when that was last seen to hold.
+        /// If the range is driver memory: its block's serial, and `Memory::free_count` when that was last checked.
         std::uint64_t serial = 0;
         std::uint64_t free_count = 0;
     } placement_;

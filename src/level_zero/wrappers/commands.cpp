@@ -2,56 +2,43 @@
 
 namespace opennpu {
 
-Queue::Queue(std::shared_ptr<Context> context, const QueueSettings& settings)
-    : context_(std::move(context)), handle_(nullptr, context_->api().zeCommandQueueDestroy) {
+Queue::Queue(std::shared_ptr<Context> context, const QueueSettings& settings) : context_(std::move(context)) {
     const Device& device = context_->device();
     const Version extension = device.extension(ze::kQueueExtension);
     ze::QueueDesc desc;
     desc.group = device.queue_group();
     desc.priority = settings.priority;
     ze::QueueOptionsDesc options;
-    // Never kInOrder: such a queue fails a list once another that ran before it is destroyed.
-    options.options = settings.turbo ? ze::QueueOptionsDesc::kTurbo : 0;
+    // We never ask for kInOrder: such a queue fails a list once another that ran before it has been destroyed. The
+    // driver ties each list to its predecessor in `makeInOrder` (intel/linux-npu-driver,
+    // umd/vpu_driver/source/command/job.cpp).
+    options.options = ze::QueueOptionsDesc::kTurbo;
     ze::QueueTurboDesc turbo;
     turbo.turbo = true;
-    if (extension >= Version{1, 1} && options.options != 0) {
+    if (extension >= Version{1, 1} && settings.turbo) {
         desc.next = &options;
     } else if (extension && settings.turbo) {
         desc.next = &turbo;
     }
-    ze::QueueHandle* created = nullptr;
-    context_->check(device.api().zeCommandQueueCreate(context_->handle(), device.handle(), &desc, &created),
-                    "create a queue");
-    handle_.reset(created);
+    handle_ = context_->create("create a queue", device.api().zeCommandQueueDestroy, device.api().zeCommandQueueCreate,
+                               context_->handle(), device.handle(), &desc);
     if (extension && settings.workload != ze::Workload::Default) {
-        context_->check(device.queue_table()->set_workload(created, settings.workload), "set the workload type");
+        context_->check(device.queue_table()->set_workload(handle(), settings.workload), "set the workload type");
     }
 }
 
-Job::Job(std::shared_ptr<Queue> queue)
-    : queue_(std::move(queue)),
-      context_(queue_->context()),
-      list_(nullptr, context_.api().zeCommandListDestroy),
-      fence_(nullptr, context_.api().zeFenceDestroy) {
+Job::Job(std::shared_ptr<Queue> queue) : queue_(std::move(queue)), context_(queue_->context()) {
     const Device& device = context_.device();
     const ze::MutableListDesc changeable;
     ze::CommandListDesc list_desc;
     list_desc.group = device.queue_group();
     list_desc.next = device.can_change_arguments() ? &changeable : nullptr;
-    ze::CommandListHandle* list = nullptr;
-    context_.check(device.api().zeCommandListCreate(context_.handle(), device.handle(), &list_desc, &list),
-                   "create a command list");
-    list_.reset(list);
-
+    list_ = context_.create("create a command list", device.api().zeCommandListDestroy,
+                            device.api().zeCommandListCreate, context_.handle(), device.handle(), &list_desc);
     const ze::FenceDesc fence_desc;
-    ze::FenceHandle* fence = nullptr;
-    context_.check(device.api().zeFenceCreate(queue_->handle(), &fence_desc, &fence), "create a fence");
-    fence_.reset(fence);
+    fence_ = context_.create("create a fence", device.api().zeFenceDestroy, device.api().zeFenceCreate,
+                             queue_->handle(), &fence_desc);
 }
-
-void Job::clear() { context_.check(context_.api().zeCommandListReset(list()), "reset a command list"); }
-
-void Job::close() { context_.check(context_.api().zeCommandListClose(list()), "close a command list"); }
 
 void Job::submit() {
     ze::CommandListHandle* lists = list();
@@ -62,7 +49,9 @@ void Job::submit() {
 ze::Result Job::synchronize(const Deadline& deadline) const {
     constexpr int kMostBarrenReturns = 10'000;
     using Clock = std::chrono::steady_clock;
-    // The driver answers NOT_READY for any wait that fails: at its time limit, on a signal, or for good.
+    // The driver answers NOT_READY for every wait that fails: at its time limit, on a signal, or for good
+    // (intel/linux-npu-driver, umd/level_zero_driver/source/cmdqueue.cpp). So we wait again, and take a long run of
+    // returns that no signal explains for a lost device.
     for (int barren = 0; barren < kMostBarrenReturns; barren += errno == EINTR ? 0 : 1) {
         const std::uint64_t left =
             deadline ? std::max<std::int64_t>(0, std::chrono::nanoseconds(*deadline - Clock::now()).count())

@@ -6,10 +6,10 @@
 
 namespace opennpu {
 
-/// Nothing for a wait without a limit.
+/// When a wait gives up. An empty deadline waits without a limit.
 using Deadline = std::optional<std::chrono::steady_clock::time_point>;
 
-/// Thread-safe.
+/// A command queue of the device, which keeps its context alive. Get one from `Context::queue`. Thread-safe.
 class Queue {
 public:
     /// Settings that the driver's extensions cannot carry are left out.
@@ -23,18 +23,19 @@ private:
     Owned<ze::QueueHandle> handle_;
 };
 
-/// A command list with the fence that tells when it has run. For one thread at a time.
+/// A command list with the fence that tells when it has run. Append to `list`, `close` it, then `submit` and `wait` as
+/// often as needed. Failures throw `DriverError`. For one thread at a time.
 class Job {
 public:
     explicit Job(std::shared_ptr<Queue> queue);
 
     ze::CommandListHandle* list() const { return list_.get(); }
-    void clear();
-    /// Needed after every change to the list.
-    void close();
+    void clear() { context_.check(context_.api().zeCommandListReset(list()), "reset a command list"); }
+    /// Must follow every change to the list.
+    void close() { context_.check(context_.api().zeCommandListClose(list()), "close a command list"); }
 
     void submit();
-    /// False if the time ran out. Throws `DriverError` if the work failed; the job can be submitted again.
+    /// Blocks until the list has run, or returns false at the deadline. After a failure the job can be submitted again.
     bool wait(const Deadline& deadline);
 
 private:

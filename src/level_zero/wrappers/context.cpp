@@ -4,12 +4,9 @@
 
 namespace opennpu {
 
-Context::Context(std::shared_ptr<const Device> device)
-    : device_(std::move(device)), handle_(nullptr, api().zeContextDestroy) {
+Context::Context(std::shared_ptr<const Device> device) : device_(std::move(device)) {
     const ze::ContextDesc desc;
-    ze::ContextHandle* created = nullptr;
-    check(api().zeContextCreate(device_->driver(), &desc, &created), "create a context");
-    handle_.reset(created);
+    handle_ = create("create a context", api().zeContextDestroy, api().zeContextCreate, device_->driver(), &desc);
 }
 
 void Context::fail(ze::Result result, std::string_view action, const std::string& log) const {
@@ -51,26 +48,18 @@ std::shared_ptr<void> Context::disable_idle_pruning() {
             }};
 }
 
-std::shared_ptr<Queue> Context::own_queue(const QueueSettings& settings) {
-    constexpr std::size_t kMostOwnQueues = 60;  // A user may have 127, and one for background work counts twice.
-    std::unique_lock lock(settings_mutex_);
-    std::erase_if(own_queues_, [](const auto& each) { return each.expired(); });
-    if (own_queues_.size() < kMostOwnQueues) {
-        auto queue = std::make_shared<Queue>(shared_from_this(), settings);
-        own_queues_.push_back(queue);
-        return queue;
-    }
-    lock.unlock();
-    return shared_queue(settings);
-}
-
-std::shared_ptr<Queue> Context::shared_queue(const QueueSettings& settings) {
+std::shared_ptr<Queue> Context::queue(const QueueSettings& settings, bool shared) {
+    // The kernel allows a user 127 queues, and one for background work counts twice.
+    constexpr std::size_t kMostOwnQueues = 60;
     const std::scoped_lock lock(settings_mutex_);
-    auto queue = queues_[settings].lock();
-    if (!queue) {
-        queues_[settings] = queue = std::make_shared<Queue>(shared_from_this(), settings);
+    std::erase_if(own_queues_, [](const auto& each) { return each.expired(); });
+    const bool is_own = !shared && own_queues_.size() < kMostOwnQueues;
+    std::weak_ptr<Queue>& slot = is_own ? own_queues_.emplace_back() : shared_queues_[settings];
+    auto found = slot.lock();
+    if (!found) {
+        slot = found = std::make_shared<Queue>(shared_from_this(), settings);
     }
-    return queue;
+    return found;
 }
 
 }  // namespace opennpu

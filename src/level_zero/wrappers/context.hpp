@@ -1,8 +1,5 @@
 #pragma once
 
-#include <atomic>
-#include <mutex>
-
 #include "level_zero/wrappers/device.hpp"
 #include "level_zero/wrappers/memory.hpp"
 
@@ -18,8 +15,8 @@ struct QueueSettings {
     auto operator<=>(const QueueSettings&) const = default;  // NOLINT: Clang 14 finds fault with what it generates.
 };
 
-/// A driver context and its memory. Whatever is made in it holds it, so things can be destroyed in any order.
-/// Thread-safe.
+/// A driver context with its memory and queues. Everything that is made in it keeps it alive, so those objects can be
+/// destroyed in any order. Must be owned by a `shared_ptr`. Thread-safe.
 class Context : public std::enable_shared_from_this<Context> {
 public:
     explicit Context(std::shared_ptr<const Device> device);
@@ -34,20 +31,28 @@ public:
             fail(result, action, device_->last_error());
         }
     }
+    /// Throws as `check` does, with `log` as the driver's account of the failure.
     [[noreturn]] void fail(ze::Result result, std::string_view action, const std::string& log) const;
-    /// One that a forked child has inherited is lost too.
+    /// Calls `function(arguments..., &handle)` and returns the new handle, which `destroy` will end. Throws as `check`.
+    template <class T, class Function, class... Arguments>
+    Owned<T> create(std::string_view action, ze::Result (*destroy)(T*), Function function,
+                    Arguments... arguments) const {
+        T* created = nullptr;
+        check(function(arguments..., &created), action);
+        return {created, destroy};
+    }
+    /// Whether the device was reset, or the context belongs to the parent of this forked process.
     bool is_lost() const { return lost_ || birthplace_.is_inherited(); }
     const Birthplace& birthplace() const { return birthplace_; }
 
     Memory& memory() { return memory_; }
     ze::MemoryUse memory_use() const;
-    /// The driver frees no idle memory for as long as any such token lives.
+    /// Stops the driver from freeing idle memory for as long as any returned token lives.
     std::shared_ptr<void> disable_idle_pruning();
 
-    /// A new one, or once many are alive a shared one: the kernel has only so many for all its users.
-    std::shared_ptr<Queue> own_queue(const QueueSettings& settings);
-    /// The same queue for every caller with the same settings.
-    std::shared_ptr<Queue> shared_queue(const QueueSettings& settings);
+    /// Callers that ask for a `shared` queue with equal settings get the same one. Others get a new one, until so many
+    /// are alive that they too must share: the kernel has only so many queues for all its users.
+    std::shared_ptr<Queue> queue(const QueueSettings& settings, bool shared);
 
 private:
     ze::Result set_idle_pruning(bool enabled) const;
@@ -61,7 +66,7 @@ private:
     std::mutex settings_mutex_;
     std::size_t pruning_holds_ = 0;
     std::vector<std::weak_ptr<Queue>> own_queues_;
-    std::map<QueueSettings, std::weak_ptr<Queue>> queues_;
+    std::map<QueueSettings, std::weak_ptr<Queue>> shared_queues_;
 };
 
 }  // namespace opennpu

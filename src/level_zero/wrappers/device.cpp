@@ -22,7 +22,7 @@ bool are_all_there(Functions... functions) {
     return ((functions != nullptr) && ...);
 }
 
-/// Whether it has each function that we call. A slot past its version is not even read.
+/// Whether the table has every function that we call. Slots newer than `version` lie past its end, and are not read.
 bool is_complete(const ze::GraphTable& table, Version version) {
     const auto lacks = [&](std::uint16_t minor) { return version < Version{1, minor}; };
     return are_all_there(table.destroy, table.get_properties, table.set_argument, table.append_initialize,
@@ -93,12 +93,12 @@ const Table* Device::table(const std::string& name, Version ours) const {
 
 void Device::read_extensions() {
     std::vector<ze::Extension> listed;
-    check(fetch<decltype(listed), std::uint32_t>(listed,
-                                                 [&](auto* count, ze::Extension* found) {
-                                                     return api_.zeDriverGetExtensionProperties(driver_, count, found);
-                                                 }),
-          "list its extensions");
-    // Old drivers tell the graph extension's version only through aliases such as ZE_extension_graph_1_6.
+    const auto list = [&](auto* count, auto* found) {
+        return api_.zeDriverGetExtensionProperties(driver_, count, found);
+    };
+    check(fetch(listed, list), "list its extensions");
+    // Old drivers tell the graph extension's version only through aliases such as ZE_extension_graph_1_6
+    // (intel/linux-npu-driver, umd/level_zero_driver/source/driver_handle.cpp).
     std::string graph_name;
     for (const ze::Extension& entry : listed) {
         const std::string name = from_field(entry.name);
@@ -149,12 +149,10 @@ void Device::read_properties() {
         .runs = extension(virtual_abi::kExtension) ? MachineFacts::Runs::VirtualBlobs : MachineFacts::Runs::RealBlobs};
 
     std::vector<ze::QueueGroupProperties> groups;
-    check(fetch<decltype(groups), std::uint32_t>(groups,
-                                                 [&](auto* count, ze::QueueGroupProperties* found) {
-                                                     return api_.zeDeviceGetCommandQueueGroupProperties(device_, count,
-                                                                                                        found);
-                                                 }),
-          "list its queues");
+    const auto list = [&](auto* count, auto* found) {
+        return api_.zeDeviceGetCommandQueueGroupProperties(device_, count, found);
+    };
+    check(fetch(groups, list), "list its queues");
     const auto computes = [](const auto& group) { return (group.flags & ze::QueueGroupProperties::kCompute) != 0; };
     const auto group = std::find_if(groups.begin(), groups.end(), computes);
     queue_group_ = group == groups.end() ? 0 : static_cast<std::uint32_t>(group - groups.begin());

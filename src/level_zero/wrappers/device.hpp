@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <optional>
 
 #include "compat/judgement.hpp"
@@ -9,7 +8,7 @@
 
 namespace opennpu {
 
-/// What each minor version of the graph extension has brought.
+/// Features of the graph extension. Each value is the minor version that brought the feature.
 enum class GraphFeature : std::uint16_t {
     ModelMetadata = 6,
     LoaderVersions = 6,
@@ -17,7 +16,7 @@ enum class GraphFeature : std::uint16_t {
     InitializeByCall = 8,
     MemoryInBytes = 9,
     OptionList = 11,
-    /// The driver reads a persistent payload where it is, or says that it has not.
+    /// The driver can read a payload in the caller's memory, and reports when it has copied it after all.
     PayloadInPlace = 14,
     Eviction = 16,
     ProfilingFlag = 16,
@@ -30,7 +29,7 @@ public:
     /// Throws `Error` if the source has no NPU.
     explicit Device(std::shared_ptr<const DriverSource> source);
 
-    /// Zero if the driver lacks it. Read no slot of a table, and pass no flag, that is newer than this.
+    /// The extension's version, or zero if the driver lacks it. Never use a table slot or a flag that is newer.
     Version extension(std::string_view name) const;
     bool has(GraphFeature feature) const { return graph_version_ >= Version{1, static_cast<std::uint16_t>(feature)}; }
     const std::map<std::string, Version, std::less<>>& extensions() const { return extensions_; }
@@ -39,7 +38,7 @@ public:
     ze::DriverHandle* driver() const { return driver_; }
     ze::DeviceHandle* handle() const { return device_; }
     const ze::GraphTable& graph() const { return *graph_; }
-    /// Each is null without its extension.
+    /// Each of these three tables is null if the driver lacks its extension.
     const ze::ProfilingTable* profiling_table() const { return profiling_; }
     const ze::QueueTable* queue_table() const { return queue_; }
     const ze::ContextTable* context_table() const { return context_; }
@@ -50,25 +49,28 @@ public:
     std::uint32_t driver_version() const { return driver_version_; }
     /// Zero if the driver's compiler is not installed.
     Version compiler_version() const { return compiler_version_; }
+    /// The index of the group of queues that can run graphs.
     std::uint32_t queue_group() const { return queue_group_; }
+    /// Whether a recorded command list can be given other memory without being recorded again.
     bool can_change_arguments() const { return can_change_arguments_; }
-    /// Version 1.0 of that extension has other numbers for the same things.
+    /// Whether the driver has version 1.0 of mutable command lists, whose constants differ from later versions'.
     bool has_first_mutable_lists() const { return has_first_mutable_lists_; }
 
     std::optional<ze::PciProperties> pci() const;
-    /// Zeros without the extension.
+    /// All zero if the driver lacks the LUID extension.
     std::array<std::uint8_t, 8> luid() const;
-    /// Nothing on a legacy driver, which cannot list them.
+    /// The option names of the driver's compiler, with spaces between. Nothing if the driver cannot list them.
     std::optional<std::string> compiler_options() const;
-    /// Only if it can list them. It may accept more than it lists.
+    /// Call it only if `compiler_options` gave a list. The compiler may accept options that it does not list.
     bool compiler_accepts(const std::string& key, const char* value = nullptr) const;
     /// The driver's account of this thread's last failure with a graph.
     std::string build_log() const;
 
-    /// The same for any call. Empty if the driver keeps none.
+    /// The driver's account of the last failure of any call. Empty if the driver keeps none.
     std::string last_error() const;
 
-    /// The driver's verdict on a descriptor, or ours where it has none. The reasons are always ours.
+    /// Whether a blob with this descriptor would run here. The driver decides if it can, and otherwise we do. The
+    /// driver gives no reasons, so those are always ours.
     Judgement judge(const std::string& descriptor) const;
 
 private:
@@ -78,6 +80,7 @@ private:
     template <class Table>
     const Table* table(const std::string& name, Version ours) const;
 
+    /// Held because a virtual NPU's machine lives only as long as its source.
     std::shared_ptr<const DriverSource> source_;
     Api api_;
     ze::DriverHandle* driver_ = nullptr;

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "formats/source.hpp"
 #include "level_zero/wrappers/context.hpp"
-#include "os/file_system.hpp"
+#include "os/files.hpp"
 #include "os/fork_copies.hpp"
+#include "os/mapped_memory.hpp"
 #include "os/page_buffer.hpp"
 
 namespace opennpu {
@@ -41,7 +43,9 @@ auto entry_holding(Map& map, Bytes range) {
 }  // namespace
 
 Memory::Blocks::iterator Memory::add(const void* start, Block block) {
-    // A caller has freed memory that it had imported. The driver would take those old pages for a part of this block.
+    // A block that overlaps the new one is stale: the application has freed memory that it had imported. The driver
+    // finds buffers by address, and would take the old pages for a part of the new block (intel/linux-npu-driver,
+    // umd/vpu_driver/source/device/vpu_device_context.cpp).
     const Bytes range(static_cast<Address>(start), block.size);
     if (const auto [first, last] = overlapping(blocks_, range); first != last) {
         for (auto stale = first; stale != last; ++stale) {
@@ -73,12 +77,13 @@ void Memory::release(Address start, std::optional<std::uint64_t> serial) noexcep
     if (!may_release(context_.birthplace())) {
         return;
     }
-    Blocks::node_type freed;  // Its keeper goes after the lock.
+    // Declared before the lock, so that the block's keeper is destroyed after the lock is released.
+    Blocks::node_type freed;
     const std::scoped_lock lock(mutex_);
     const auto found = blocks_.find(start);
     if (found != blocks_.end() && (!serial || serial == found->second.holder.serial) && --found->second.holds == 0) {
         freed = blocks_.extract(found);
-        if (freed.mapped().use == Use::Tensor) {
+        if (freed.mapped().purpose == Purpose::Tensor) {
             forget_at_forks(start);
         }
         ++free_count_;
@@ -86,27 +91,26 @@ void Memory::release(Address start, std::optional<std::uint64_t> serial) noexcep
     }
 }
 
-void* Memory::allocate(std::size_t size, DeviceAccess access, Use use) {
+void* Memory::allocate(std::size_t size, DeviceAccess access, Purpose purpose) {
     context_.birthplace().require_here();
     const ze::HostMemoryDesc desc = desc_for(access);
-    const std::size_t rounded = std::max(size, round_up(std::max<std::size_t>(size, 1), kPageSize));  // It may wrap.
+    // Rounding a huge size wraps around. The driver then gets the size itself, and refuses it.
+    const std::size_t rounded = std::max(size, round_up(std::max<std::size_t>(size, 1), kPageSize));
     void* memory = nullptr;
     const std::scoped_lock lock(mutex_);
     if (const auto result = context_.api().zeMemAllocHost(context_.handle(), &desc, rounded, kPageSize, &memory);
         result != ze::Result::Success) {
         context_.check(result, "allocate " + human_size(rounded));
     }
-    add(memory, {.size = rounded, .use = use});
-    if (use == Use::Tensor) {
+    add(memory, {.size = rounded, .purpose = purpose});
+    if (purpose == Purpose::Tensor) {
         copy_at_forks({static_cast<std::uint8_t*>(memory), rounded});
     }
     return memory;
 }
 
-void Memory::free(void* memory) noexcept { release(static_cast<Address>(memory), std::nullopt); }
-
-Memory::Held Memory::allocate_shared(std::size_t size, DeviceAccess access, Use use) {
-    return {static_cast<std::uint8_t*>(allocate(size, access, use)),
+Memory::Held Memory::allocate_shared(std::size_t size, DeviceAccess access, Purpose purpose) {
+    return {static_cast<std::uint8_t*>(allocate(size, access, purpose)),
             [context = context_.shared_from_this()](void* memory) { context->memory().free(memory); }};
 }
 
@@ -145,16 +149,16 @@ Memory::Held Memory::import_dma_buf(int descriptor, std::size_t size) {
     if ((external.memory_imports & ze::ExternalMemoryProperties::kDmaBuf) == 0) {
         throw refusal("this driver imports none.", "update the driver, or copy the data to a host tensor.");
     }
-    const auto status = identity_of(descriptor);
-    if (!status) {
+    const auto identity = identity_of(descriptor);
+    if (!identity) {
         throw refusal(system_message(errno) + ".", "pass the buffer's open file descriptor.");
     }
-    const std::pair identity(status->device, status->number);
 
-    // The kernel has one handle for a buffer, however often it is imported, so the first free would end them all.
+    // Imports of one buffer share a block. The kernel gives them all one handle, which the first free would close.
     std::unique_lock lock(mutex_);
-    auto block =
-        std::find_if(blocks_.begin(), blocks_.end(), [&](const auto& each) { return each.second.dma_buf == identity; });
+    auto block = std::find_if(blocks_.begin(), blocks_.end(), [&](const auto& each) {
+        return each.second.dma_buf && each.second.dma_buf->is_same_file(*identity);
+    });
     if (block != blocks_.end()) {
         ++block->second.holds;
     } else {
@@ -165,7 +169,8 @@ Memory::Held Memory::import_dma_buf(int descriptor, std::size_t size) {
         void* memory = nullptr;
         const std::size_t pages = round_up(std::max<std::size_t>(size, 1), kPageSize);
         context_.check(api.zeMemAllocHost(context_.handle(), &desc, pages, kPageSize, &memory), "import a DMA-BUF");
-        // The driver maps the whole buffer, whatever size it was told.
+        // The driver maps the whole buffer, whatever size it was told (intel/linux-npu-driver,
+        // umd/vpu_driver/source/memory/vpu_buffer_object.cpp).
         void* base = nullptr;
         std::size_t whole = 0;
         if (const auto result = api.zeMemGetAddressRange(context_.handle(), memory, &base, &whole);
@@ -183,15 +188,48 @@ Memory::Held Memory::import_dma_buf(int descriptor, std::size_t size) {
     return held;
 }
 
-Memory::Held Memory::share(Bytes range) {
+Memory::Held Memory::import_address(MutableBytes range) {
     context_.birthplace().require_here();
     std::unique_lock lock(mutex_);
-    const auto block = entry_holding(blocks_, range);
-    if (block == blocks_.end()) {
-        return nullptr;
+    if (const auto block = entry_holding(blocks_, range); block != blocks_.end()) {
+        ++block->second.holds;
+        return hold(lock, block, range.data());
     }
-    ++block->second.holds;
-    return hold(lock, block, range.data());
+    lock.unlock();
+    const std::string summary =
+        fmt::format("{} bytes at {} were not imported.", range.size(), static_cast<const void*>(range.data()));
+    if (range.data() == nullptr || range.empty() || !is_page_aligned(range)) {
+        throw Error(summary, fmt::format("the address and the size must be multiples of {}, and not 0.", kPageSize),
+                    "align both, or pass the memory as an ordinary tensor, which is copied.");
+    }
+    if (!can_import()) {
+        throw Error(summary, "this driver imports no memory.",
+                    "update the driver, or pass the memory as an ordinary tensor, which is copied.");
+    }
+    // If the driver already has some of these pages, the range is returned unimported, and serves as ordinary memory.
+    Held imported = import(range, DeviceAccess::Writes, nullptr);
+    return imported ? imported : Held(Held(), range.data());
+}
+
+Memory::Held Memory::import_file(const std::filesystem::path& path, std::uint64_t offset, std::size_t size) {
+    std::ifstream stream = open_file(path, "The tensor's file");
+    const Source file(stream);
+    if (offset > file.size() || size > file.size() - offset) {
+        throw Error(fmt::format("The tensor's file {} is too short.", quote(path.string())),
+                    fmt::format("it has {} bytes, and the tensor needs {} from byte {} on.", file.size(), size, offset),
+                    "check the shape and the offset.");
+    }
+    if (size != 0 && offset % kPageSize == 0 && can_import()) {
+        const std::size_t mapped = round_up(size, kPageSize);
+        if (const auto pages = map_to_read(path, offset, mapped)) {
+            if (Held imported = import({pages.get(), mapped}, DeviceAccess::Reads, pages)) {
+                return imported;
+            }
+        }
+    }
+    Held copy = allocate_shared(size, DeviceAccess::Reads);
+    file.read_into(offset, {copy.get(), size});
+    return copy;
 }
 
 Memory::Holder Memory::holding(Bytes range) const {
@@ -210,10 +248,12 @@ std::shared_ptr<void> Memory::lend(Bytes range, DeviceAccess access, const std::
         const bool serves = known.owner == owner.get() && known.size >= range.size() && known.access >= access;
         return serves ? known.token.lock() : nullptr;
     }
-    if (has_part_of(range)) {  // The driver would accept it, and then mix the two up.
+    // The driver checks only where an import starts, so it would accept an overlap and then confuse the two
+    // (intel/linux-npu-driver, umd/level_zero_driver/source/memory.cpp).
+    if (has_part_of(range)) {
         return nullptr;
     }
-    // Writable if it can be, so that the same tensor can be another request's output.
+    // The loan is writable where possible, so that the same tensor can also be another request's output.
     if (import_pages(range, DeviceAccess::Writes) == ze::Result::Success) {
         access = DeviceAccess::Writes;
     } else if (access == DeviceAccess::Writes || import_pages(range, access) != ze::Result::Success) {
@@ -221,7 +261,7 @@ std::shared_ptr<void> Memory::lend(Bytes range, DeviceAccess access, const std::
     }
     const std::uint64_t serial = ++last_serial_;
     loans_[range.data()] = {range.size(), owner.get(), access, serial};
-    lock.unlock();  // As in `hold`.
+    lock.unlock();  // If making the token fails, its deleter runs at once and takes the lock.
     std::shared_ptr<void> token(const_cast<std::uint8_t*>(range.data()),
                                 [context = context_.shared_from_this(), owner, serial](void* start) {
                                     context->memory().end_loan(static_cast<Address>(start), serial);

@@ -2,13 +2,12 @@
 
 #include <atomic>
 #include <map>
-#include <memory>
 #include <mutex>
-#include <optional>
 #include <shared_mutex>
 
 #include "base/bytes.hpp"
 #include "level_zero/declarations/level_zero.hpp"
+#include "os/file_system.hpp"
 
 namespace opennpu {
 
@@ -16,57 +15,67 @@ class Context;
 
 enum class DeviceAccess { Reads, Writes };
 
-/// The memory that one context's device can reach, known by address range. Whatever it hands out holds the context.
-/// Thread-safe.
+/// The memory of one graph argument. The driver looks up the pages behind an address when a command is recorded
+/// (intel/linux-npu-driver, umd/level_zero_driver/source/ext/elf_parser.cpp). Other pages may have that address later,
+/// so the address alone does not tell whether a recorded command is still right.
+struct Binding {
+    std::uint8_t* address = nullptr;
+    /// Changes whenever the pages behind `address` may have.
+    std::uint64_t generation = 0;
+
+    bool operator==(const Binding&) const = default;
+};
+
+/// All memory that one context's device can reach, looked up by address range. Each smart pointer that it returns keeps
+/// its memory and the context alive. Allocations and imports throw `Error`. Thread-safe.
 class Memory {
 public:
     using Held = std::shared_ptr<std::uint8_t>;
-    /// The application can reach a tensor's memory, so a forked child gets a copy of that.
-    enum class Use { Internal, Tensor };
+    /// A forked child gets a copy of `Tensor` memory, because the application can reach that.
+    enum class Purpose { Internal, Tensor };
 
     explicit Memory(Context& context) : context_(context) {}
 
-    /// Page-aligned, and all zero. Memory that the device only reads is cheaper for it.
-    void* allocate(std::size_t size, DeviceAccess access, Use use = Use::Internal);
-    void free(void* memory) noexcept;
-    Held allocate_shared(std::size_t size, DeviceAccess access, Use use = Use::Internal);
+    /// The memory is page-aligned and all zero. The caller must keep the context alive until it calls `free`.
+    void* allocate(std::size_t size, DeviceAccess access, Purpose purpose = Purpose::Internal);
+    void free(void* memory) noexcept { release(static_cast<Address>(memory), std::nullopt); }
+    Held allocate_shared(std::size_t size, DeviceAccess access, Purpose purpose = Purpose::Internal);
 
+    /// Whether the driver can use pages that it did not allocate.
     bool can_import() const;
-    /// Makes whole pages of a caller's into driver memory. `keeper` lives for as long as they are.
-    /// Null if the driver has a part of them already. Throws `DriverError`.
-    Held import(Bytes pages, DeviceAccess access, std::shared_ptr<const void> keeper);
-    /// The start of a DMA-BUF that has at least `size` bytes. The descriptor stays the caller's. Throws `Error`.
+    /// Lets the device reach the caller's memory, which must be whole pages or already lie in driver memory.
+    Held import_address(MutableBytes range);
+    /// Gives `size` bytes of a file as read-only memory. They are mapped if they start on a page and the driver can
+    /// import, and are copied otherwise.
+    Held import_file(const std::filesystem::path& path, std::uint64_t offset, std::size_t size);
+    /// Gives the start of a DMA-BUF, which must have at least `size` bytes. The descriptor stays the caller's.
     Held import_dma_buf(int descriptor, std::size_t size);
-    /// Keeps the driver memory that holds the whole range, and points at the range. Null if none does.
-    Held share(Bytes range);
 
     struct Holder {
-        /// 0 if it is not driver memory.
+        /// Unique to one allocation or import. 0 if the range is not driver memory.
         std::uint64_t serial = 0;
         bool is_read_only = false;
     };
     /// The allocation or import that holds the whole range. It makes no driver call.
     Holder holding(Bytes range) const;
-    /// While this stays the same, so do those answers.
+    /// The answers of `holding` stay valid while this count does not change. It takes no lock.
     std::uint64_t free_count() const { return free_count_; }
 
-    /// Lets the device reach a tensor's memory for as long as the result lives, which should be one inference: the
-    /// driver pins the pages and reserves their address, whatever the application does with them. Null if it cannot.
-    /// A loan is shared only with the same `owner`: the same address may since have become other pages.
+    /// Lets the device reach a tensor's memory for as long as the result lives. Keep that for one inference only: the
+    /// driver pins the pages and reserves their address, whatever the application does with them. Null if the memory
+    /// cannot be lent. Only calls with the same `owner` share a loan, since an address may come to mean other pages.
     std::shared_ptr<void> lend(Bytes range, DeviceAccess access, const std::shared_ptr<void>& owner);
 
 private:
     using Address = const std::uint8_t*;
-    /// A device and an inode.
-    using DeviceAndInode = std::pair<std::uint64_t, std::uint64_t>;
 
     struct Block {
         std::size_t size = 0;
         Holder holder;
         std::size_t holds = 1;
-        std::optional<DeviceAndInode> dma_buf;
+        std::optional<FileIdentity> dma_buf;
         std::shared_ptr<const void> keeper;
-        Use use = Use::Internal;
+        Purpose purpose = Purpose::Internal;
     };
 
     struct Loan {
@@ -79,13 +88,16 @@ private:
 
     using Blocks = std::map<Address, Block>;
 
-    // These need the lock.
+    // These four are called with the lock held, and `hold` releases it.
     bool has_part_of(Bytes range) const;
     ze::Result import_pages(Bytes pages, DeviceAccess access) const;
     Blocks::iterator add(const void* start, Block block);
     Held hold(std::unique_lock<std::shared_mutex>& lock, Blocks::iterator block, Address pointed_at);
 
-    /// With a `serial`, only if that block is still there.
+    /// Makes the caller's whole pages into driver memory, and holds `keeper` for as long as they are. Null if the
+    /// driver already has a part of them.
+    Held import(Bytes pages, DeviceAccess access, std::shared_ptr<const void> keeper);
+    /// Drops one hold on the block at `start`. Given a `serial`, it leaves a later block at that address alone.
     void release(Address start, std::optional<std::uint64_t> serial) noexcept;
     void end_loan(Address start, std::uint64_t serial) noexcept;
 

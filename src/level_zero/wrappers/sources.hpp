@@ -1,19 +1,18 @@
-// Where a driver and a compiler library come from. Past these two interfaces there is only Level Zero and VCL.
+// Where a driver and a compiler library come from. Code that holds these two interfaces sees only Level Zero and VCL,
+// and cannot tell a real NPU from a virtual one. level_zero/discovery implements them.
 #pragma once
-
-#include <vector>
 
 #include "level_zero/declarations/vcl.hpp"
 #include "level_zero/wrappers/api.hpp"
 
 namespace opennpu {
 
-/// Opens nothing until it is asked. Thread-safe.
+/// Provides a Level Zero driver. It opens nothing until it is asked. Thread-safe.
 class DriverSource {
 public:
     virtual ~DriverSource() = default;
 
-    /// Throws `Error` if what names this source is itself refused. That says nothing of whether it has a device.
+    /// Throws `Error` if the source was named wrongly, as with an unknown profile. A valid one may still lack a device.
     virtual void require_valid() const {}
     /// The library with Level Zero's functions. Throws `Error`.
     virtual SharedLibrary loader() const = 0;
@@ -25,7 +24,7 @@ public:
     virtual Error explain_absence(const Error& cause) const = 0;
 };
 
-/// Opens nothing until it is asked. Thread-safe.
+/// Provides a compiler library. It opens nothing until it is asked. Thread-safe.
 class CompilerSource {
 public:
     virtual ~CompilerSource() = default;
@@ -35,18 +34,19 @@ public:
     /// Does what `vclCompilerCreate` does.
     virtual vcl::Status create(const SharedLibrary& library, const vcl::DeviceDesc& device, vcl::Compiler** compiler,
                                vcl::LogHandle** log) const = 0;
-    /// Its place beside the driver's compiler, where either would do.
+    /// How this compiler ranks against the one in the driver, where either would do.
     enum class Rank {
-        /// Only if the driver has none, since that one's blobs always fit its driver.
+        /// Used only if the driver has no compiler, since the driver's own blobs always fit it.
         Reserve,
+        /// Used on the devices for which a compiler in the plugin is the default.
         Usual,
-        /// The user named it, so it is not passed over in silence.
+        /// The user named this compiler, so it is never passed over in silence.
         Named,
-        /// Even on a device for which the driver's is the default.
+        /// Used even on a device for which the driver's compiler is the default.
         Always,
     };
     virtual Rank rank() const { return Rank::Usual; }
-    /// Whether any model can be put before it, since a crash would not reach this process.
+    /// Whether the compiler runs in another process, so that a model which crashes it does no harm here.
     virtual bool is_isolated() const { return false; }
 };
 

@@ -4,7 +4,6 @@
 
 #include "formats/argument_names.hpp"
 #include "openvino/model/ports.hpp"
-#include "plugin/infer/profiler.hpp"
 #include "plugin/properties/option_table.hpp"
 
 namespace opennpu {
@@ -20,6 +19,7 @@ QueueSettings queue_settings_of(const Config& config) {
             .turbo = config.get<bool>(Key("NPU_TURBO"))};
 }
 
+/// Matches one of the model's ports with the graph's argument. If `batched`, the graph takes one item of the port.
 PortPlan plan_port(const Port& port, const DataArgument& argument, bool is_input, bool batched) {
     PortPlan plan{.label = fmt::format("{} {}", is_input ? "input" : "output", quote(port.label())),
                   .is_input = is_input,
@@ -59,6 +59,7 @@ PortPlan plan_port(const Port& port, const DataArgument& argument, bool is_input
     return plan;
 }
 
+/// Gives back their whole names to the states whose names were shortened to fit the driver's fields.
 std::vector<StateArgument> with_long_names(std::vector<StateArgument> states, const std::vector<std::string>& names) {
     std::map<std::string, std::string_view> whole;
     for (const std::string& name : names) {
@@ -72,26 +73,11 @@ std::vector<StateArgument> with_long_names(std::vector<StateArgument> states, co
     return states;
 }
 
-}  // namespace
-
-Executable::Executable(std::shared_ptr<Graph> graph, std::shared_ptr<InitGraphs> inits, const Provenance& origin,
-                       std::int64_t batch, const Config& config, ProfileDecoder decoder)
-    : graph_(std::move(graph)),
-      inits_(std::move(inits)),
-      log_(config.log()),
-      states_(with_long_names(graph_->arguments().states, origin.long_state_names)),
-      runs_batch_(batch != 0),
-      sequential_(config.get<bool>(Key("NPU_RUN_INFERENCES_SEQUENTIALLY"))),
-      shares_queue_(config.get<bool>(Key("NPU_SHARED_COMMON_QUEUE"))),
-      releases_payload_(!config.get<bool>(Key("OPENNPU_KEEP_PAYLOAD"))),
-      measures_layers_(LayerMeter::can_measure(*graph_, config.get<bool>(Key("PERF_COUNT")))),
-      decoder_(std::move(decoder)),
-      queue_settings_(queue_settings_of(config)) {
-    const GraphArguments& arguments = graph_->arguments();
-    const ModelSummary& model = origin.model;
+std::vector<PortPlan> plan_ports(const ModelSummary& model, const GraphArguments& arguments, bool has_inits,
+                                 bool batched) {
     if (arguments.inputs.size() != model.inputs.size() || arguments.outputs.size() != model.outputs.size() ||
-        (!inits_ && !(arguments.weights_in.empty() && arguments.weights_out.empty())) ||
-        (runs_batch_ && (model.inputs.empty() || !arguments.states.empty()))) {
+        (!has_inits && !(arguments.weights_in.empty() && arguments.weights_out.empty())) ||
+        (batched && (model.inputs.empty() || !arguments.states.empty()))) {
         throw unusable_blob(
             Error("The compiled graph does not match its model.",
                   fmt::format("the model has {} inputs and {} outputs, and the graph has {}, {} and {} states.",
@@ -99,59 +85,78 @@ Executable::Executable(std::shared_ptr<Graph> graph, std::shared_ptr<InitGraphs>
                               arguments.outputs.size(), arguments.states.size()),
                   "compile the model again. Names that start with vpux_ are reserved."));
     }
+    std::vector<PortPlan> ports;
     for (std::size_t index = 0; index < model.inputs.size(); ++index) {
-        ports_.push_back(plan_port(model.inputs[index], arguments.inputs[index], /*is_input=*/true, runs_batch_));
+        ports.push_back(plan_port(model.inputs[index], arguments.inputs[index], /*is_input=*/true, batched));
     }
     for (std::size_t index = 0; index < model.outputs.size(); ++index) {
-        ports_.push_back(plan_port(model.outputs[index], arguments.outputs[index], /*is_input=*/false, runs_batch_));
+        ports.push_back(plan_port(model.outputs[index], arguments.outputs[index], /*is_input=*/false, batched));
     }
+    return ports;
+}
 
-    const std::int32_t streams = sequential_ ? 1 : config.get<ov::streams::Num>(Key("NUM_STREAMS")).num;
-    workers_ =
-        std::make_shared<WorkerPool>(streams < 0 ? kMostThreads : std::clamp<std::size_t>(streams, 1, kMostThreads));
-    if (streams >= 0) {  // A callback that waits for another request must not hold the thread which that one needs.
-        callback_workers_ = std::make_shared<WorkerPool>(sequential_ ? 1 : kMostThreads);
+Profiling profiling_of(const Config& config, bool measures_layers) {
+    if (!config.get<bool>(Key("PERF_COUNT"))) {
+        return Profiling::Off;
     }
+    if (config.get<ov::intel_npu::ProfilingType>(Key("NPU_PROFILING_TYPE")) == ov::intel_npu::ProfilingType::INFER) {
+        return Profiling::Inferences;
+    }
+    if (!measures_layers) {
+        config.log().notice(
+            "there will be no layer times: the model was compiled without PERF_COUNT, or the driver cannot measure.");
+    }
+    return measures_layers ? Profiling::Layers : Profiling::Off;
+}
+
+/// How many inferences our threads may drive at once. Negative if the application has set no limit.
+std::int32_t streams_of(const Config& config) {
+    return config.get<bool>(Key("NPU_RUN_INFERENCES_SEQUENTIALLY"))
+               ? 1
+               : config.get<ov::streams::Num>(Key("NUM_STREAMS")).num;
+}
+
+}  // namespace
+
+Executable::Executable(std::shared_ptr<Graph> graph, std::shared_ptr<InitGraphs> inits, const Provenance& origin,
+                       std::int64_t batch, const Config& config, ProfileDecoder profile_decoder)
+    : log(config.log()),
+      runs_batch(batch != 0),
+      is_sequential(config.get<bool>(Key("NPU_RUN_INFERENCES_SEQUENTIALLY"))),
+      ports(plan_ports(origin.model, graph->arguments(), inits != nullptr, runs_batch)),
+      states(with_long_names(graph->arguments().states, origin.long_state_names)),
+      measures_layers(graph->measures_layers(config.get<bool>(Key("PERF_COUNT")))),
+      profiling(profiling_of(config, measures_layers)),
+      decoder(std::move(profile_decoder)),
+      workers(streams_of(config) < 0 ? kMostThreads : std::clamp<std::size_t>(streams_of(config), 1, kMostThreads)),
+      callback_workers(streams_of(config) < 0 ? nullptr
+                                              : std::make_shared<WorkerPool>(is_sequential ? 1 : kMostThreads)),
+      graph_(std::move(graph)),
+      inits_(std::move(inits)),
+      shares_queue_(config.get<bool>(Key("NPU_SHARED_COMMON_QUEUE"))),
+      releases_payload_(!config.get<bool>(Key("OPENNPU_KEEP_PAYLOAD"))),
+      queue_settings_(queue_settings_of(config)) {
     const Setting* pruning = config.find(Key("NPU_DISABLE_IDLE_MEMORY_PRUNING"));
     if (pruning != nullptr && pruning->origin == Origin::Call && pruning->value.as<bool>()) {
         pruning_hold_ = context().disable_idle_pruning();
     }
-    choose_profiling(config);
     if (!config.get<bool>(Key("NPU_DEFER_WEIGHTS_LOAD")) && config.get<std::int64_t>(Key("NPU_CREATE_EXECUTOR")) != 0) {
         load();
     }
 }
 
-void Executable::choose_profiling(const Config& config) {
-    if (!config.get<bool>(Key("PERF_COUNT"))) {
-        return;
-    }
-    if (config.get<ov::intel_npu::ProfilingType>(Key("NPU_PROFILING_TYPE")) == ov::intel_npu::ProfilingType::INFER) {
-        profiling_ = Profiling::Inferences;
-    } else if (measures_layers_) {
-        profiling_ = Profiling::Layers;
-    } else {
-        config.log().notice(
-            "there will be no layer times: the model was compiled without PERF_COUNT, or the driver cannot measure.");
-    }
-}
-
-std::shared_ptr<Queue> Executable::make_queue(const QueueSettings& settings) const {
-    return shares_queue_ ? context().shared_queue(settings) : context().own_queue(settings);
-}
-
 void Executable::load() {
     const std::scoped_lock lock(mutex_);
     if (!queue_) {
-        auto queue = make_queue(queue_settings_);
+        auto queue = context().queue(queue_settings_, shares_queue_);
         if (inits_) {
             inits_->run(queue);
         }
         graph_->initialize(queue);
-        if (releases_payload_ && !measures_layers_) {
+        if (releases_payload_ && !measures_layers) {
             graph_->release_copied_payload();
         }
-        log_.debug("load: the queue is made, and the driver has loaded the weights");
+        log.debug("load: the queue is made, and the driver has loaded the weights");
         queue_ = std::move(queue);
         ++queue_generation_;
     }
@@ -169,7 +174,7 @@ void Executable::reconfigure(const Config& config) {
     const QueueSettings settings = queue_settings_of(config);
     const std::scoped_lock lock(mutex_);
     if (queue_ && settings != queue_settings_) {
-        queue_ = make_queue(settings);
+        queue_ = context().queue(settings, shares_queue_);
         ++queue_generation_;
     }
     queue_settings_ = settings;

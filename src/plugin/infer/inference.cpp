@@ -8,25 +8,23 @@
 namespace opennpu {
 
 Inference::Inference(std::shared_ptr<Executable> executable)
-    : executable_(std::move(executable)), is_logged_(executable_->log().shows_debug()) {
+    : executable_(std::move(executable)), is_logged_(executable_->log.shows_debug()) {
     executable_->load();
     bindings_ = executable_->initial_bindings();
-    ports_.reserve(executable_->ports().size());
-    for (const PortPlan& plan : executable_->ports()) {
+    ports_.reserve(executable_->ports.size());
+    for (const PortPlan& plan : executable_->ports) {
         ports_.emplace_back(plan, executable_->context());
     }
-    for (const StateArgument& argument : executable_->states()) {
-        states_.push_back(std::make_shared<VariableState>(argument, executable_->graph().context()));
-    }
-    own_states_ = states_;
     std::map<std::string_view, std::shared_ptr<VariableState>> by_name;
-    for (const auto& state : states_) {
-        by_name[state->get_name()] = state;
+    for (const StateArgument& argument : executable_->states) {
+        states_.push_back(std::make_shared<VariableState>(argument, executable_->graph().context()));
+        own_states_.emplace_back(states_.back());
+        by_name[argument.port.name] = states_.back();
     }
     for (const auto& state : states_) {
         if (const auto flag = by_name.find(started_flag_name(fitting_name(state->get_name()))); flag != by_name.end()) {
             state->use_started_flag(flag->second);
-            std::erase(own_states_, flag->second);
+            std::erase_if(own_states_, [&](const auto& own) { return own.object == flag->second; });
         }
     }
 }
@@ -35,7 +33,7 @@ void Inference::check() {
     for (PortTensor& port : ports_) {
         port.check();
     }
-    if (!executable_->runs_batch()) {
+    if (!executable_->runs_batch) {
         return;
     }
     runs_ = ports_[0].batch();
@@ -71,15 +69,15 @@ void Inference::stage() {
             bindings_[*port.plan().shape_argument] = {port.shape_buffer()};
         }
         if (is_logged_) {
-            executable_->log().debug(fmt::format("first inference: {} is {}", port.plan().label,
-                                                 port.is_in_place() ? "used in place" : "copied"));
+            executable_->log.debug(fmt::format("first inference: {} is {}", port.plan().label,
+                                               port.is_in_place() ? "used in place" : "copied"));
         }
     }
     while (lanes_.size() < runs_) {
         lanes_.push_back(std::make_unique<Lane>(*executable_));
     }
     for (std::size_t index = 0; index < states_.size(); ++index) {
-        const StateArgument& argument = executable_->states()[index];
+        const StateArgument& argument = executable_->states[index];
         bindings_[argument.input_index] = bindings_[argument.output_index] = states_[index]->stage();
     }
 }
@@ -108,7 +106,7 @@ bool Inference::complete(const Deadline& deadline) {
         ports_[index].collect();
     }
     if (std::exchange(is_logged_, false)) {
-        executable_->log().debug(fmt::format("first inference: done, in {} run(s) of the graph", runs_));
+        executable_->log.debug(fmt::format("first inference: done, in {} run(s) of the graph", runs_));
     }
     return true;
 }

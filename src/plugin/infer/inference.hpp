@@ -1,31 +1,31 @@
 #pragma once
 
-#include <chrono>
-#include <deque>
-
 #include "plugin/infer/lane.hpp"
 #include "plugin/infer/variable_state.hpp"
 
 namespace opennpu {
 
-/// The tensors, states and command lists of one request, and the two halves of an inference. For one thread at a time.
+/// The tensors, states and command lists of one request. An inference is `check`, `submit`, then `complete`. For one
+/// thread at a time, which `Scheduler` sees to.
 class Inference {
 public:
     explicit Inference(std::shared_ptr<Executable> executable);
 
-    const Executable& executable() const { return *executable_; }
-    /// Inputs first.
+    Executable& executable() const { return *executable_; }
+    /// `index` counts the inputs, then the outputs.
     PortTensor& port(std::size_t index) { return ports_[index]; }
-    /// The model's own, without the flags that were added for their initializers.
-    const std::vector<std::shared_ptr<VariableState>>& states() const { return own_states_; }
+    /// The states that the application sees. This leaves out the flags that we added for their initializers.
+    const std::vector<ov::SoPtr<ov::IVariableState>>& states() const { return own_states_; }
 
     /// Throws `Error` if the tensors cannot make an inference.
     void check();
-    /// Starts a checked inference. `complete` reports a failure.
+    /// Starts an inference without waiting for it. A failure is kept for `complete` to throw.
     void submit() noexcept;
-    /// False if the deadline came first; call it again then. If it throws, nothing is left running.
+    /// Waits for the device, and brings the results to their tensors. If the deadline comes first it returns false, and
+    /// must be called again. If it throws, nothing is left running.
     bool complete(const Deadline& deadline);
 
+    /// The times of the last inference, summed over the items of a batch.
     std::vector<ov::ProfilingInfo> profile() const;
 
 private:
@@ -34,10 +34,11 @@ private:
     std::shared_ptr<Executable> executable_;
     std::vector<PortTensor> ports_;
     std::vector<std::shared_ptr<VariableState>> states_;
-    std::vector<std::shared_ptr<VariableState>> own_states_;
-    /// After the memory, so that the lists go first.
+    std::vector<ov::SoPtr<ov::IVariableState>> own_states_;
+    /// Declared after the tensors, so that command lists are destroyed before the memory that they point to.
     std::vector<std::unique_ptr<Lane>> lanes_;
     std::vector<Binding> bindings_;
+    /// True until the first inference has been described in the debug log.
     bool is_logged_;
     std::size_t runs_ = 1;
     std::size_t submitted_ = 0;

@@ -3,10 +3,10 @@
 namespace opennpu {
 
 Lane::Lane(const Executable& executable) : executable_(executable) {
-    if (executable.measures_layers()) {
-        layer_meter_.emplace(executable.graph());
+    if (executable.measures_layers) {
+        layer_query_ = executable.graph().lend_query();
     }
-    if (executable.profiling() == Profiling::Inferences) {
+    if (executable.profiling == Profiling::Inferences) {
         inference_meter_.emplace(executable.context());
     }
 }
@@ -19,14 +19,19 @@ void Lane::submit(const std::vector<Binding>& bindings) {
     }
     try {
         if (bindings != recorded_) {
-            !recorded_.empty() && executable_.context().device().can_change_arguments() ? update(bindings)
-                                                                                        : record(bindings);
+            if (!recorded_.empty() && executable_.context().device().can_change_arguments()) {
+                update(bindings);
+            } else {
+                record(bindings);
+            }
             job_->close();
             recorded_ = bindings;
         }
         job_->submit();
     } catch (const std::exception&) {
-        recorded_.clear();  // The driver applies changes in the submit, and forgets them if that fails.
+        // The driver applies changes during the submit, and forgets them if that fails
+        // (intel/linux-npu-driver, umd/vpu_driver/source/command/inference_execute.cpp).
+        recorded_.clear();
         throw;
     }
 }
@@ -35,7 +40,7 @@ void Lane::record(const std::vector<Binding>& bindings) {
     const Context& context = executable_.context();
     job_->clear();
     if (inference_meter_) {
-        inference_meter_->append_start(job_->list());
+        inference_meter_->append_timestamp(job_->list(), InferenceMeter::Start);
     }
     if (context.device().can_change_arguments()) {
         ze::MutableCommandIdDesc desc;
@@ -47,9 +52,9 @@ void Lane::record(const std::vector<Binding>& bindings) {
     addresses_.resize(bindings.size());
     std::transform(bindings.begin(), bindings.end(), addresses_.begin(),
                    [](const Binding& each) { return each.address; });
-    executable_.graph().append_inference(job_->list(), addresses_, layer_meter_ ? layer_meter_->query() : nullptr);
+    executable_.graph().append_inference(job_->list(), addresses_, layer_query_.get());
     if (inference_meter_) {
-        inference_meter_->append_end(job_->list());
+        inference_meter_->append_timestamp(job_->list(), InferenceMeter::End);
     }
 }
 
@@ -84,8 +89,8 @@ std::vector<ov::ProfilingInfo> Lane::profile() const {
     if (inference_meter_) {
         return inference_meter_->read();
     }
-    return executable_.profiling() == Profiling::Layers ? layer_meter_->read(executable_.profile_decoder())
-                                                        : std::vector<ov::ProfilingInfo>();
+    return executable_.profiling == Profiling::Layers ? layer_times(executable_, layer_query_.get())
+                                                      : std::vector<ov::ProfilingInfo>();
 }
 
 }  // namespace opennpu

@@ -1,16 +1,16 @@
 #pragma once
 
-#include "level_zero/wrappers/binding.hpp"
 #include "plugin/infer/profiler.hpp"
 
 namespace opennpu {
 
-/// One run of the graph, recorded once and submitted again and again. A batch has a lane for each item.
+/// One run of the graph, recorded once and submitted many times. A batch has a lane for each item. The executable must
+/// outlive it. For one thread at a time.
 class Lane {
 public:
     explicit Lane(const Executable& executable);
 
-    /// Starts an inference with memory for each argument. It records anew only what has changed.
+    /// Starts a run with a binding for each argument. If the driver allows, only changed bindings are recorded again.
     void submit(const std::vector<Binding>& bindings);
     /// As `Job::wait`.
     bool wait(const Deadline& deadline);
@@ -22,14 +22,14 @@ private:
     void update(const std::vector<Binding>& bindings);
 
     const Executable& executable_;
-    std::optional<LayerMeter> layer_meter_;
+    std::shared_ptr<ze::ProfilingQueryHandle> layer_query_;
     std::optional<InferenceMeter> inference_meter_;
     std::optional<Job> job_;
     std::uint64_t queue_generation_ = 0;
-    /// What the list holds. Empty if it holds nothing sound.
+    /// The bindings in the command list. Empty if the list must be recorded from the start.
     std::vector<Binding> recorded_;
     std::uint64_t command_ = 0;
-    /// Kept, so that changing a tensor allocates nothing.
+    /// Scratch space for `record` and `update`, kept so that changing a tensor allocates nothing.
     std::vector<void*> addresses_;
     std::vector<ze::MutableGraphArgumentDesc> changes_;
 };

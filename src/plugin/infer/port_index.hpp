@@ -6,19 +6,20 @@
 
 namespace opennpu {
 
-/// Finds a compiled model's ports, at a cost that does not grow with their number. Immutable.
+/// Finds a compiled model's ports, at a cost that does not grow with their number. Immutable, so thread-safe.
 class PortIndex {
 public:
     using PortRef = ov::Output<const ov::Node>;
 
     PortIndex(const std::vector<PortRef>& inputs, const std::vector<PortRef>& outputs);
 
-    /// Inputs first. The port may be the original model's, or that of a plugin such as AUTO. Throws `Error`.
+    /// The port's position among the inputs, then the outputs. A port of the original model, or of a plugin such as
+    /// AUTO, is matched by its names. Throws `Error` if there is no such port.
     std::size_t position_of(const PortRef& port) const;
 
 private:
     std::unordered_map<const ov::Node*, std::size_t> by_node_;
-    /// Of the inputs, and of the outputs.
+    /// Each array has a map for the inputs and one for the outputs, since an input and an output may share a name.
     std::array<std::unordered_map<std::string, std::size_t>, 2> by_all_names_;
     std::array<std::unordered_map<std::string, std::size_t>, 2> by_tensor_name_;
 };

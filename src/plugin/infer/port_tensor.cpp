@@ -142,18 +142,21 @@ std::size_t PortTensor::batch() {
 
 Binding PortTensor::stage(std::size_t runs) {
     if (!items_.empty()) {
-        stage_items(runs);
+        std::uint8_t* destination = buffer_.place_copy(runs * plan_.item_size);
+        for (const ov::Tensor& item : items_) {
+            copy_from_tensor(item, item.is_continuous(), destination);
+            destination += item.get_byte_size();
+        }
     } else {
         get();
-        if (!plan_.is_input && !plan_.is_static && !plan_.shape_argument) {  // A dynamic batch.
+        if (!plan_.is_input && !plan_.is_static && !plan_.shape_argument) {  // The output has a dynamic batch.
             scratch_shape_ = plan_.initial_shape;
             scratch_shape_[0] = runs;
             resize_output(scratch_shape_);
         }
         if (const Bytes range(bytes_of(tensor_), runs * plan_.item_size); !buffer_.is_placed(range)) {
             was_contiguous_ = is_own_ || tensor_.is_continuous();
-            // The graph may touch all that a dynamic port could hold, and only our own tensor is known to have that
-            // room.
+            // The graph may touch a dynamic port's largest size, and only our own tensor is known to have that room.
             buffer_.place(range, was_contiguous_ && (is_own_ || !plan_.shape_argument), handle_.object);
         }
         if (plan_.is_input && !buffer_.is_in_place()) {
@@ -165,14 +168,6 @@ Binding PortTensor::stage(std::size_t runs) {
         stage_shape();
     }
     return buffer_.binding();
-}
-
-void PortTensor::stage_items(std::size_t runs) {
-    std::uint8_t* destination = buffer_.place_copy(runs * plan_.item_size);
-    for (const ov::Tensor& item : items_) {
-        copy_from_tensor(item, item.is_continuous(), destination);
-        destination += item.get_byte_size();
-    }
 }
 
 void PortTensor::stage_shape() {

@@ -8,7 +8,8 @@ namespace opennpu {
 
 using TensorHandle = ov::SoPtr<ov::ITensor>;
 
-/// A request's tensor for one port, and the way its data takes to the device and back.
+/// A request's tensor for one port. It moves the data to the device and back, and copies only if the device cannot
+/// reach the tensor. Refusals throw `Error`. `plan` and `context` must outlive it. For one thread at a time.
 class PortTensor {
 public:
     PortTensor(const PortPlan& plan, Context& context)
@@ -16,22 +17,22 @@ public:
 
     const PortPlan& plan() const { return plan_; }
 
-    /// The tensor that was set, or else one in driver memory.
+    /// The tensor that was set. If none was, it makes one in driver memory.
     const TensorHandle& get();
     /// A refused tensor leaves the old one in place.
     void set(const TensorHandle& handle);
     /// Copies `values` into `holder`, a dense tensor of the port's type, and sets that. A refusal changes neither.
     void set_to_copy(const TensorHandle& values, const TensorHandle& holder);
-    /// One tensor for each item of an input's batch.
+    /// Sets an input's batch as one tensor for each item.
     void set_items(const std::vector<TensorHandle>& handles);
     const std::vector<TensorHandle>& items() const { return item_handles_; }
 
-    /// Throws `Error` if the application has reshaped a tensor since it was set.
+    /// Throws `Error` if the application has given a tensor a shape that does not fit since it was set.
     void check();
     /// The first dimension of a checked input.
     std::size_t batch();
 
-    /// Where the device finds `runs` items. An input's data is there when this returns.
+    /// Returns where the device finds `runs` items, one after the other. An input's data is there on return.
     Binding stage(std::size_t runs);
     /// The buffer of `PortPlan::shape_argument`, after `stage`.
     std::uint8_t* shape_buffer() const { return shape_buffer_.get(); }
@@ -43,15 +44,16 @@ public:
 private:
     void adopt(ov::Tensor tensor, const TensorHandle& handle, bool is_own);
     DeviceAccess access() const { return plan_.is_output ? DeviceAccess::Writes : DeviceAccess::Reads; }
-    void stage_items(std::size_t runs);
     void stage_shape();
     void resize_output(const ov::Shape& shape);
 
     const PortPlan& plan_;
     Context& context_;
-    /// What is read and written, and what the application gets back. They differ for a region of a remote tensor.
+    /// We read and write `tensor_`, and give `handle_` back to the application. They differ for a region of a remote
+    /// tensor, which has no address of its own.
     ov::Tensor tensor_;
     TensorHandle handle_;
+    /// Whether `get` made the tensor.
     bool is_own_ = false;
     std::vector<ov::Tensor> items_;
     std::vector<TensorHandle> item_handles_;

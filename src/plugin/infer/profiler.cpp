@@ -22,38 +22,16 @@ ov::ProfilingInfo profiling_info_of(const ze::LayerProfile& layer) {
 
 }  // namespace
 
-bool LayerMeter::can_measure(Graph& graph, bool wanted) {
-    const Device& device = graph.context()->device();
-    ze::GraphProperties3 properties;
-    if (device.profiling_table() == nullptr) {
-        return false;
-    }
-    if (!wanted && device.has(GraphFeature::ProfilingFlag) &&
-        device.graph().get_properties_3(graph.handle(), &properties) == ze::Result::Success) {
-        return (properties.flags & ze::GraphProperties3::kProfiling) != 0;
-    }
-    try {
-        return LayerMeter(graph).query() != nullptr;
-    } catch (const DriverError&) {
-        return false;
-    }
-}
-
-LayerMeter::LayerMeter(Graph& graph)
-    : table_(*graph.context()->device().profiling_table()), query_(graph.lend_query()) {}
-
-std::vector<std::uint8_t> LayerMeter::data(ze::ProfileKind kind) const {
-    std::vector<std::uint8_t> bytes;
-    const auto call = [&](std::uint32_t* size, std::uint8_t* into) {
-        return table_.get_data(query(), kind, size, into);
+std::vector<ov::ProfilingInfo> layer_times(const Executable& executable, ze::ProfilingQueryHandle* query) {
+    const ze::ProfilingTable& table = *executable.context().device().profiling_table();
+    const auto data = [&](ze::ProfileKind kind) {
+        std::vector<std::uint8_t> bytes;
+        const auto call = [&](auto* size, auto* into) { return table.get_data(query, kind, size, into); };
+        check(fetch(bytes, call), "give the layer times");
+        return bytes;
     };
-    check(fetch<decltype(bytes), std::uint32_t>(bytes, call), "give the layer times");
-    return bytes;
-}
-
-std::vector<ov::ProfilingInfo> LayerMeter::read(const Executable::ProfileDecoder& decoder) const {
-    // The driver's compiler may be older than the one that laid out the measurements.
-    auto layers = decoder ? decoder(data(ze::ProfileKind::Raw)) : std::nullopt;
+    // The compiler that made the blob decodes first, since the driver's may be too old for its measurements.
+    auto layers = executable.decoder ? executable.decoder(data(ze::ProfileKind::Raw)) : std::nullopt;
     if (!layers) {
         layers = array_of<ze::LayerProfile>(data(ze::ProfileKind::Layers));
     }
@@ -66,8 +44,8 @@ InferenceMeter::InferenceMeter(Context& context)
     : context_(context),
       timestamps_(context.memory().allocate_shared(2 * sizeof(std::uint64_t), DeviceAccess::Writes)) {}
 
-void InferenceMeter::append_timestamp(ze::CommandListHandle* list, std::size_t index) const {
-    auto* const destination = reinterpret_cast<std::uint64_t*>(timestamps_.get()) + index;
+void InferenceMeter::append_timestamp(ze::CommandListHandle* list, Timestamp which) const {
+    auto* const destination = reinterpret_cast<std::uint64_t*>(timestamps_.get()) + which;
     context_.check(context_.api().zeCommandListAppendBarrier(list, nullptr, 0, nullptr), "measure an inference");
     context_.check(context_.api().zeCommandListAppendWriteGlobalTimestamp(list, destination, nullptr, 0, nullptr),
                    "measure an inference");
@@ -75,7 +53,7 @@ void InferenceMeter::append_timestamp(ze::CommandListHandle* list, std::size_t i
 
 void InferenceMeter::take_sample() {
     const auto* ticks = reinterpret_cast<const std::uint64_t*>(timestamps_.get());
-    const std::uint64_t duration = ticks[1] - ticks[0];
+    const std::uint64_t duration = ticks[End] - ticks[Start];
     ++samples_;
     total_ += duration;
     shortest_ = std::min(shortest_, duration);

@@ -1,3 +1,4 @@
+// The two kinds of times that `get_profiling_info` can give: of each layer, and of whole inferences.
 #pragma once
 
 #include <openvino/runtime/profiling_info.hpp>
@@ -6,38 +7,23 @@
 
 namespace opennpu {
 
-/// The time of each layer in the last inference of one command list.
-class LayerMeter {
-public:
-    /// If layer times are `wanted`, it tries for them whatever the driver says of the graph.
-    static bool can_measure(Graph& graph, bool wanted);
-    explicit LayerMeter(Graph& graph);
+/// The time of each layer in the last run that was recorded with `query`. Throws `DriverError`.
+std::vector<ov::ProfilingInfo> layer_times(const Executable& executable, ze::ProfilingQueryHandle* query);
 
-    ze::ProfilingQueryHandle* query() const { return query_.get(); }
-    std::vector<ov::ProfilingInfo> read(const Executable::ProfileDecoder& decoder) const;
-
-private:
-    std::vector<std::uint8_t> data(ze::ProfileKind kind) const;
-
-    const ze::ProfilingTable& table_;
-    std::shared_ptr<ze::ProfilingQueryHandle> query_;
-};
-
-/// The device's time for whole inferences of one command list.
+/// Times the runs of one command list by the device's clock. For one thread at a time.
 class InferenceMeter {
 public:
     explicit InferenceMeter(Context& context);
 
-    void append_start(ze::CommandListHandle* list) const { append_timestamp(list, 0); }
-    void append_end(ze::CommandListHandle* list) const { append_timestamp(list, 1); }
+    enum Timestamp { Start, End };
+    /// Append `Start` before the inference's command, and `End` after it.
+    void append_timestamp(ze::CommandListHandle* list, Timestamp which) const;
     /// Call it after each inference.
     void take_sample();
-    /// AVG, MIN and MAX.
+    /// Three entries, named AVG, MIN and MAX. Empty before the first sample.
     std::vector<ov::ProfilingInfo> read() const;
 
 private:
-    void append_timestamp(ze::CommandListHandle* list, std::size_t index) const;
-
     Context& context_;
     std::shared_ptr<std::uint8_t> timestamps_;
     std::uint64_t samples_ = 0;

@@ -20,9 +20,7 @@ std::size_t Scheduler::unfinished_tasks() { return tasks_of_all_workers(); }
 
 Scheduler::Scheduler(std::shared_ptr<Executable> executable)
     : inference_(std::make_unique<Inference>(std::move(executable))),
-      sequential_(inference_->executable().is_sequential()),
-      workers_(inference_->executable().workers()),
-      callback_workers_(inference_->executable().callback_workers()) {}
+      callback_workers_(inference_->executable().callback_workers) {}
 
 Scheduler::Lock Scheduler::lock_here() {
     at_boundary([&] { birthplace_.require_here(); });
@@ -68,7 +66,7 @@ void Scheduler::begin(Lock& lock) {
 void Scheduler::run() {
     Lock lock = lock_here();
     begin(lock);
-    if (sequential_) {  // It must not overtake those that wait for the worker.
+    if (inference_->executable().is_sequential) {  // This one must not overtake those that are queued.
         hand_to_worker(/*submit=*/true, /*calls_back=*/false);
         changed_.wait(lock, [&, ticket = started_] { return phase_ == Phase::Idle || started_ != ticket; });
     } else {
@@ -82,11 +80,11 @@ void Scheduler::run() {
 void Scheduler::start() {
     Lock lock = lock_here();
     begin(lock);
-    if (sequential_) {
+    if (inference_->executable().is_sequential) {
         hand_to_worker(/*submit=*/true, /*calls_back=*/true);
         return;
     }
-    // On this thread, so that the device gets requests in the order in which they were started.
+    // We submit on this thread, so that the device gets requests in the order in which they were started.
     drive(lock, /*submit=*/true, /*complete=*/false, std::nullopt);
     if (callback_) {
         hand_to_worker(/*submit=*/false, /*calls_back=*/true);
@@ -94,13 +92,14 @@ void Scheduler::start() {
 }
 
 void Scheduler::hand_to_worker(bool submit, bool calls_back) {
-    workers_->run([this, submit, calls_back] { work(submit, calls_back); });
+    inference_->executable().workers.run([this, submit, calls_back] { work(submit, calls_back); });
     phase_ = Phase::Driven;
     self_for_worker_ = shared_from_this();
     ++tasks_of_all_workers();
 }
 
 void Scheduler::work(bool submit, bool calls_back) {
+    // Declared before the lock, because it may be the last owner of the mutex.
     std::shared_ptr<Scheduler> self;
     Lock lock(mutex_);
     self = std::move(self_for_worker_);
@@ -119,7 +118,7 @@ void Scheduler::work(bool submit, bool calls_back) {
         try {
             callback_workers_->run(call);
             return;
-        } catch (const std::exception&) {  // No thread could be started, so this one will do.
+        } catch (const std::exception&) {  // No thread could be started, so this thread calls back.
         }
     }
     call();
@@ -127,7 +126,7 @@ void Scheduler::work(bool submit, bool calls_back) {
 
 void Scheduler::call_back(std::shared_ptr<const Callback> callback, std::exception_ptr error, std::uint64_t ticket) {
     const auto settle = [&] {
-        callback.reset();  // What it captured may own the request.
+        callback.reset();  // It may own the request, whose destructor takes the lock.
         calling_back = nullptr;
         const std::scoped_lock lock(mutex_);
         error_ = ticket == started_ ? error : error_;
@@ -188,14 +187,17 @@ void Scheduler::close() {
         return;
     }
     set_callback(nullptr);
-    if (is_exiting()) {  // Even a wait could abort in the driver.
+    if (is_exiting()) {  // The driver may be gone, and even a wait could abort in it.
         abandon(shared_from_this());
         return;
     }
     Lock lock(mutex_);
     while (phase_ != Phase::Idle || callbacks_owed_ > (is_in_own_callback() ? 1 : 0)) {
-        phase_ == Phase::Submitted ? drive(lock, /*submit=*/false, /*complete=*/true, std::nullopt)
-                                   : changed_.wait(lock);
+        if (phase_ == Phase::Submitted) {
+            drive(lock, /*submit=*/false, /*complete=*/true, std::nullopt);
+        } else {
+            changed_.wait(lock);
+        }
     }
     lock.unlock();
     inference_.reset();

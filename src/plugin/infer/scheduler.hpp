@@ -16,14 +16,15 @@ public:
 
     explicit Scheduler(std::shared_ptr<Executable> executable);
 
-    /// Each of these three throws `ov::Busy` while an inference runs.
+    /// `run` blocks until the inference is done, and `start` does not. `when_idle` calls `action` on the inference
+    /// under the lock. All three throw `ov::Busy` while an inference runs.
     void run();
     void start();
-    template <class Use>
-    decltype(auto) when_idle(Use use) {
+    template <class Action>
+    decltype(auto) when_idle(Action action) {
         Lock lock = lock_here();
         require_idle(lock);
-        return use(*inference_);
+        return action(*inference_);
     }
 
     /// Waits for the last inference and its callback, and throws its error. False if the deadline came first.
@@ -50,7 +51,8 @@ private:
     Lock lock_here();
     void require_idle(Lock& lock);
     void begin(Lock& lock);
-    /// Does the halves that are asked for without the lock, and leaves the phase that results.
+    /// Submits the inference, completes it, or both, with the lock released meanwhile. It then sets the phase and the
+    /// error.
     void drive(Lock& lock, bool submit, bool complete, const Deadline& deadline);
     void hand_to_worker(bool submit, bool calls_back);
     void work(bool submit, bool calls_back);
@@ -59,21 +61,21 @@ private:
 
     const Birthplace birthplace_;
     std::unique_ptr<Inference> inference_;
-    const bool sequential_;
-    const std::shared_ptr<WorkerPool> workers_;
+    /// Held here because a callback may close the request, and free the executable, while it is still being handed
+    /// over.
     const std::shared_ptr<WorkerPool> callback_workers_;
 
     std::mutex mutex_;
     std::condition_variable changed_;
     Phase phase_ = Phase::Idle;
-    /// Inferences are numbered from 1.
+    /// The number of the latest inference, counted from 1. A thread keeps a copy as its ticket, to notice a newer one.
     std::uint64_t started_ = 0;
-    /// The latest whose callback has yet to return, or 0.
+    /// The number of the latest inference whose callback has yet to return, or 0.
     std::uint64_t unsettled_ = 0;
     std::size_t callbacks_owed_ = 0;
     std::exception_ptr error_;
     std::shared_ptr<const Callback> callback_;
-    /// Held for a worker's task, which captures a plain pointer so that it allocates nothing.
+    /// Keeps this object alive for a worker's task, which captures a plain pointer so that it allocates nothing.
     std::shared_ptr<Scheduler> self_for_worker_;
 };
 

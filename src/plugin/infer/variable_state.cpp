@@ -49,12 +49,10 @@ void VariableState::reset() {
 void VariableState::set_state(const TensorHandle& state) {
     const auto lock = lock_while_idle();
     at_boundary([&] {
-        if (dynamic_cast<const ov::IRemoteTensor*>(state.object.get()) != nullptr) {
+        if (dynamic_cast<const ov::IRemoteTensor*>(state.object.get()) != nullptr || state.object == own_.object) {
             tensor_.set(state);
-        } else if (state.object != own_.object) {
-            tensor_.set_to_copy(state, own_);
         } else {
-            tensor_.set(own_);
+            tensor_.set_to_copy(state, own_);
         }
         if (started_flag_) {
             *static_cast<float*>(started_flag_->get_state().object->data()) = 1;

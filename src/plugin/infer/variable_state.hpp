@@ -16,11 +16,12 @@ public:
     void set_state(const TensorHandle& state) override;
     TensorHandle get_state() const override;
 
-    /// For a state that has an initializer: the graph takes that in place of the state while `flag` is zero.
+    /// For a state with an initializer. While `flag` is zero, the graph reads the initializer in place of the state.
     void use_started_flag(std::shared_ptr<VariableState> flag) { started_flag_ = std::move(flag); }
 
+    /// Marks the state as in use by an inference, and returns where the device finds it.
     Binding stage();
-    /// `succeeded` brings the new values to the tensor.
+    /// Ends that use. If the inference `succeeded`, its values become the state.
     void release(bool succeeded);
 
 private:

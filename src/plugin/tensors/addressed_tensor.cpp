@@ -7,8 +7,9 @@
 namespace opennpu {
 namespace {
 
-/// One of OpenVINO's regions of a tensor of ours. Those tell their owner and their offset only when they are copied,
-/// so a region is asked to copy itself to this, which takes note instead.
+/// Gives an address to a region that OpenVINO's core has made of one of our tensors. Such a region reveals its owner
+/// and its offset only by passing them to the owner's `copy_to` (openvinotoolkit/openvino, `RoiRemoteTensor` in
+/// src/inference/src/dev/make_tensor.cpp). So it is asked to copy itself here, and the owner calls `note` instead.
 class Region final : public AddressedTensor {
 public:
     explicit Region(std::shared_ptr<ov::IRemoteTensor> region) : region_(std::move(region)) {}
@@ -30,7 +31,7 @@ public:
     const ov::AnyMap& get_properties() const override { return region_->get_properties(); }
 
 private:
-    /// It keeps the owner alive.
+    /// The region keeps `owner_` alive.
     std::shared_ptr<ov::IRemoteTensor> region_;
     const AddressedTensor* owner_ = nullptr;
     std::size_t offset_ = 0;
@@ -44,10 +45,6 @@ ov::Tensor part_of(const ov::Tensor& whole, std::size_t offset, const ov::Shape&
         return {whole.get_element_type(), shape, start};
     }
     return {whole.get_element_type(), shape, start, whole.get_strides()};
-}
-
-ov::SoPtr<ov::ITensor> handle_of(const std::shared_ptr<const ov::ITensor>& tensor) {
-    return std::const_pointer_cast<ov::ITensor>(tensor);
 }
 
 [[noreturn]] void refuse_copy(const std::string& why, const std::string& hint) {
@@ -106,15 +103,11 @@ bool is_writable(ov::Tensor tensor) {
 
 const void* AddressedTensor::data(const ov::element::Type& type) const {
     const ov::element::Type& ours = get_element_type();
-    // What OpenVINO allows for a host tensor, which is any type of the same size and kind, and bytes for packed ones.
+    // As with a host tensor, any type of the same size and kind will do, and packed elements can be read as bytes.
     const bool is_alike = type.size() == ours.size() && type.is_real() == ours.is_real();
     OPENVINO_ASSERT(type.is_dynamic() || is_alike || (ours.size() == 1 && type.size() == 1), "A tensor of ", ours,
                     " cannot be read as ", type, ".");
     return address();
-}
-
-void* AddressedTensor::data(const ov::element::Type& type) {
-    return const_cast<void*>(std::as_const(*this).data(type));
 }
 
 #if OPENNPU_SINCE(2026, 0)
@@ -124,27 +117,24 @@ void* AddressedTensor::data_rw(const ov::element::Type& type) {
 }
 #endif
 
-const std::string& AddressedTensor::get_device_name() const { return npu_device_name(); }
-
-void AddressedTensor::copy_to(const std::shared_ptr<ov::ITensor>& destination) const { copy_to(destination, 0, 0, {}); }
-
-void AddressedTensor::copy_from(const std::shared_ptr<const ov::ITensor>& source) { copy_from(source, 0, 0, {}); }
-
 void AddressedTensor::copy_to(const std::shared_ptr<ov::ITensor>& destination, std::size_t from, std::size_t to,
                               const ov::Shape& region) const {
     if (auto* const asking = dynamic_cast<Region*>(destination.get()); asking != nullptr && !asking->has_owner()) {
         asking->note(*this, from);
         return;
     }
-    at_boundary([&] { copy_between(handle_of(shared_from_this()), from, destination, to, region); });
+    at_boundary(
+        [&] { copy_between(std::const_pointer_cast<ov::ITensor>(shared_from_this()), from, destination, to, region); });
 }
 
 void AddressedTensor::copy_from(const std::shared_ptr<const ov::ITensor>& source, std::size_t from, std::size_t to,
                                 const ov::Shape& region) {
-    at_boundary([&] { copy_between(handle_of(source), from, shared_from_this(), to, region); });
+    at_boundary(
+        [&] { copy_between(std::const_pointer_cast<ov::ITensor>(source), from, shared_from_this(), to, region); });
 }
 
 const std::string& npu_device_name() {
+    // The string is never destroyed, so that it still serves tensors and contexts that are used during exit.
     static const auto* const name = new std::string("NPU");
     return *name;
 }

@@ -6,11 +6,9 @@
 
 namespace opennpu {
 
-/// An ordinary tensor in driver memory. It holds the context, and can grow.
+/// Makes an ordinary tensor in driver memory, which an inference uses without a copy. The tensor keeps the context
+/// alive, and can grow. Throws `DriverError` if there is no memory.
 ov::Tensor host_tensor(std::shared_ptr<Context> context, ov::element::Type type, const ov::Shape& shape,
                        DeviceAccess access);
-
-/// Throws `Error` for a type that no NPU takes, or a size that cannot be counted.
-std::size_t tensor_byte_size(ov::element::Type type, const ov::Shape& shape);
 
 }  // namespace opennpu
