@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <protozero/pbf_reader.hpp>
 #include <set>
 
@@ -14,57 +13,28 @@
 namespace opennpu {
 namespace {
 
-enum OnnxMessage {
-    OnnxModel,
-    OnnxFunction,
-    OnnxGraph,
-    OnnxNode,
-    OnnxAttribute,
-    OnnxSparseTensor,
-    OnnxTensor,
-    OnnxEntry
-};
-
-/// The files that the tensors of an ONNX model name in their `external_data`, in subgraphs and functions too.
+/// The files that hold the tensors of an ONNX model. A tensor names its file in an entry with the key "location".
+/// Tensors can be nested in many ways, so every field is tried as a message: a name too many is harmless here.
 std::set<std::string> external_data_of(std::string_view model) {
-    // The fields of ONNX's onnx.proto that lead to a tensor: the message, the field's number, and what it holds.
-    const std::map<std::pair<OnnxMessage, std::uint32_t>, OnnxMessage> nesting{{{OnnxModel, 7}, OnnxGraph},
-                                                                               {{OnnxModel, 25}, OnnxFunction},
-                                                                               {{OnnxFunction, 7}, OnnxNode},
-                                                                               {{OnnxFunction, 11}, OnnxAttribute},
-                                                                               {{OnnxGraph, 1}, OnnxNode},
-                                                                               {{OnnxGraph, 5}, OnnxTensor},
-                                                                               {{OnnxGraph, 15}, OnnxSparseTensor},
-                                                                               {{OnnxNode, 5}, OnnxAttribute},
-                                                                               {{OnnxAttribute, 5}, OnnxTensor},
-                                                                               {{OnnxAttribute, 6}, OnnxGraph},
-                                                                               {{OnnxAttribute, 10}, OnnxTensor},
-                                                                               {{OnnxAttribute, 11}, OnnxGraph},
-                                                                               {{OnnxAttribute, 22}, OnnxSparseTensor},
-                                                                               {{OnnxAttribute, 23}, OnnxSparseTensor},
-                                                                               {{OnnxSparseTensor, 1}, OnnxTensor},
-                                                                               {{OnnxSparseTensor, 2}, OnnxTensor},
-                                                                               {{OnnxTensor, 13}, OnnxEntry}};
-    constexpr auto kBytes = protozero::pbf_wire_type::length_delimited;
+    constexpr std::uint32_t kValueField = 2;
+    constexpr auto kLengthDelimited = protozero::pbf_wire_type::length_delimited;
     std::set<std::string> names;
-    std::vector<std::pair<OnnxMessage, protozero::pbf_reader>> open{{OnnxModel, {model.data(), model.size()}}};
-    try {
-        while (!open.empty()) {
-            auto& [type, message] = open.back();
-            if (type == OnnxEntry && message.next(1, kBytes) && message.get_view() == "location" &&
-                message.next(2, kBytes)) {
-                names.insert(message.get_string());
-            } else if (!message.next()) {
+    std::vector<protozero::pbf_reader> open{{model.data(), model.size()}};
+    while (!open.empty()) {
+        try {
+            protozero::pbf_reader& message = open.back();
+            if (!message.next()) {
                 open.pop_back();
-            } else if (const auto inner = nesting.find({type, message.tag()});
-                       inner != nesting.end() && message.wire_type() == kBytes) {
-                open.emplace_back(inner->second, message.get_message());
-            } else {
+            } else if (message.wire_type() != kLengthDelimited) {
                 message.skip();
+            } else if (const protozero::data_view bytes = message.get_view(); bytes != "location") {
+                open.emplace_back(bytes);
+            } else if (protozero::pbf_reader rest = message; rest.next(kValueField, kLengthDelimited)) {
+                names.insert(rest.get_string());
             }
+        } catch (const protozero::exception&) {
+            open.pop_back();  // This field is text or weights, or the file has another format.
         }
-    } catch (const protozero::exception&) {
-        // The file has another format or is damaged. Reading it as a model reports that.
     }
     return names;
 }

@@ -9,6 +9,12 @@
 namespace opennpu::testing {
 namespace {
 
+/// A new file each time, because overwriting one makes some file systems wait for the disk.
+std::filesystem::path fresh_file(const TemporaryFolder& folder, const std::string& name, std::string_view content) {
+    std::filesystem::remove(folder.path() / name);
+    return folder.write(name, content);
+}
+
 std::string_view contents_of(const ov::Tensor& tensor) {
     return {static_cast<const char*>(tensor.data()), tensor.get_byte_size()};
 }
@@ -36,7 +42,7 @@ TEST(Npy, ATensorSurvivesBeingAFile) {
     Dice dice;
     for (int round = 0; round < 300; ++round) {
         const ov::Tensor written = any_numpy_tensor(dice);
-        const ov::Tensor read = read_npy(folder.write("x.npy", npy_of(written)));
+        const ov::Tensor read = read_npy(fresh_file(folder, "x.npy", npy_of(written)));
         EXPECT_EQ(read.get_element_type(), written.get_element_type());
         EXPECT_EQ(read.get_shape(), written.get_shape());
         EXPECT_EQ(contents_of(read), contents_of(written));
@@ -48,9 +54,9 @@ TEST(Npy, ADamagedFileIsRefusedOrGivesNoMoreThanItHolds) {
     Dice dice;
     for (int round = 0; round < 1000; ++round) {
         const std::string sound = npy_of(any_numpy_tensor(dice));
-        EXPECT_THROW(read_npy(folder.write("x.npy", sound.substr(0, dice.below(sound.size())))), Error);
+        EXPECT_THROW(read_npy(fresh_file(folder, "x.npy", sound.substr(0, dice.below(sound.size())))), Error);
         const std::string file = damaged(sound, dice, round % 2 == 0 ? "" : "0123456789,()' ");
-        is_refused([&] { EXPECT_LT(read_npy(folder.write("x.npy", file)).get_byte_size(), file.size()); });
+        is_refused([&] { EXPECT_LT(read_npy(fresh_file(folder, "x.npy", file)).get_byte_size(), file.size()); });
     }
 }
 
@@ -58,7 +64,7 @@ TEST(Npy, AHugeShapeIsRefusedBeforeItIsAllocated) {
     const TemporaryFolder folder;
     constexpr std::size_t kHuge = std::size_t{1} << 40U;
     for (const ov::Shape& shape : std::vector<ov::Shape>{{kHuge}, {kHuge, kHuge}, {0, kHuge, kHuge}, {kHuge << 22U}}) {
-        EXPECT_THROW(read_npy(folder.write("x.npy", NpyHeader{"<f4", shape}.text())), Error) << shape;
+        EXPECT_THROW(read_npy(fresh_file(folder, "x.npy", NpyHeader{"<f4", shape}.text())), Error) << shape;
     }
 }
 
@@ -114,7 +120,7 @@ TEST(ConfigFiles, ValuesAndLinesSurviveEveryFormAndEncoding) {
         const ConfigValues written = any_config_values(dice);
         const std::string text = config_text_of(written, dice);
         ConfigValues read;
-        for (const auto& entry : ConfigFile::read(folder.write("c", in_any_encoding(text, dice))).entries) {
+        for (const auto& entry : ConfigFile::read(fresh_file(folder, "c", in_any_encoding(text, dice))).entries) {
             read[entry.key] = entry.value;
             EXPECT_EQ(entry.line, read.size() + 1) << text;
         }
@@ -127,7 +133,8 @@ TEST(ConfigFiles, ADamagedFileIsReadOrRefusedByName) {
     Dice dice;
     for (int round = 0; round < 2000; ++round) {
         const std::string sound = in_any_encoding(config_text_of(any_config_values(dice), dice), dice);
-        const auto path = folder.write("npu.conf", damaged(sound, dice, round % 2 == 0 ? "" : "{}[]\":,\\ud-.e09/*\n"));
+        const auto path =
+            fresh_file(folder, "npu.conf", damaged(sound, dice, round % 2 == 0 ? "" : "{}[]\":,\\ud-.e09/*\n"));
         try {
             ConfigFile::read(path);
         } catch (const Error& error) {
@@ -149,7 +156,7 @@ TEST(ConfigFiles, ARefusalNamesItsCause) {
                                                   {R"({"A": 1, "a": 2})", "given twice"},
                                                   {R"({"A": 9e308})", "too"},
                                                   {std::string("{}\0x", 4), "zero byte"}}) {
-        const auto path = folder.write("c", text);
+        const auto path = fresh_file(folder, "c", text);
         EXPECT_THAT(refusal_of([&] { ConfigFile::read(path); }), HasSubstr(cause));
     }
 }
@@ -162,7 +169,7 @@ TEST(ConfigFiles, NumbersInJsonKeepTheirValue) {
                                                     {"0.50", "0.5"},
                                                     {"25e-2", "0.25"},
                                                     {"18446744073709551615", "18446744073709551615"}}) {
-        EXPECT_EQ(ConfigFile::read(folder.write("c", "{\"A\": " + written + "}")).entries.at(0).value, read);
+        EXPECT_EQ(ConfigFile::read(fresh_file(folder, "c", "{\"A\": " + written + "}")).entries.at(0).value, read);
     }
 }
 
