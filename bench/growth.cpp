@@ -1,6 +1,5 @@
 // How costs grow. Here "ours" is the large case, and the peer is the small one.
 #include <fstream>
-#include <thread>
 
 #include "compat/built_in_profiles.hpp"
 #include "measure.hpp"
@@ -22,20 +21,6 @@ Work check_many(const std::filesystem::path& blob, std::size_t count) {
         std::generate(candidates.begin(), candidates.end(), [&] { return Candidate::from_file(blob, {}); });
         std::ofstream nowhere("/dev/null");
         write_check_json(nowhere, candidates, machines, Selection(candidates, machines));
-    };
-}
-
-/// Each thread makes the same number of reads, so the time stays the same if they do not wait for each other.
-Work reads_on_threads(std::size_t count, const Work& read) {
-    return [count, read] {
-        std::vector<std::jthread> threads(count);
-        for (std::jthread& thread : threads) {
-            thread = std::jthread([&] {
-                for (int call = 0; call < 20'000; ++call) {
-                    read();
-                }
-            });
-        }
     };
 }
 
@@ -89,12 +74,6 @@ void growth(Bench& bench) {
     bench.compare("`check` of 2 GiB, against 2 MiB", 2, check(large), check(small));
     bench.compare("`check` of 1,000 blobs on 50 profiles, against 100", 12, check_many(small, 1000),
                   check_many(small, 100), 7);
-    const Work read = [&] { core.get_property("NPU", "PERFORMANCE_HINT"); };
-    bench.compare("`get_property` on each of two threads, against one thread; 2 would be no overlap", kNoTarget,
-                  reads_on_threads(2, read), reads_on_threads(1, read));
-    ov::Core intel = bench.intel_core();
-    bench.compare("`get_property` on two threads, against Intel's plugin", kNoTarget, reads_on_threads(2, read),
-                  reads_on_threads(2, [&] { intel.get_property("NPU", "PERFORMANCE_HINT"); }));
 }
 
 }  // namespace opennpu::bench

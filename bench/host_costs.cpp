@@ -1,6 +1,4 @@
-// What each call costs on the host, against Intel's plugin.
-#include <sstream>
-
+// What an inference costs on the host, against Intel's plugin.
 #include "measure.hpp"
 #include "os/page_buffer.hpp"
 #include "small_models.hpp"
@@ -68,30 +66,6 @@ void host_costs(Bench& bench) {
     });
     row("`set_tensor` and inference, ordinary memory", 0.9, [](ov::Core& core) { return set_and_infer(core, 64); });
     row("`set_tensor` and inference, page-aligned memory", 0.9, [](ov::Core& core) { return set_and_infer(core, 0); });
-    row("`get_property`", 0.7,
-        [](ov::Core& core) { return [&core] { core.get_property("NPU", "PERFORMANCE_HINT"); }; });
-    row("`set_property`", 0.7, [](ov::Core& core) {
-        return [&core, change = ov::AnyMap{ov::hint::model_priority(ov::hint::Priority::MEDIUM)}] {
-            core.set_property("NPU", change);
-        };
-    });
-    row("`COMPATIBILITY_CHECK`", 0.7, [](ov::Core& core) {
-        const ov::AnyMap question{
-            {"RUNTIME_REQUIREMENTS", core.compile_model(tiny_model(), "NPU").get_property("RUNTIME_REQUIREMENTS")}};
-        return [&core, question] { core.get_property("NPU", "COMPATIBILITY_CHECK", question); };
-    });
-    row("`get_property` with a compiler type", 0.1, [](ov::Core& core) {
-        return [&core, with = ov::AnyMap{{"NPU_COMPILER_TYPE", "DRIVER"}}] {
-            core.get_property("NPU", "NPU_TILES", with);
-        };
-    });
-    row("Compile of a tiny model", 0.7,
-        [](ov::Core& core) { return [&core, model = tiny_model()] { core.compile_model(model, "NPU"); }; });
-    row("Import of a tiny model", 0.7, [](ov::Core& core) {
-        const auto blob = std::make_shared<std::stringstream>();
-        core.compile_model(tiny_model(), "NPU").export_model(*blob);
-        return [&core, blob] { core.import_model(blob->seekg(0), "NPU"); };
-    });
 }
 
 }  // namespace opennpu::bench

@@ -33,7 +33,11 @@ void import_in_child(ov::Core& core, const std::string& work, const std::string&
                    (1U << 20U);
     };
     const double before = held();
-    work == "held" ? report_to_parent(import, [&] { return held() - before; }) : report_to_parent(import);
+    if (work == "held") {
+        report_to_parent(import, [&] { return held() - before; });
+    } else {
+        report_to_parent(import);
+    }
 }
 
 /// The page cache keeps a file in pieces as large as the writes that made it, and small pieces read more slowly.
@@ -69,7 +73,9 @@ void loading_child(const Words& words) {
         // The compile's process holds the model too, so the peak counts it.
         report_to_parent([&] {
             const auto model = model_of_size(kWeightsMib << 20U);
-            work == "compile" ? core->compile_model(model, "NPU") : ov::CompiledModel();
+            if (work == "compile") {
+                core->compile_model(model, "NPU");
+            }
         });
         return;
     }
@@ -99,7 +105,10 @@ void loading(Bench& bench) {
     const auto ours = [&](const char* work, const std::string& file) {
         return Words{"loading", "ours", bench.idle_profile, work, file};
     };
-    const auto intels = [](Words words) { return words[1] = "intel", words; };
+    const auto intels = [](Words words) {
+        words[1] = "intel";
+        return words;
+    };
     // A driver that computes reads all weights when it is given a payload. Deferred, it then does no more.
     const auto until_read = [&](const char* plugin, const char* work, const std::string& file) {
         return Words{"loading", plugin, "lunar-lake", work, file, "NPU_DEFER_WEIGHTS_LOAD", "YES"};
