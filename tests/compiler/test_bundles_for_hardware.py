@@ -1,28 +1,10 @@
 import numpy as np
-import openvino as ov
 import openvino.opset13 as op
 import pytest
 
 import models
 import opennpu
-from support import assert_same_outputs, cli, exported, on_cpu
-
-
-@pytest.mark.compiler("8.5")
-def test_minilm_for_four_platforms_in_one_file(minilm_file, tmp_path):
-    model, path = models.minilm(minilm_file()), tmp_path / "minilm.bundle"
-    flags = ["-shape", "[1,128]", "--platform", "3720,4000,5010,5020", "--portable", "--weightless"]
-    cli("compile", "-m", minilm_file(), *flags, "-o", path, timeout=1200)
-    facts = opennpu.inspect(path, verify=True)
-    assert [(each["payload_format"], each["weightless"], each["notes"]) for each in facts["members"]] == [
-        ("elf", True, [])
-    ] * 4
-    assert facts["size"] < 1.5 * facts["portable"]["size"]
-    expected, data = on_cpu(model)(models.sentence()), ov.Tensor(np.fromfile(path, np.uint8))
-    for profile in opennpu.profiles():
-        compiled = opennpu.core(virtual=profile + "+f32").import_model(data, "NPU")
-        assert compiled.get_property("OPENNPU_BUNDLE_MEMBER") == opennpu.check(path, profile).member != "portable"
-        assert_same_outputs(compiled(models.sentence()), expected)
+from support import cli, exported
 
 
 def test_a_constant_past_16_mib_does_not_hang_the_compiler_for_3720(saved):

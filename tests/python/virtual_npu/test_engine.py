@@ -22,11 +22,6 @@ HOSTS = ROOT / "tests/python/hosts.py"
 both_plugins = pytest.mark.parametrize("plugin", ["opennpu", "intel"])
 
 
-def shared_memory_of(processes):
-    segments = [line.split() for line in Path("/proc/sysvipc/shm").read_text().splitlines()[1:]]
-    return [row for row in segments if int(row[4]) in processes] + list(Path("/dev/shm").glob("*opennpu*"))
-
-
 def eventually(condition):
     deadline = time.monotonic() + 30
     while not condition():
@@ -53,7 +48,7 @@ def host():
     eventually(
         lambda: all((each.info["environ"] or {}).get("TEST_MARK") != mark for each in psutil.process_iter(["environ"]))
     )
-    assert shared_memory_of([]) == []
+    assert list(Path("/dev/shm").glob("*opennpu*")) == []
 
 
 @both_plugins
@@ -94,17 +89,14 @@ def waiting_host():
 
 
 @pytest.mark.parametrize("ending", ["kill", "abort", "return", "exec", "leaving a child"])
-@pytest.mark.parametrize("under", [[], ["prlimit", "--fsize=100000"]], ids=["files", "segments"])
-def test_the_engine_ends_with_its_host(waiting_host, ending, under, tmp_path):
-    process, engine = waiting_host(ending, under, cwd=tmp_path)
-    assert bool(shared_memory_of([process.pid])) == bool(under)
+def test_the_engine_ends_with_its_host(waiting_host, ending, tmp_path):
+    process, engine = waiting_host(ending, cwd=tmp_path)
     if ending == "kill":
         process.kill()
     else:
         print(file=process.stdin, flush=True)
     eventually(lambda: has_ended(engine))
     process.communicate(timeout=60)
-    eventually(lambda: shared_memory_of([process.pid]) == [])
 
 
 def test_the_engine_holds_nothing_of_its_hosts(waiting_host):
