@@ -66,3 +66,12 @@ def test_a_pages_examples_work_and_its_links_lead_somewhere(page, folder):
         linked = page.parent / (target or page.name)
         assert linked.exists(), target
         assert not anchor or anchor in anchors_of(linked), f"{target}#{anchor}"
+
+
+def test_the_architecture_names_every_folder_and_no_missing_file():
+    source = ROOT / "src"
+    named = set(re.findall(r"`([\w/.]+)`", (ROOT / "docs/architecture.md").read_text()))
+    paths = {name for name in named if (source / name.split("/")[0]).is_dir()}
+    assert [name for name in paths if not (source / name).exists()] == []
+    folders = {"/".join(file.parent.relative_to(source).parts[:2]) for file in source.rglob("*pp")}
+    assert folders - paths == set()
