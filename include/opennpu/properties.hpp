@@ -44,7 +44,7 @@ inline constexpr ov::Property<std::string, ov::PropertyMutability::RW> compilati
 inline constexpr ov::Property<std::string, ov::PropertyMutability::RW> compilation_mode_params{"NPU_COMPILATION_MODE_PARAMS"};
 /// Lets the compiler quantize activations as the model runs.
 inline constexpr ov::Property<bool, ov::PropertyMutability::RW> compiler_dynamic_quantization{"NPU_COMPILER_DYNAMIC_QUANTIZATION"};
-/// Which compiler to use. The default is PREFER_PLUGIN, or DRIVER on 3720 and on unknown devices. Another platform gets the plugin's unless DRIVER was set.
+/// Which compiler to use. PREFER_PLUGIN takes the driver's for a device that is 3720 or unknown.
 inline constexpr ov::Property<std::string, ov::PropertyMutability::RW> compiler_type{"NPU_COMPILER_TYPE"};
 /// The version of the selected compiler, or of a model's, as major << 16 | minor.
 inline constexpr ov::Property<uint32_t, ov::PropertyMutability::RO> compiler_version{"NPU_COMPILER_VERSION"};

@@ -170,8 +170,7 @@ Settings PluginPropertyManager::for_import(const ov::AnyMap& arguments) const {
     ov::AnyMap dropped;
     Settings settings = without_compiler(arguments, dropped);
     settings.config = settings.config.without([&](const Setting& setting) {
-        return setting.option == nullptr ? !is_npuw_key(setting.key)
-                                         : is_for_compiler(*setting.option, *settings.backend);
+        return setting.option == nullptr ? !is_npuw_key(setting.key) : setting.option->mode == Mode::CompileTime;
     });
     return settings;
 }

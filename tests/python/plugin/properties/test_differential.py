@@ -131,6 +131,7 @@ ON_MODEL = "compile import set_on_model"
 OLD_DRIVERS = ["meteor-lake@1.2.0", "lunar-lake@1.13.0", "lunar-lake@1.26.0", "panther-lake@1.32.1"]
 OFFLINE = ["no device", "nothing"]
 ABSENT = "refused: .*"
+BAD_VALUE = "RW refused: .*not a value.*"
 OWN_LISTED = (
     "OPENNPU_COMPATIBILITY_REPORT OPENNPU_COMPILER_LIBRARY OPENNPU_KEEP_PAYLOAD OPENNPU_PROPERTY_REPORT "
     "OPENNPU_VERIFY_BLOB OPENNPU_VIRTUAL"
@@ -141,8 +142,11 @@ EXCUSES = [
     *excuses("Own keys", "list", OWN_PRIVATE, "unlisted .*", ABSENT),
     *excuses("Strict values", "set", "NPU_TILES", "refused: .*not a value.*", "done", given="-5"),
     *excuses("Strict values", "set", "NPU_COMPILATION_MODE_PARAMS", "refused: .*no escapes.*", "done", given='a"b'),
-    *excuses("Checked arguments", "list", "NPU_TILES", "RW refused: .*not a value.*", "RW -?\\d", given="many"),
-    *excuses("Checked arguments", "list", "PERF_COUNT", "RW refused: .*not a value.*", "RW (?:YES|NO)", given="maybe"),
+    *excuses("Checked arguments", "list", "NPU_TILES", BAD_VALUE, r"RW -?\d", given="2x"),
+    *excuses("Checked arguments", "list", "NPU_TILES", BAD_VALUE, r"RW -?\d", given="many"),
+    *excuses("Checked arguments", "list", "PERF_COUNT", BAD_VALUE, "RW (?:YES|NO)", given="maybe"),
+    *excuses("Checked arguments", "list", "INFERENCE_PRECISION_HINT", BAD_VALUE, "RW i8", given="f32"),
+    *excuses("Checked arguments", "get", "PERF_COUNT", "refused: .*NPU_COMPILER_TYPE.*", "unlisted YES", given="MLIR"),
     *excuses("Checked arguments", "get", "PRIVATE_KNOB", "unlisted (?:two words|1)", ABSENT, ["private option"]),
     *excuses("Requirements version", ON_MODEL, "RUNTIME_REQUIREMENTS", r"RO meta=2\.6;(.*)", r"RO meta=2\.7;(.*)"),
     *excuses("Old drivers", "compile", "RUNTIME_REQUIREMENTS", "RO meta=.*", ABSENT, OLD_DRIVERS),
@@ -174,7 +178,14 @@ EXCUSES = [
     *excuses("Batch mode", "compile", "NPU_BATCH_MODE", "unlisted PLUGIN", "unlisted COMPILER"),
     *excuses("Batch mode", "flags", "NPU_BATCH_MODE", "sent PLUGIN", "sent COMPILER"),
     *excuses("Device figures", "flags", "NPU_MAX_TILES NPU_STEPPING", r"sent \d+", "not sent"),
-    *excuses("Unknown stepping", "compile", "NPU_STEPPING", "done", "refused: .*NPU_STEPPING.*", ["short option list"]),
+    *excuses(
+        "Unknown stepping",
+        "compile",
+        "NPU_STEPPING",
+        "done",
+        "refused: .*NPU_STEPPING.*",
+        ["short option list", "meteor-lake@1.2.0"],
+    ),
     *excuses("Timed inferences", "flags", "PERF_COUNT", "sent YES", "sent NO"),
     *excuses("Idle pruning", "list", "NPU_DISABLE_IDLE_MEMORY_PRUNING", "RW NO", "RW YES"),
     *excuses("Offline priority", "list", "MODEL_PRIORITY", "RW MEDIUM", ABSENT, OFFLINE),
@@ -313,8 +324,10 @@ def test_every_key_that_intel_lists_has_the_same_mutability_and_value(name):
     """On the plugin, a compiled model and an imported one: with the defaults, and as one key after another is set."""
     look = [{"call": "list"}, {"call": "compile"}, {"call": "import"}]
     steps = [*look, {"call": "compile", "with": {"NPU_PLATFORM": "NPU5010", "NPU_COMPILER_TYPE": "PLUGIN"}}]
-    for key, texts in {**VALUES, "NPU_COMPILER_TYPE": ["DRIVER"]}.items():
-        steps += [{"call": "set", "with": {key: texts[0]}}, *look]
+    values = {**VALUES, "NPU_COMPILER_TYPE": ["DRIVER"]}
+    # The stepping comes last: once it is set, Intel's plugin compiles nothing with a compiler that lacks it.
+    for key in sorted(values, key=lambda key: key == "NPU_STEPPING"):
+        steps += [{"call": "set", "with": {key: values[key][0]}}, *look]
 
     def comparable(key, answer):
         if key in BY_NATURE and "value" in answer:
