@@ -375,7 +375,7 @@ def test_hetero_runs_what_the_compiler_refuses_on_the_cpu(machine):
             core.compile_model(model, "NPU")
         core.set_property("CPU", {"INFERENCE_PRECISION_HINT": "f32"})
         compiled = core.compile_model(model, "HETERO:NPU,CPU")
-        assert sorted(compiled.get_property("EXECUTION_DEVICES")) == ["CPU", "NPU.0"]
+        assert sorted(compiled.get_property("EXECUTION_DEVICES")) == ["CPU", "NPU"]
         assert_like_cpu(compiled, model)
 
 
