@@ -1,6 +1,7 @@
 """Intel's NPUW splits a model, and every part comes back to our plugin."""
 
 import io
+import os
 import shutil
 from pathlib import Path
 
@@ -12,6 +13,8 @@ import models
 import opennpu
 from split_models import FOLDED, SPLIT, assert_right
 from support import CLI, KINDEST, cli, exported, python
+
+WITH_THIS_MODULE = {"PYTHONPATH": os.pathsep.join(str(Path(file).parent) for file in (__file__, models.__file__))}
 
 
 def test_the_parts_are_ours_with_the_callers_keys(trace, tmp_path):
@@ -98,7 +101,9 @@ def test_no_key_is_missing_from_the_cache_key(core, intel):
 def test_the_reason_for_a_failed_part_is_logged(machine):
     code = "import openvino, test_npuw as t; openvino.Core().compile_model(t.models.layers(), 'NPU', t.SPLIT)"
     under = [CLI, "exec", "--virtual", machine(faults={"refused_operations": ["Tanh"]}), "--"]
-    logged = python(code, under=under, status=1).stderr.partition("a part of NPUW's model failed")[2]
+    logged = python(code, under=under, env=WITH_THIS_MODULE, status=1).stderr.partition(
+        "a part of NPUW's model failed"
+    )[2]
     assert "Tanh" in logged.partition("Traceback")[0]
 
 
@@ -109,7 +114,10 @@ def test_intels_library_is_loaded_for_npuw_alone(tmp_path):
             t.assert_right(compiled := openvino.Core().compile_model(t.models.layers(), "NPU", properties))
             print("libopenvino_intel_npu_plugin" in open("/proc/self/maps").read())
     """
-    assert python(code, tmp_path, under=[CLI, "exec", "--virtual", "lunar-lake", "--"]).stdout == "False\nTrue\n"
+    assert (
+        python(code, tmp_path, env=WITH_THIS_MODULE, under=[CLI, "exec", "--virtual", "lunar-lake", "--"]).stdout
+        == "False\nTrue\n"
+    )
 
 
 def test_a_missing_library_is_refused_by_name(tmp_path):
@@ -117,5 +125,5 @@ def test_a_missing_library_is_refused_by_name(tmp_path):
         Path(ov.__file__).parent, tmp_path / "openvino", ignore=shutil.ignore_patterns("*_[gn]pu_*", "include")
     )
     code = "import opennpu, test_npuw as t; opennpu.core('lunar-lake').compile_model(t.models.layers(), 'NPU', t.SPLIT)"
-    error = python(code, cwd=tmp_path, status=1).stderr
+    error = python(code, env=WITH_THIS_MODULE, cwd=tmp_path, status=1).stderr
     assert "NPUW is part of Intel's libopenvino_intel_npu_plugin.so" in error
