@@ -73,5 +73,6 @@ def test_the_architecture_names_every_folder_and_no_missing_file():
     named = set(re.findall(r"`([\w/.]+)`", (ROOT / "docs/architecture.md").read_text()))
     paths = {name for name in named if (source / name.split("/")[0]).is_dir()}
     assert [name for name in paths if not (source / name).exists()] == []
+    assert [name for name in named if name.startswith(("tests/", "scripts/")) and not (ROOT / name).exists()] == []
     folders = {"/".join(file.parent.relative_to(source).parts[:2]) for file in source.rglob("*pp")}
     assert folders - paths == set()

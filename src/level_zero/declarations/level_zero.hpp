@@ -9,7 +9,8 @@
 //  1. Declare it at the end of this file. Derive each new descriptor from `Chained`, and assert its size.
 //     For a call of one of the NPU's extensions, follow npu_extensions.hpp instead.
 //  2. List it in `Api` (level_zero/wrappers/api.hpp), which also shows how to call it.
-//  3. Define it in virtual_npu/driver, and give it its slot in loader_tables.cpp there.
+//  3. Define it in virtual_npu/driver, and give it its slot in loader_tables.cpp there. If loader_stand_in.cpp lists
+//     it as not offered, delete that line.
 //  4. Say what every driver must answer in tests/conformance.
 #pragma once
 
