@@ -4,9 +4,10 @@
 #include <openvino/runtime/tensor.hpp>
 #include <span>
 
+#include "base/half.hpp"
+
 namespace opennpu {
 
-inline constexpr float kLargestHalf = 65504;
 /// A value this low, as in an attention mask, stands for the lowest that its type has. Its exact size does not matter.
 inline constexpr float kStandsForMinimum = -1e9F;
 

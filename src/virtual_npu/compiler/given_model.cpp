@@ -1,38 +1,25 @@
 #include "virtual_npu/compiler/given_model.hpp"
 
-#include <fmt/core.h>
-
 #include <map>
+#include <pugixml.hpp>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/xml.hpp"
 #include "formats/source.hpp"
 #include "os/page_buffer.hpp"
 
 namespace opennpu::virtual_npu {
 namespace {
 
-[[noreturn]] void refuse_address() {
-    throw Error("The serialized model is damaged.", "the address of a constant is malformed.");
-}
-
-/// The value of that attribute in an XML element.
-std::string_view attribute_in(std::string_view element, std::string_view name) {
-    const std::string lead = fmt::format(" {}=\"", name);
-    const std::size_t start = element.find(lead);
-    if (start == std::string_view::npos) {
-        refuse_address();
-    }
-    element.remove_prefix(start + lead.size());
-    return element.substr(0, element.find('"'));
-}
-
-/// The constant that a `WeightsPointerAttribute` points to: `mp` is its address, and `ms` its size.
-Bytes bytes_at(std::string_view element) {
-    const auto address = parse_integer<std::uintptr_t>(attribute_in(element, "mp"));
-    const auto size = parse_integer<std::size_t>(attribute_in(element, "ms"));
-    if (!address || !size || (*address == 0 && *size != 0)) {
-        refuse_address();
+/// The constant that a `WeightsPointerAttribute` points to: `mp` is its address, and `ms` its size. `data` is the
+/// element of that constant, which must have no place among the inline weights.
+Bytes bytes_at(pugi::xml_node pointer, pugi::xml_node data) {
+    const auto address = parse_integer<std::uintptr_t>(pointer.attribute("mp").value());
+    const auto size = parse_integer<std::size_t>(pointer.attribute("ms").value());
+    const bool has_place = data.attribute("offset").as_ullong(1) != 0 || data.attribute("size").as_ullong(1) != 0;
+    if (!address || !size || (*address == 0 && *size != 0) || has_place) {
+        throw Error("The serialized model is damaged.", "the address of a constant is malformed.");
     }
     return {reinterpret_cast<const std::uint8_t*>(*address), *size};  // NOLINT(performance-no-int-to-ptr)
 }
@@ -55,26 +42,21 @@ GivenModel::GivenModel(Bytes serialized) {
 }
 
 void GivenModel::gather(std::string_view xml, Bytes inline_weights) {
-    constexpr std::string_view kPointer = R"(<attribute name="WeightsPointerAttribute")";
-    constexpr std::string_view kNoPlace = R"( offset="0" size="0")";
     std::map<std::pair<const std::uint8_t*, std::size_t>, std::size_t> offsets{
         {{inline_weights.data(), inline_weights.size()}, 0}};
     std::size_t size = inline_weights.size();
-    std::string plain;
-    for (std::size_t start = xml.find(kPointer); start != std::string_view::npos; start = xml.find(kPointer)) {
-        const std::size_t end = xml.find('>', start);
-        const std::size_t place = xml.rfind(kNoPlace, start);
-        if (end == std::string_view::npos || place == std::string_view::npos) {
-            refuse_address();
-        }
-        const Bytes constant = bytes_at(xml.substr(start, end - start));
+    const auto give_place = [&](pugi::xpath_node pointer) {
+        pugi::xml_node rt_info = pointer.parent();
+        const pugi::xml_node data = rt_info.parent().child("data");
+        const Bytes constant = bytes_at(pointer.node(), data);
         const auto [known, is_new] = offsets.try_emplace({constant.data(), constant.size()}, round_up(size, 64));
         size = is_new ? known->second + constant.size() : size;
-        plain.append(xml.substr(0, place)) += fmt::format(R"( offset="{}" size="{}")", known->second, constant.size());
-        plain.append(xml.substr(0, start).substr(place + kNoPlace.size()));
-        xml.remove_prefix(end + 1);
-    }
-    plain.append(xml);
+        data.attribute("offset").set_value(known->second);
+        data.attribute("size").set_value(constant.size());
+        rt_info.remove_child(pointer.node());
+    };
+    // An element with children is not selected, since removing it could free another that is still to be visited.
+    const std::string plain = edited_xml(xml, "//attribute[@name='WeightsPointerAttribute'][not(*)]", give_place);
     gathered_.emplace(round_up(size, kPageSize) + plain.size());
     for (const auto& [constant, offset] : offsets) {
         gathered_->write(offset, {constant.first, constant.second});

@@ -13,10 +13,9 @@ void* VirtualContext::allocate(std::size_t size) {
     if (size == 0) {
         throw Refusal(ze::Result::UnsupportedSize, "An allocation cannot be empty.");
     }
-    auto allocation = std::make_shared<Allocation>();
-    allocation->claim.emplace(machine, size);
-    allocation->bytes = allocation->buffer.emplace(size).pages();
-    return add(allocation);
+    const auto claim = Machine::claim_memory(machine, size);
+    const auto buffer = std::make_shared<SharedBuffer>(size);
+    return add({.claim = claim, .owner = buffer, .bytes = buffer->pages()});
 }
 
 void* VirtualContext::import(MutableBytes memory, bool read_only) {
@@ -32,13 +31,10 @@ void* VirtualContext::import(MutableBytes memory, bool read_only) {
     if (!read_only && !(is_writable(memory.data()) && is_writable(memory.last(kPageSize).data()))) {
         throw Refusal(ze::Result::InvalidArgument, "That memory is read-only, and was not imported as such.");
     }
-    auto allocation = std::make_shared<Allocation>();
-    allocation->bytes = memory;
-    allocation->is_read_only = read_only;
     if (machine->traces()) {
         machine->trace("import_memory", {{"size", memory.size()}});
     }
-    return add(allocation);
+    return add({.bytes = memory, .is_read_only = read_only});
 }
 
 void* VirtualContext::import_dma_buf(int descriptor) {
@@ -47,14 +43,12 @@ void* VirtualContext::import_dma_buf(int descriptor) {
     if (!mapping) {
         throw Refusal(ze::Result::InvalidArgument, "That descriptor is no buffer that can be read and written.");
     }
-    auto allocation = std::make_shared<Allocation>();
-    allocation->mapping = mapping;
-    allocation->bytes = {mapping.get(), size};
     machine->trace("import_dma_buf", {{"size", size}});
-    return add(allocation);
+    return add({.owner = mapping, .bytes = {mapping.get(), size}});
 }
 
-void* VirtualContext::add(const std::shared_ptr<Allocation>& allocation) {
+void* VirtualContext::add(Allocation described) {
+    const auto allocation = std::make_shared<Allocation>(std::move(described));
     const MutableBytes bytes = allocation->bytes;
     // Declared before the lock, so that these allocations are destroyed after it is released.
     std::vector<std::shared_ptr<const Allocation>> stale;
@@ -65,7 +59,7 @@ void* VirtualContext::add(const std::shared_ptr<Allocation>& allocation) {
         --overlap;
     }
     while (overlap != allocations_.end() && overlap->first < std::to_address(bytes.end())) {
-        if (!allocation->buffer && !allocation->mapping) {
+        if (!allocation->owner) {
             throw Refusal(ze::Result::InvalidArgument, "That memory is already the driver's.");
         }
         // The system has just given us these addresses, so an import that covers them is stale: its owner freed the
@@ -90,7 +84,7 @@ void VirtualContext::free(void* memory) {
     if (!freed) {
         throw Refusal(ze::Result::InvalidArgument, "That address starts no allocation.");
     }
-    if (!freed.mapped()->buffer) {
+    if (!freed.mapped()->claim) {
         machine->trace("end_import", {});
     }
 }

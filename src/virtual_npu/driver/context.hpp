@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 
 #include "os/shared_buffer.hpp"
 #include "virtual_npu/machine/machine.hpp"
@@ -10,10 +9,10 @@ namespace opennpu::virtual_npu {
 
 /// Memory that the device can reach: the driver's own, or a caller's that was imported.
 struct Allocation {
-    std::optional<MemoryClaim> claim;
-    std::optional<SharedBuffer> buffer;
-    /// Set for a DMA-BUF. Imported host memory has neither this nor a `buffer`.
-    std::shared_ptr<void> mapping;
+    /// Set only for the driver's own memory, which counts against the machine's.
+    std::shared_ptr<void> claim;
+    /// Keeps the pages mapped. Null for imported host memory, which stays the caller's.
+    std::shared_ptr<void> owner;
     MutableBytes bytes;
     bool is_read_only = false;
     std::uint64_t id = 0;
@@ -52,7 +51,7 @@ public:
     std::atomic<std::size_t> queues = 0;
 
 private:
-    void* add(const std::shared_ptr<Allocation>& allocation);
+    void* add(Allocation described);
 
     /// `fork_mutex` guards these two, so that a forked child finds them whole. No allocation may be destroyed while it
     /// is held.

@@ -121,8 +121,8 @@ void VirtualGraph::take_payload(const ze::GraphDesc& desc) {
     const Profile& profile = context->machine->profile;
     const Version graphs = profile.extension(ze::kGraphExtension);
     const auto holder = context->find(given.data());
-    is_in_driver_memory_ = persistent && holder && holder->buffer;
     is_in_place_ = persistent && graphs >= kReadsInPlace && (holder || profile.extension(ze::kSystemMemoryExtension));
+    is_in_driver_memory_ = is_in_place_ && holder && holder->claim;
     bytes_ = graphs < kKeepsPointer ? copy_of(given) : SharedBytes{given};
 }
 
@@ -162,7 +162,7 @@ std::vector<const void*> VirtualGraph::argument_values() const {
 std::shared_ptr<Runnable> VirtualGraph::loaded_program() {
     const std::scoped_lock lock(mutex_);
     if (!weights_) {
-        weights_.emplace(context->machine, is_in_place_ && is_in_driver_memory_ ? 0 : payload_.size());
+        weights_ = Machine::claim_memory(context->machine, is_in_driver_memory_ ? 0 : payload_.size());
         context->machine->trace("load_weights", {});
     }
     if (loaded_.bytes.empty()) {
@@ -212,7 +212,7 @@ void VirtualGraph::evict() {
 }
 
 std::vector<ze::LayerProfile> VirtualGraph::run(std::span<const MutableBytes> arguments, bool profile) {
-    protocol::Outcome outcome;
+    protocol::RunReport outcome;
     try {
         outcome = loaded_program()->run(arguments, profile);
     } catch (const Refusal& refusal) {

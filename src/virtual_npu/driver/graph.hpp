@@ -66,6 +66,7 @@ private:
     std::string tally_name_;
     bool was_compiled_;
     bool is_in_place_ = false;
+    /// Whether it runs in place in memory that is counted against the machine already.
     bool is_in_driver_memory_ = false;
     std::atomic<bool> is_changing_pools_ = false;
     std::vector<std::size_t> sizes_;
@@ -75,7 +76,8 @@ private:
     std::vector<const void*> values_;
     /// Why the graph is not runnable, if an attempt to load or run it has failed.
     std::exception_ptr failure_;
-    std::optional<MemoryClaim> weights_;
+    /// The claim on the machine's memory while the weights are loaded.
+    std::shared_ptr<void> weights_;
     /// The bytes that the program reads: `bytes_` itself, or a copy if the caller may free those.
     SharedBytes loaded_;
     std::shared_ptr<Runnable> program_;

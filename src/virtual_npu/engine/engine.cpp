@@ -103,10 +103,10 @@ public:
         return {};
     }
 
-    protocol::Outcome answer(const protocol::Run& request) {
+    protocol::RunReport answer(const protocol::Run& request) {
         std::vector<std::uint8_t*> buffers;
         buffers.reserve(request.arguments.size());
-        for (const protocol::Range& range : request.arguments) {
+        for (const protocol::BlockRange& range : request.arguments) {
             buffers.push_back(bytes_of(range).data());
         }
         std::unique_lock lock(mutex_);
@@ -117,12 +117,12 @@ public:
 
 private:
     /// The bytes stay valid without the lock, because the driver frees no block that a request still names.
-    MutableBytes bytes_of(const protocol::Range& range) {
+    MutableBytes bytes_of(const protocol::BlockRange& range) {
         const std::scoped_lock lock(mutex_);
         return blocks_.at(range.block).bytes().subspan(range.offset, range.size);
     }
 
-    std::shared_ptr<ov::Model> read(const protocol::Model& model) {
+    std::shared_ptr<ov::Model> read(const protocol::IrRanges& model) {
         const MutableBytes weights = bytes_of(model.weights);
         return read_ir(core_, std::string(as_text(bytes_of(model.xml))),
                        weights.empty() ? ov::Tensor() : ov::Tensor(ov::element::u8, {weights.size()}, weights.data()));
@@ -137,33 +137,23 @@ private:
     std::uint64_t last_program_ = 0;
 };
 
-template <class Request, class... Attachment>
-std::string reply_to(const Message& message, const Attachment&... attachment) {
-    return wire::pack<typename Request::Answer>(
-        of_this_process<Engine>().answer(wire::unpack<Request>(message.body), attachment...));
+template <class Request>
+std::string reply_to(const Message& message) {
+    auto& engine = of_this_process<Engine>();
+    if constexpr (std::is_same_v<Request, protocol::Map>) {
+        return wire::pack(engine.answer(wire::unpack<Request>(message.body), message.attachment));
+    } else {
+        return wire::pack<typename Request::Answer>(engine.answer(wire::unpack<Request>(message.body)));
+    }
 }
 
-std::string dispatch(const Message& message) {
-    using protocol::Kind;
-    switch (static_cast<Kind>(message.kind)) {
-        case Kind::Ping:
-            return reply_to<protocol::Ping>(message);
-        case Kind::Map:
-            return reply_to<protocol::Map>(message, message.attachment);
-        case Kind::ListTypes:
-            return reply_to<protocol::ListTypes>(message);
-        case Kind::ListOperations:
-            return reply_to<protocol::ListOperations>(message);
-        case Kind::Analyse:
-            return reply_to<protocol::Analyse>(message);
-        case Kind::Load:
-            return reply_to<protocol::Load>(message);
-        case Kind::Unload:
-            return reply_to<protocol::Unload>(message);
-        case Kind::Run:
-            return reply_to<protocol::Run>(message);
+/// The second argument only lists the types of request.
+template <class... Request>
+std::string dispatch(const Message& message, const std::variant<Request...>& /*requests*/) {
+    if (message.kind >= sizeof...(Request)) {
+        throw Error("The engine and the virtual NPU are of different releases.", {}, "install OpenNPU again.");
     }
-    throw Error("The engine and the virtual NPU are of different releases.", {}, "install OpenNPU again.");
+    return std::array{&reply_to<Request>...}[message.kind](message);
 }
 
 }  // namespace
@@ -181,7 +171,7 @@ void opennpu::protocol::opennpu_serve_channel(int socket) noexcept {  // NOLINT(
     while (const auto message = channel.receive()) {
         const std::size_t failures_before = failed_allocations;
         try {
-            channel.send(kDone, engine::dispatch(*message));
+            channel.send(kDone, engine::dispatch(*message, EngineRequest()));
         } catch (const std::exception& error) {
             const bool lacks_memory = failed_allocations != failures_before;
             channel.send(

@@ -11,8 +11,8 @@ namespace {
 using protocol::Mishap;
 
 /// The order of the trials. `NotFinite` is last, because any of the others may be its cause.
-constexpr std::array kKindsInOrder{Mishap::Kind::WideInteger, Mishap::Kind::RoundedInteger, Mishap::Kind::Overflow,
-                                   Mishap::Kind::Underflow, Mishap::Kind::NotFinite};
+constexpr std::array kKindsInOrder{MishapKind::WideInteger, MishapKind::RoundedInteger, MishapKind::Overflow,
+                                   MishapKind::Underflow, MishapKind::NotFinite};
 
 bool any_real(const ov::TensorVector& tensors, bool (*applies)(std::span<const double>)) {
     return std::ranges::any_of(tensors, [&](const ov::Tensor& tensor) {
@@ -22,15 +22,15 @@ bool any_real(const ov::TensorVector& tensors, bool (*applies)(std::span<const d
 
 /// The relative difference that a trial may make without showing any harm. Sparing one value changes how later ones are
 /// rounded, and since most layers have some underflow, sparing that changes nearly all of the rounding.
-double noise_of_trial(Mishap::Kind kind) {
-    if (kind == Mishap::Kind::Underflow) {
+double noise_of_trial(MishapKind kind) {
+    if (kind == MishapKind::Underflow) {
         return kLargestHalfTolerance;
     }
-    return kind == Mishap::Kind::Overflow ? kHalfTolerance : 0;
+    return kind == MishapKind::Overflow ? kHalfTolerance : 0;
 }
 
 /// The largest error among the outputs that a mishap of that kind has changed. Zero if it has changed none.
-double harm_of(Mishap::Kind kind, const ov::TensorVector& actual, const ov::TensorVector& spared) {
+double harm_of(MishapKind kind, const ov::TensorVector& actual, const ov::TensorVector& spared) {
     double harm = 0;
     for (std::size_t index = 0; index < actual.size(); ++index) {
         if (actual[index].get_shape() != spared[index].get_shape()) {
@@ -38,7 +38,7 @@ double harm_of(Mishap::Kind kind, const ov::TensorVector& actual, const ov::Tens
         }
         const std::vector<double> got = values_of(actual[index]);
         const std::vector<double> wanted = values_of(spared[index]);
-        if (kind == Mishap::Kind::NotFinite) {
+        if (kind == MishapKind::NotFinite) {
             harm = stays_finite(got, wanted) ? harm : INFINITY;
         } else if (const Difference difference = difference_of(got, wanted);
                    difference.relative > noise_of_trial(kind)) {
@@ -49,7 +49,7 @@ double harm_of(Mishap::Kind kind, const ov::TensorVector& actual, const ov::Tens
 }
 
 /// If sparing every site one kind of mishap changes the outputs, bisects for the first site at which it does harm.
-std::optional<Mishap> try_without(Mishap::Kind kind, const Watch& seen, ov::TensorVector& outputs, const Trial& trial) {
+std::optional<Mishap> try_without(MishapKind kind, const Watch& seen, ov::TensorVector& outputs, const Trial& trial) {
     std::ranges::transform(outputs, outputs.begin(), copy_of);
     Watch without(kind, 0);
     ov::TensorVector spared = trial(without);
@@ -59,9 +59,9 @@ std::optional<Mishap> try_without(Mishap::Kind kind, const Watch& seen, ov::Tens
     }
     std::ranges::transform(spared, spared.begin(), copy_of);
     std::vector<Sighting> sightings = seen.sightings(kind);
-    if (kind == Mishap::Kind::NotFinite) {
+    if (kind == MishapKind::NotFinite) {
         // The trial for overflow misses one in an f16 output, which is infinite either way.
-        std::ranges::copy(seen.sightings(Mishap::Kind::Overflow), std::back_inserter(sightings));
+        std::ranges::copy(seen.sightings(MishapKind::Overflow), std::back_inserter(sightings));
         std::ranges::stable_sort(sightings, {}, [](const Sighting& sighting) { return sighting.site->position; });
     }
     const auto is_harmless_up_to = [&](const Sighting& sighting) {
@@ -70,14 +70,14 @@ std::optional<Mishap> try_without(Mishap::Kind kind, const Watch& seen, ov::Tens
     };
     const Sighting first = *std::partition_point(sightings.begin(), sightings.end() - 1, is_harmless_up_to);
     // An output that is itself too small for f16, such as a probability of 1e-9, is as right as it can be.
-    const bool fails = kind != Mishap::Kind::Underflow || harm >= kSmallestNormalHalf;
+    const bool fails = kind != MishapKind::Underflow || harm >= kSmallestNormalHalf;
     return Mishap{first.kind, first.site->node, first.site->type, first.value, fails};
 }
 
 /// A NaN in the outputs that the model makes in any precision. If the model was given a NaN, there is nothing to
 /// report.
 std::optional<Mishap> own_nan(const Watch& seen, const ov::TensorVector& outputs) {
-    std::vector<Sighting> sightings = seen.sightings(Mishap::Kind::NotFinite);
+    std::vector<Sighting> sightings = seen.sightings(MishapKind::NotFinite);
     std::erase_if(sightings, [](const Sighting& sighting) { return !std::isnan(sighting.value); });
     const auto is_given = [](const Sighting& sighting) { return sighting.site->is_given; };
     if (sightings.empty() || std::ranges::any_of(sightings, is_given) || !any_real(outputs, has_nan)) {
@@ -90,15 +90,15 @@ std::optional<Mishap> own_nan(const Watch& seen, const ov::TensorVector& outputs
 }  // namespace
 
 std::optional<Mishap> find_mishap(const Watch& seen, ov::TensorVector& outputs, const Trial& trial) {
-    const auto has_seen = [&](Mishap::Kind kind) { return !seen.sightings(kind).empty(); };
+    const auto has_seen = [&](MishapKind kind) { return !seen.sightings(kind).empty(); };
     const bool is_spoiled =
-        (has_seen(Mishap::Kind::NotFinite) || has_seen(Mishap::Kind::Overflow)) && any_real(outputs, has_non_finite);
+        (has_seen(MishapKind::NotFinite) || has_seen(MishapKind::Overflow)) && any_real(outputs, has_non_finite);
     std::optional<Mishap> lesser;
-    for (const Mishap::Kind kind : kKindsInOrder) {
+    for (const MishapKind kind : kKindsInOrder) {
         const bool is_suspected =
             (is_spoiled && has_seen(kind)) || std::ranges::any_of(seen.sightings(kind), &Sighting::is_suspect);
         // Masks hold infinities by design, so those call for a trial only if an output is not finite.
-        if (kind == Mishap::Kind::NotFinite ? is_spoiled : is_suspected) {
+        if (kind == MishapKind::NotFinite ? is_spoiled : is_suspected) {
             auto mishap = try_without(kind, seen, outputs, trial);
             if (mishap && mishap->fails) {
                 return mishap;

@@ -18,7 +18,7 @@ public:
 
     /// Blocks for one inference, and for any trials that it needs. There is a buffer for each argument, inputs first,
     /// and an output may share an input's buffer. Thread-safe.
-    protocol::Outcome run(std::span<std::uint8_t* const> buffers, bool profile);
+    protocol::RunReport run(std::span<std::uint8_t* const> buffers, bool profile);
 
 private:
     /// A port of the compiled model. `data` and `shape` are the indices of its buffers; only a dynamic port has the
@@ -45,7 +45,7 @@ private:
     std::vector<BoundPort> outputs_;
     std::mutex mutex_;
     std::vector<ov::InferRequest> idle_;
-    std::set<std::pair<protocol::Mishap::Kind, std::string>> mishaps_told_;
+    std::set<std::pair<MishapKind, std::string>> mishaps_told_;
 };
 
 }  // namespace opennpu::engine

@@ -54,7 +54,7 @@ float round_to_half(float value) {
     const auto power = std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & kExponentBits);
     const float shift = std::clamp(power, kSmallestNormalHalf, 0x1p16F) * 0x1p13F;
     const float size = (std::abs(value) + shift) - shift;
-    return std::copysign(size > kHalfLimit ? INFINITY : size, value);
+    return std::copysign(size > kLargestHalf ? INFINITY : size, value);
 }
 
 Extremes round_to_half(std::span<const float> values, float* rounded) {
@@ -70,7 +70,7 @@ Extremes round_to_half(std::span<const float> values, float* rounded) {
 }
 
 bool exceeds_half(std::span<const float> values) {
-    return std::ranges::any_of(values, [](float value) { return std::abs(value) > kHalfLimit; });
+    return std::ranges::any_of(values, [](float value) { return std::abs(value) > kLargestHalf; });
 }
 
 bool has_nan(std::span<const double> values) {

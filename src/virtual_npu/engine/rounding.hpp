@@ -6,16 +6,9 @@
 #include <algorithm>
 #include <span>
 
-namespace opennpu::engine {
+#include "base/half.hpp"
 
-/// The largest finite value of f16.
-inline constexpr float kHalfLimit = 65504;
-/// From this size on, a value is rounded to infinity.
-inline constexpr float kOverflowsHalf = 65520;
-/// Below this size, f16 has fewer than its 11 bits.
-inline constexpr float kSmallestNormalHalf = 0x1p-14F;
-/// Up to this size, a value is rounded to zero.
-inline constexpr float kVanishesInHalf = 0x1p-25F;
+namespace opennpu::engine {
 
 /// The largest and the smallest absolute value in a tensor, before it was rounded.
 struct Extremes {
@@ -29,7 +22,7 @@ struct Extremes {
     bool are_all_tiny() const { return largest < kSmallestNormalHalf; }
 };
 
-inline float saturated(float value) { return std::clamp(value, -kHalfLimit, kHalfLimit); }
+inline float saturated(float value) { return std::clamp(value, -kLargestHalf, kLargestHalf); }
 /// Copies `values` to `results`, and saturates those that are at most `bound`.
 void saturate_up_to(float bound, std::span<const float> values, float* results);
 

@@ -8,6 +8,8 @@
 
 namespace opennpu::engine {
 
+using protocol::MishapKind;
+
 /// A node whose values are watched.
 struct Site {
     /// Orders the sites as their nodes run.
@@ -31,7 +33,7 @@ struct Site {
 /// The first value at a site that met with one kind of mishap. Whether it did any harm is not yet known.
 struct Sighting {
     const Site* site;
-    protocol::Mishap::Kind kind;
+    MishapKind kind;
     double value;
     /// False for what happens in most models and does no harm, such as the underflow of a softmax's tail.
     bool is_suspect = true;
@@ -40,13 +42,11 @@ struct Sighting {
 /// Each inference has a watch of its own, which is not thread-safe. It keeps pointers to the sites that it is given.
 class Watch {
 public:
-    using Kind = protocol::Mishap::Kind;
-
     /// For a plain inference.
     Watch() = default;
     /// For a trial, in which the sites from position `from` on are spared one kind of mishap. A site that is spared
     /// `NotFinite` rounds nothing, and only keeps its values in the range of f16.
-    Watch(Kind spared, std::size_t from) : spared_(spared), spared_from_(from) {}
+    Watch(MishapKind spared, std::size_t from) : spared_(spared), spared_from_(from) {}
 
     /// Rounds `values` to f16, and notes overflow, underflow, infinities and NaNs.
     void round(const Site& site, std::span<const float> values, float* rounded);
@@ -57,16 +57,16 @@ public:
     std::vector<std::int64_t> narrow(const Site& site, std::span<const std::int64_t> values, bool is_signed);
 
     /// In the order of their sites.
-    std::vector<Sighting> sightings(Kind kind) const;
+    std::vector<Sighting> sightings(MishapKind kind) const;
 
 private:
-    bool spares(const Site& site, Kind kind) const { return spared_ == kind && site.position >= spared_from_; }
+    bool spares(const Site& site, MishapKind kind) const { return spared_ == kind && site.position >= spared_from_; }
     void note(const Sighting& seen) { sightings_.try_emplace({seen.site->position, seen.kind}, seen); }
-    void note_first(const Site& site, Kind kind, std::span<const float> values, const auto& applies);
+    void note_first(const Site& site, MishapKind kind, std::span<const float> values, const auto& applies);
 
-    std::optional<Kind> spared_;
+    std::optional<MishapKind> spared_;
     std::size_t spared_from_ = 0;
-    std::map<std::pair<std::size_t, Kind>, Sighting> sightings_;
+    std::map<std::pair<std::size_t, MishapKind>, Sighting> sightings_;
 };
 
 }  // namespace opennpu::engine

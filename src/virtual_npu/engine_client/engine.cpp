@@ -95,7 +95,7 @@ Channel RemoteEngine::idle_channel() {
     return Channel(std::move(ours));
 }
 
-std::string RemoteEngine::exchange(protocol::Kind kind, const std::string& body, const FileDescriptor& attachment) {
+std::string RemoteEngine::exchange(std::size_t kind, const std::string& body, const FileDescriptor& attachment) {
     birthplace_.require_here();
     Channel channel = idle_channel();
     auto answer = channel.send(static_cast<std::uint32_t>(kind), body, attachment) ? channel.receive() : std::nullopt;
@@ -106,7 +106,7 @@ std::string RemoteEngine::exchange(protocol::Kind kind, const std::string& body,
     return body_of(std::move(answer));
 }
 
-std::optional<protocol::Range> RemoteEngine::share(Bytes bytes) {
+std::optional<protocol::BlockRange> RemoteEngine::share(Bytes bytes) {
     const auto block = shared_block_holding(bytes);
     if (!block) {
         return std::nullopt;
@@ -128,8 +128,8 @@ std::optional<protocol::Range> RemoteEngine::share(Bytes bytes) {
         call(request, block->file());
         found = mapped_.emplace(block, request.block).first;
     }
-    return protocol::Range{found->second, static_cast<std::uint64_t>(bytes.data() - block->bytes().data()),
-                           bytes.size()};
+    return protocol::BlockRange{found->second, static_cast<std::uint64_t>(bytes.data() - block->bytes().data()),
+                                bytes.size()};
 }
 
 }  // namespace opennpu::virtual_npu

@@ -21,15 +21,16 @@ public:
     /// Blocks until the engine answers. Throws `Error` with the engine's own words if it refuses.
     template <class Request>
     typename Request::Answer call(const Request& request, const FileDescriptor& attachment = {}) {
-        return wire::unpack<typename Request::Answer>(exchange(Request::kKind, wire::pack(request), attachment));
+        const std::size_t kind = protocol::EngineRequest(std::in_place_type<Request>).index();
+        return wire::unpack<typename Request::Answer>(exchange(kind, wire::pack(request), attachment));
     }
 
     /// Returns the range by which the engine knows bytes in a `SharedBuffer`, and has it map their block if that is
     /// new. Returns nothing for any other memory.
-    std::optional<protocol::Range> share(Bytes bytes);
+    std::optional<protocol::BlockRange> share(Bytes bytes);
 
 private:
-    std::string exchange(protocol::Kind kind, const std::string& body, const FileDescriptor& attachment);
+    std::string exchange(std::size_t kind, const std::string& body, const FileDescriptor& attachment);
     Channel idle_channel();
     std::string body_of(std::optional<Message> answer);
     [[noreturn]] void lose();

@@ -11,18 +11,19 @@ namespace opennpu::virtual_npu {
 namespace {
 
 using protocol::Mishap;
+using protocol::MishapKind;
 
 std::string what_happened(const Mishap& mishap) {
     switch (mishap.kind) {
-        case Mishap::Kind::Underflow:
+        case MishapKind::Underflow:
             return fmt::format("underflowed: {:g} became 0, since f16 starts at 6e-08", mishap.value);
-        case Mishap::Kind::WideInteger:
+        case MishapKind::WideInteger:
             return fmt::format("holds {:.0f}, and an NPU keeps 32 bits of an integer", mishap.value);
-        case Mishap::Kind::RoundedInteger:
+        case MishapKind::RoundedInteger:
             return "gave a wrong result: Intel's compiler computes it in f16 for i64, which rounds integers above "
                    "2048. Convert its inputs to i32";
-        case Mishap::Kind::Overflow:
-        case Mishap::Kind::NotFinite:
+        case MishapKind::Overflow:
+        case MishapKind::NotFinite:
             break;
     }
     if (std::isnan(mishap.value)) {
@@ -32,10 +33,10 @@ std::string what_happened(const Mishap& mishap) {
 }
 
 const char* finding_kind_of(const Mishap& mishap) {
-    if (mishap.kind == Mishap::Kind::Underflow) {
+    if (mishap.kind == MishapKind::Underflow) {
         return "underflow";
     }
-    return mishap.kind == Mishap::Kind::RoundedInteger ? "integer" : "overflow";
+    return mishap.kind == MishapKind::RoundedInteger ? "integer" : "overflow";
 }
 
 }  // namespace

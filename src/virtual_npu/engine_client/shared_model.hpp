@@ -24,12 +24,12 @@ public:
     }
 
     RemoteEngine& engine() const { return *engine_; }
-    const protocol::Model& ranges() const { return ranges_; }
+    const protocol::IrRanges& ranges() const { return ranges_; }
 
 private:
     std::shared_ptr<RemoteEngine> engine_;
     std::optional<SharedBuffer> copy_;
-    protocol::Model ranges_;
+    protocol::IrRanges ranges_;
 };
 
 }  // namespace opennpu::virtual_npu

@@ -2,9 +2,11 @@
 //
 // The engine sends one message on its first channel, to say whether it has started. Each later message to it there
 // brings another channel, on which it serves one request at a time, so each calling thread needs a channel to itself. A
-// request is a struct below: `kKind` is the kind of its message, and `Answer` is what comes back. Both are packed by
-// base/wire.hpp, so the two sides must be of one build.
+// request is a struct below, and its `Answer` is what comes back. Both are packed by base/wire.hpp, so the two sides
+// must be of one build.
 #pragma once
+
+#include <variant>
 
 #include "base/wire.hpp"
 #include "formats/operation.hpp"
@@ -20,32 +22,28 @@ inline constexpr const char* kEngineProgram = "opennpu-engine";
 inline constexpr std::uint32_t kDone = 0;
 inline constexpr std::uint32_t kRefused = 1;
 
-enum class Kind : std::uint32_t { Ping, Map, ListTypes, ListOperations, Analyse, Load, Unload, Run };
-
 struct Nothing {};
 
 /// Bytes in a block that the engine has mapped.
-struct Range {
+struct BlockRange {
     std::uint64_t block = 0;
     std::uint64_t offset = 0;
     std::uint64_t size = 0;
 };
 
 /// An OpenVINO IR.
-struct Model {
-    Range xml;
-    Range weights;
+struct IrRanges {
+    BlockRange xml;
+    BlockRange weights;
 };
 
 /// Shows that the engine lives. The first request of any kind also has it start to load the CPU plugin.
 struct Ping {
-    static constexpr Kind kKind = Kind::Ping;
     using Answer = Nothing;
 };
 
 /// Has the engine map a `SharedBlock`, whose file is attached to the message, under the number `block`.
 struct Map {
-    static constexpr Kind kKind = Kind::Map;
     using Answer = Nothing;
 
     std::uint64_t block = 0;
@@ -58,16 +56,14 @@ struct Map {
 
 /// Asks for the name of every type of operation that OpenVINO has.
 struct ListTypes {
-    static constexpr Kind kKind = Kind::ListTypes;
     using Answer = std::vector<std::string>;
 };
 
 /// Asks for a model's operations, in an order in which they can run.
 struct ListOperations {
-    static constexpr Kind kKind = Kind::ListOperations;
     using Answer = std::vector<Operation>;
 
-    Model model;
+    IrRanges model;
 };
 
 /// A constant that the plugin has marked as lying in the model's own file too.
@@ -92,10 +88,9 @@ struct Analysis {
 
 /// Asks for all that the virtual compiler must know of a model. The engine refuses a model whose ports no NPU takes.
 struct Analyse {
-    static constexpr Kind kKind = Kind::Analyse;
     using Answer = Analysis;
 
-    Model model;
+    IrRanges model;
     /// The compiler's options, and the outputs with the bounds that Intel's compiler has found, if it was asked.
     ModelSummary bounded;
 
@@ -105,10 +100,9 @@ struct Analyse {
 /// Has the engine compile a model for the CPU. The answer is the number of the new program. The model's bytes must stay
 /// as they are until the program is unloaded.
 struct Load {
-    static constexpr Kind kKind = Kind::Load;
     using Answer = std::uint64_t;
 
-    Model model;
+    IrRanges model;
     /// The arguments from the model's `Analysis`, with the compiler's options.
     ModelSummary arguments;
     bool half_precision = false;
@@ -117,26 +111,25 @@ struct Load {
 };
 
 struct Unload {
-    static constexpr Kind kKind = Kind::Unload;
     using Answer = Nothing;
 
     std::uint64_t program = 0;
 };
 
+enum class MishapKind : std::uint32_t {
+    Overflow,
+    Underflow,
+    /// An infinity or a NaN that no overflow explains.
+    NotFinite,
+    /// An input has an integer that does not fit 32 bits.
+    WideInteger,
+    /// 64-bit integers were ordered as 16-bit reals.
+    RoundedInteger
+};
+
 /// Something in an NPU's narrow arithmetic that has changed an output.
 struct Mishap {
-    enum class Kind : std::uint32_t {
-        Overflow,
-        Underflow,
-        /// An infinity or a NaN that no overflow explains.
-        NotFinite,
-        /// An input has an integer that does not fit 32 bits.
-        WideInteger,
-        /// 64-bit integers were ordered as 16-bit reals.
-        RoundedInteger
-    };
-
-    Kind kind = Kind::Overflow;
+    MishapKind kind = MishapKind::Overflow;
     std::string node;
     std::string type;
     double value = 0;
@@ -148,7 +141,7 @@ struct Mishap {
     auto fields() { return std::tie(kind, node, type, value, fails, is_repeated); }
 };
 
-struct Outcome {
+struct RunReport {
     /// The time of each layer. Empty unless the model was compiled with PERF_COUNT and the run asked for a profile.
     std::vector<ze::LayerProfile> layers;
     /// The first mishap of this inference. There is none without half precision.
@@ -159,16 +152,18 @@ struct Outcome {
 
 /// Runs one inference. The answer comes once the outputs are written.
 struct Run {
-    static constexpr Kind kKind = Kind::Run;
-    using Answer = Outcome;
+    using Answer = RunReport;
 
     std::uint64_t program = 0;
     /// Inputs first. An output may share an input's memory.
-    std::vector<Range> arguments;
+    std::vector<BlockRange> arguments;
     bool profile = false;
 
     auto fields() { return std::tie(program, arguments, profile); }
 };
+
+/// Every request. Its position here is the kind of its message.
+using EngineRequest = std::variant<Ping, Map, ListTypes, ListOperations, Analyse, Load, Unload, Run>;
 
 /// The one export of a family's engine library. It takes ownership of `socket`, and answers the requests on it until
 /// the other side closes it. Several threads may each serve a socket at once.

@@ -131,17 +131,17 @@ void Machine::note_call(const char* call) const {
     }
 }
 
-MemoryClaim::MemoryClaim(std::shared_ptr<Machine> machine, std::uint64_t size)
-    : machine_(std::move(machine)), size_(size) {
-    const std::uint64_t total = machine_->memory_total();
-    std::uint64_t used = machine_->allocated_;
+std::shared_ptr<void> Machine::claim_memory(const std::shared_ptr<Machine>& machine, std::uint64_t size) {
+    const std::uint64_t total = machine->memory_total();
+    std::uint64_t used = machine->allocated_;
     do {
         if (size > total - used) {
             throw Refusal(ze::Result::OutOfDeviceMemory,
                           fmt::format("{} were asked for, and the device has {} of {} left.", human_size(size),
                                       human_size(total - used), human_size(total)));
         }
-    } while (!machine_->allocated_.compare_exchange_weak(used, used + size));
+    } while (!machine->allocated_.compare_exchange_weak(used, used + size));
+    return {machine.get(), [machine, size](void* /*same*/) { machine->allocated_ -= size; }};
 }
 
 }  // namespace opennpu::virtual_npu

@@ -56,6 +56,9 @@ public:
 
     std::uint64_t memory_total() const;
     std::uint64_t memory_allocated() const { return allocated_; }
+    /// Counts `size` bytes against the machine's memory for as long as the result lives. Throws `Refusal` if too little
+    /// is left.
+    static std::shared_ptr<void> claim_memory(const std::shared_ptr<Machine>& machine, std::uint64_t size);
 
     /// If OPENNPU_VIRTUAL_TRACE names a file, `trace` adds a line of JSON to it. On the path of an inference, ask
     /// `traces` first, since building the fields allocates.
@@ -86,25 +89,9 @@ public:
     VirtualDevice device{*this};
 
 private:
-    friend class MemoryClaim;
-
     std::atomic<std::uint64_t> inferences_ = 0;
     std::atomic<std::uint64_t> allocated_ = 0;
     const AppendingFile trace_;
-};
-
-/// Counts bytes against a machine's memory for as long as it lives.
-class MemoryClaim {
-public:
-    /// Throws `Refusal` if the machine has too little left.
-    MemoryClaim(std::shared_ptr<Machine> machine, std::uint64_t size);
-    ~MemoryClaim() { machine_->allocated_ -= size_; }
-    MemoryClaim(const MemoryClaim&) = delete;
-    MemoryClaim& operator=(const MemoryClaim&) = delete;
-
-private:
-    std::shared_ptr<Machine> machine_;
-    std::uint64_t size_;
 };
 
 }  // namespace opennpu::virtual_npu
