@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
+#include "base/xml.hpp"
 #include "formats/container.hpp"
 #include "formats/elf.hpp"
 #include "formats/npuw_seal.hpp"
@@ -81,14 +82,11 @@ std::vector<Source> blobs_within(const Source& bundle) {
 
 /// How many parts the head of a HETERO blob lists for devices whose name starts with `device`.
 std::size_t parts_in_hetero_head(const Source& bundle, std::string_view device) {
-    const std::string part = fmt::format(R"(<compiled_submodel device="{})", device);
-    std::string head = bundle.read(0, std::min(bundle.size(), kLongestTrailer));
-    head.resize(std::min(head.size(), head.find("</hetero>")));
-    std::size_t count = 0;
-    for (std::size_t at = head.find(part); at != std::string::npos; at = head.find(part, at + 1)) {
-        ++count;
-    }
-    return count;
+    const std::string start = bundle.read(0, std::min(bundle.size(), kLongestTrailer));
+    const std::string xpath =
+        fmt::format("/hetero/compiled_submodels/compiled_submodel[starts-with(@device, '{}')]", device);
+    // The parts follow the head and are no XML, so the search stops at the head's end.
+    return select_in_xml(std::string_view(start).substr(0, start.find("</hetero>")), xpath.c_str()).size();
 }
 
 }  // namespace

@@ -9,16 +9,18 @@
 
 namespace opennpu {
 
+/// The bytes of one weight in a model's file.
+struct WeightRange {
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+
+    bool operator==(const WeightRange&) const = default;
+};
+
 /// Weights that an import is given again, and must find unchanged.
 struct WeightsRecord {
-    struct Range {
-        std::uint64_t offset = 0;
-        std::uint64_t size = 0;
-        bool operator==(const Range&) const = default;
-    };
-
     /// Where the weights lie in the model's file, in order of offset.
-    std::vector<Range> ranges;
+    std::vector<WeightRange> ranges;
     /// The checksum of the bytes in all of `ranges`.
     std::uint64_t checksum = 0;
     /// The sorted checksums of the real-valued constants that have no place in that file.
@@ -27,12 +29,14 @@ struct WeightsRecord {
     bool operator==(const WeightsRecord&) const = default;
 };
 
+/// How a cache hit finds the files behind its entry. OpenVINO names an `Ir`'s .bin on each hit, so its paths are not
+/// recorded. Other weights are traced to their files by being `Mapped`. Those that were copied from a file beside the
+/// model's are `Untraceable`.
+enum class SourceTracing : std::uint8_t { Mapped, Ir, Untraceable };
+
 /// The files behind a cache entry. It is empty unless the model was compiled for a cache.
 struct SourceRecord {
-    /// How a cache hit finds the files. OpenVINO names an `Ir`'s .bin on each hit, so its paths are not recorded. Other
-    /// weights are traced to their files by being `Mapped`. Those that were copied from a file beside the model's are
-    /// `Untraceable`.
-    enum class Kind : std::uint8_t { Mapped, Ir, Untraceable } kind = Kind::Mapped;
+    SourceTracing kind = SourceTracing::Mapped;
     /// The files from which the weights were `Mapped`. None if the model's own file has them.
     std::vector<std::string> files;
     /// The `stamp_of` those files, or of the IR's two.

@@ -42,10 +42,10 @@ SourceRecord record_source(const ov::Model& model) {
     }
     const Files files = files_mapped_at(std::move(addresses));
     if (model.has_rt_info("version")) {  // Only the reader of IR sets it.
-        return {.kind = SourceRecord::Kind::Ir, .stamp = files.size() == 1 ? stamp_of(ir_files(files[0])) : 0};
+        return {.kind = SourceTracing::Ir, .stamp = files.size() == 1 ? stamp_of(ir_files(files[0])) : 0};
     }
     if (files.empty() && has_weights_in_another_file(model)) {
-        return {.kind = SourceRecord::Kind::Untraceable};
+        return {.kind = SourceTracing::Untraceable};
     }
     return {.files = {files.begin(), files.end()}, .stamp = stamp_of(files), .checksum = checksum_of_files(files)};
 }
@@ -84,11 +84,11 @@ void require_same_source(const ModelIdentity& entry, const std::shared_ptr<const
         return;
     }
     const SourceRecord& source = entry.source;
-    if (source.kind == SourceRecord::Kind::Untraceable) {
+    if (source.kind == SourceTracing::Untraceable) {
         throw stale_entry(
             "the file of its weights is not known, as with ENABLE_MMAP=NO. Pass the result of read_model.");
     }
-    const bool is_ir = source.kind == SourceRecord::Kind::Ir;
+    const bool is_ir = source.kind == SourceTracing::Ir;
     const auto& weights = config.get<std::string>(Key("WEIGHTS_PATH"));
     const Files files = is_ir ? ir_files(weights) : Files(source.files.begin(), source.files.end());
     // An IR without files was passed as text and a tensor, and the core has hashed both into the entry's name.

@@ -30,9 +30,9 @@ std::shared_ptr<const ov::Model> read_onnx(const std::filesystem::path& path) {
     }
 }
 
-std::uint64_t checksum_of_ranges(const std::vector<WeightsRecord::Range>& ranges, const FindWeight& find) {
+std::uint64_t checksum_of_ranges(const std::vector<WeightRange>& ranges, const FindWeight& find) {
     WeightChecksums checksums;
-    for (const WeightsRecord::Range& range : ranges) {
+    for (const WeightRange& range : ranges) {
         checksums[range.offset] = find(range.offset, range.size).checksum();
     }
     return checksums.empty() ? 0 : checksum_of_weights(checksums);

@@ -59,7 +59,7 @@ void Candidate::identify_model(const BlobFile& file, const std::vector<Blob>& bl
         model_key = key_of_model({std::ranges::find(blobs, fingerprint, &Blob::fingerprint), 1});
     } else if (const auto seal = file.seal()) {  // NPUW splits a model in another way for each platform.
         model_key = fmt::format("NPUW {} {}", fingerprint, seal->identity.inputs_checksum);
-        for (const WeightsRecord::Range& weight : seal->identity.weights.ranges) {
+        for (const WeightRange& weight : seal->identity.weights.ranges) {
             shared_memory_ += weight.size;
         }
     } else if (!blobs[0].model.outputs.empty()) {

@@ -30,10 +30,8 @@ ModelIdentity random_identity(Dice& dice) {
     identity.weights.ranges.assign(dice.below(4), {dice.below(999), dice.below(999)});
     identity.weights.checksum = dice.below(999);
     identity.weights.unplaced.assign(dice.below(4), dice.below(999));
-    identity.source = {static_cast<SourceRecord::Kind>(dice.below(3)),
-                       {dice.text(30), dice.text(5)},
-                       dice.below(999),
-                       dice.below(999)};
+    identity.source = {
+        static_cast<SourceTracing>(dice.below(3)), {dice.text(30), dice.text(5)}, dice.below(999), dice.below(999)};
     return identity;
 }
 
