@@ -57,12 +57,6 @@ public:
         return value;
     }
 
-    /// Reads text that is preceded by its length, a number of type `Length`.
-    template <std::unsigned_integral Length = std::uint32_t>
-    std::string text(std::string_view field) {
-        return std::string(as_text(bytes(number<Length>(field), field)));
-    }
-
     /// Reads a count of items, and refuses one above `limit`.
     template <std::unsigned_integral Count = std::uint32_t>
     std::size_t count(std::uint64_t limit, std::string_view field) {

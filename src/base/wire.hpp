@@ -6,70 +6,41 @@
 #include <optional>
 #include <tuple>
 
-#include "base/bytes.hpp"
+#include "base/field_codec.hpp"
 
 namespace opennpu::wire {
 
-/// A struct that names its members: `auto fields() { return std::tie(...); }`.
+/// Reads or writes a value. A struct names its members with `auto fields() { return std::tie(...); }`, unless it has a
+/// `describe` of its own or can be copied as bytes.
 template <class T>
-concept HasFields = requires(T value) {
-    value.fields();
-};
-
-/// A type that encodes itself, with `write(ByteWriter&)` and a static `read(ByteReader&)`.
-template <class T>
-concept HasOwnFormat = requires(ByteReader reader) {
-    T::read(reader);
-};
-
-template <class T>
-concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
-
-template <class T>
-void put(ByteWriter& writer, const T& value) {
-    if constexpr (HasFields<T>) {
-        std::apply([&](const auto&... field) { (put(writer, field), ...); }, const_cast<T&>(value).fields());
-    } else if constexpr (HasOwnFormat<T>) {
-        value.write(writer);
+void describe(FieldCodec codec, T& value) {
+    if constexpr (requires { value.fields(); }) {
+        std::apply([&](auto&... field) { (wire::describe(codec, field), ...); }, value.fields());
+    } else if constexpr (requires { value.describe(codec); }) {
+        value.describe(codec);
     } else if constexpr (std::is_trivially_copyable_v<T>) {
-        writer.raw({reinterpret_cast<const char*>(&value), sizeof(T)});
+        codec.object(value, "value");
     } else if constexpr (std::is_convertible_v<T, std::string>) {
-        writer.text(std::string(value));
-    } else if constexpr (Optional<T>) {
-        put(writer, value ? std::vector{*value} : std::vector<typename T::value_type>());
-    } else {
-        writer.count(value.size());
-        for (const auto& item : value) {
-            put(writer, item);
+        std::string text = value;
+        codec.text(text, "text");
+        if (codec.is_reading()) {
+            value = std::move(text);
         }
-    }
-}
-
-template <class T>
-void take(ByteReader& reader, T& value) {
-    if constexpr (HasFields<T>) {
-        std::apply([&](auto&... field) { (take(reader, field), ...); }, value.fields());
-    } else if constexpr (HasOwnFormat<T>) {
-        value = T::read(reader);
-    } else if constexpr (std::is_trivially_copyable_v<T>) {
-        std::memcpy(static_cast<void*>(&value), reader.bytes(sizeof(T), "value").data(), sizeof(T));
-    } else if constexpr (std::is_convertible_v<T, std::string>) {
-        value = reader.text("text");
-    } else if constexpr (Optional<T>) {
-        if (reader.count(1, "number of values") == 1) {
-            take(reader, value.emplace());
+    } else if constexpr (std::same_as<T, std::optional<typename T::value_type>>) {
+        bool has_value = value.has_value();
+        codec.bounded<std::uint8_t>(has_value, 1, "number of values");
+        if (has_value) {
+            wire::describe(codec, value ? *value : value.emplace());
         }
     } else {
-        for (auto left = reader.count(reader.remaining(), "length of a list"); left > 0; --left) {
-            take(reader, value.emplace_back());
-        }
+        codec.list(value, UINT32_MAX, "length of a list", [&](auto& item) { wire::describe(codec, item); });
     }
 }
 
 template <class T>
 std::string pack(const T& value) {
     ByteWriter writer;
-    put(writer, value);
+    wire::describe(FieldCodec(writer), const_cast<T&>(value));  // Writing changes nothing.
     return writer.data();
 }
 
@@ -78,7 +49,7 @@ template <class T>
 T unpack(std::string_view bytes) {
     ByteReader reader(as_bytes(bytes), "A message between OpenNPU's parts");
     T value{};
-    take(reader, value);
+    wire::describe(FieldCodec(reader), value);
     return value;
 }
 

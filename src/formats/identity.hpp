@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/field_codec.hpp"
+#include "base/field_codec.hpp"
 
 namespace opennpu {
 

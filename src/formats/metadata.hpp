@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/field_codec.hpp"
 #include "base/version.hpp"
-#include "formats/field_codec.hpp"
 
 namespace opennpu {
 

@@ -86,12 +86,4 @@ void ModelSummary::describe(FieldCodec fields) {
     }
 }
 
-ModelSummary ModelSummary::read(ByteReader& reader) {
-    ModelSummary summary;
-    summary.describe(FieldCodec(reader));
-    return summary;
-}
-
-void ModelSummary::write(ByteWriter& writer) const { ModelSummary(*this).describe(FieldCodec(writer)); }
-
 }  // namespace opennpu

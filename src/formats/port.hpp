@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/field_codec.hpp"
 #include "formats/element_types.hpp"
-#include "formats/field_codec.hpp"
 
 namespace opennpu {
 
@@ -70,9 +70,6 @@ struct ModelSummary {
 
     /// Reads or writes all fields. Throws `Error`.
     void describe(FieldCodec fields);
-    /// `describe` in the form that base/wire.hpp looks for.
-    static ModelSummary read(ByteReader& reader);
-    void write(ByteWriter& writer) const;
     bool operator==(const ModelSummary&) const = default;
 };
 

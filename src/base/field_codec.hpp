@@ -1,4 +1,4 @@
-// One description of a stored format serves its reader and its writer, so that the two cannot drift apart.
+// One description of a binary format serves its reader and its writer, so that the two cannot drift apart.
 #pragma once
 
 #include <limits>
@@ -19,9 +19,21 @@ public:
     explicit FieldCodec(ByteReader& reader) : reader_(&reader) {}
     explicit FieldCodec(ByteWriter& writer) : writer_(&writer) {}
 
+    bool is_reading() const { return reader_ != nullptr; }
+
+    /// The bytes of an object as they lie in memory.
+    template <class T>
+    void object(T& value, std::string_view field) const {
+        if (is_reading()) {
+            std::memcpy(static_cast<void*>(&value), reader_->bytes(sizeof(T), field).data(), sizeof(T));
+        } else {
+            writer_->raw({reinterpret_cast<const char*>(&value), sizeof(T)});
+        }
+    }
+
     template <class Stored, class T>
     void number(T& value, std::string_view field) const {
-        if (reader_ != nullptr) {
+        if (is_reading()) {
             value = static_cast<T>(reader_->number<Stored>(field));
         } else {
             writer_->number<Stored>(static_cast<Stored>(value));
@@ -31,7 +43,7 @@ public:
     /// A count, a flag or an enumerator that is at most `limit`.
     template <class Stored, class T>
     void bounded(T& value, std::uint64_t limit, std::string_view field) const {
-        if (reader_ != nullptr) {
+        if (is_reading()) {
             value = static_cast<T>(reader_->count<Stored>(limit, field));
         } else {
             writer_->count<Stored>(static_cast<std::size_t>(value), limit);
@@ -40,7 +52,7 @@ public:
 
     /// Text whose length is an earlier field.
     void characters(std::string& value, std::size_t length, std::string_view field) const {
-        if (reader_ != nullptr) {
+        if (is_reading()) {
             value = as_text(reader_->bytes(length, field));
         } else {
             writer_->raw(value);
@@ -59,7 +71,7 @@ public:
     template <class T, class Describe>
     void items(std::vector<T>& values, std::size_t count, Describe describe_item) const {
         for (std::size_t index = 0; index < count; ++index) {
-            describe_item(reader_ != nullptr ? values.emplace_back() : values[index]);
+            describe_item(is_reading() ? values.emplace_back() : values[index]);
         }
     }
 
@@ -78,13 +90,15 @@ public:
         list(entries, limit, field, [&](auto& entry) {
             text(entry.first, key);
             text(entry.second, value);
-            map[entry.first] = entry.second;
+            if (is_reading()) {
+                map[entry.first] = entry.second;
+            }
         });
     }
 
     /// Throws `Error` for damaged bytes when reading. A writer's values are its caller's to check.
     void refuse_if_reading(const std::string& detail) const {
-        if (reader_ != nullptr) {
+        if (is_reading()) {
             reader_->refuse(detail);
         }
     }
