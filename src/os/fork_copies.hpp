@@ -8,9 +8,9 @@
 namespace opennpu {
 
 /// Registers whole pages, which must stay mapped until they are forgotten. A child starts with none registered.
-void copy_at_forks(MutableBytes pages);
-/// Forgets the pages that were registered with this start, if any were.
-void forget_at_forks(const std::uint8_t* start) noexcept;
+void copy_at_forks(Bytes pages);
+/// Forgets the pages, if exactly these were registered.
+void forget_at_forks(Bytes pages) noexcept;
 
 /// From now on a fork copies the smallest ranges first, and no more than 256 MiB. NPUW keeps all weights of a language
 /// model in tensors that look like the application's, and a copy for each worker could exhaust the machine.

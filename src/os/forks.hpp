@@ -6,6 +6,8 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
+#include <list>
 #include <memory>
 #include <mutex>
 
@@ -65,26 +67,20 @@ private:
     Mutex mutex_;
 };
 
-/// Calls `action(subject)` in each child that this process forks while the object lives. Make and destroy it under
+/// Calls `action` in each child that this process forks while the object lives. Make and destroy it under
 /// `fork_mutex`.
 class ForkAction {
 public:
     /// An action may do only what is safe in a signal handler. The newest runs first. All run before `fork_count`
     /// changes, so no `Birthplace` of the parent counts as inherited yet.
-    using Action = void (*)(const void* subject);
-
-    ForkAction(Action action, const void* subject);
+    explicit ForkAction(std::function<void()> action);
     ~ForkAction();
     ForkAction(const ForkAction&) = delete;
     ForkAction& operator=(const ForkAction&) = delete;
 
 private:
-    friend struct ForkHandlers;
-    Action action_;
-    const void* subject_;
     Birthplace birthplace_;
-    ForkAction* previous_ = nullptr;
-    ForkAction* next_;
+    std::list<std::function<void()>>::iterator place_;
 };
 
 /// The one `T` of this process: a forked child gets a new one. None is ever destroyed, so threads may use it after

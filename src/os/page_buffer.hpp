@@ -1,6 +1,8 @@
 // Private memory in whole pages, which a driver can use in place.
 #pragma once
 
+#include <functional>
+
 #include "base/bytes.hpp"
 
 namespace opennpu {
@@ -22,19 +24,16 @@ class PageBuffer {
 public:
     /// Throws `std::bad_alloc`.
     explicit PageBuffer(std::size_t size);
-    ~PageBuffer();
-    PageBuffer(const PageBuffer&) = delete;
-    PageBuffer& operator=(const PageBuffer&) = delete;
 
-    MutableBytes bytes() const { return {data_, size_}; }
+    MutableBytes bytes() const { return {data_.get(), size_}; }
     /// The contents with the zeros that fill their last page.
-    MutableBytes pages() const { return {data_, round_up(size_, kPageSize)}; }
+    MutableBytes pages() const { return {data_.get(), round_up(size_, kPageSize)}; }
 
     /// A page-aligned copy of `bytes`, padded with zeros to whole pages. Throws `std::bad_alloc`.
     static SharedBytes padded_copy(Bytes bytes);
 
 private:
-    std::uint8_t* data_ = nullptr;
+    std::unique_ptr<std::uint8_t, std::function<void(void*)>> data_;
     std::size_t size_;
 };
 

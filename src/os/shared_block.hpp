@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "base/bytes.hpp"
 #include "os/file_descriptor.hpp"
+#include "os/mapped_memory.hpp"
 
 namespace opennpu {
 
@@ -20,10 +20,8 @@ public:
     /// that. Throws `std::bad_alloc`.
     SharedBlock(std::size_t size, const FileDescriptor& file);
     ~SharedBlock();
-    SharedBlock(const SharedBlock&) = delete;
-    SharedBlock& operator=(const SharedBlock&) = delete;
 
-    MutableBytes bytes() const { return {data_, size_}; }
+    MutableBytes bytes() const { return {pages_.get(), size_}; }
     /// What to send to another process. Empty for another process's pages.
     const FileDescriptor& file() const { return file_; }
 
@@ -37,11 +35,9 @@ public:
     static void clear(MutableBytes pages);
 
 private:
-    void map(const FileDescriptor& file);
-
     std::size_t size_;
     FileDescriptor file_;
-    std::uint8_t* data_ = nullptr;
+    MappedPages pages_;
     std::optional<ForkAction> in_child_;
 };
 

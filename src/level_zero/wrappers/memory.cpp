@@ -84,7 +84,7 @@ void Memory::release(Address start, std::optional<std::uint64_t> serial) noexcep
     if (found != blocks_.end() && (!serial || serial == found->second.holder.serial) && --found->second.holds == 0) {
         freed = blocks_.extract(found);
         if (freed.mapped().purpose == Purpose::Tensor) {
-            forget_at_forks(start);
+            forget_at_forks({start, freed.mapped().size});
         }
         ++free_count_;
         context_.api().zeMemFree(context_.handle(), const_cast<std::uint8_t*>(start));

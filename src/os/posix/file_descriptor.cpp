@@ -36,7 +36,7 @@ Error system_failure(std::string_view action) {
 struct FileDescriptor::Open {
     const int number;
     const Birthplace birthplace;
-    const ForkAction in_child{[](const void* self) { close(static_cast<const Open*>(self)->number); }, this};
+    const ForkAction in_child{[this] { close(number); }};
 };
 
 void FileDescriptor::Close::operator()(Open* open) const {

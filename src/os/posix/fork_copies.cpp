@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 
 #include <limits>
-#include <map>
 #include <mutex>
 #include <set>
 
@@ -30,7 +29,7 @@ struct ForkCopies {
         void* const pages = mmap(nullptr, total, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         self.copies = pages != MAP_FAILED ? MutableBytes(static_cast<std::uint8_t*>(pages), total) : MutableBytes();
         self.for_each_copy(
-            [](std::uint8_t* original, MutableBytes copy) { std::copy_n(original, copy.size(), copy.data()); });
+            [](const std::uint8_t* original, MutableBytes copy) { std::copy_n(original, copy.size(), copy.data()); });
     }
 
     static void in_parent() {
@@ -41,10 +40,9 @@ struct ForkCopies {
 
     static void in_child() {
         ForkCopies& self = of_process();
-        self.for_each_copy([](std::uint8_t* original, MutableBytes copy) {
+        self.for_each_copy([](const std::uint8_t* original, MutableBytes copy) {
             mremap(copy.data(), copy.size(), copy.size(), MREMAP_MAYMOVE | MREMAP_FIXED, original);
         });
-        self.sizes.clear();
         self.by_size.clear();
         self.mutex.unlock();
     }
@@ -58,8 +56,7 @@ struct ForkCopies {
     }
 
     std::mutex mutex;
-    std::map<std::uint8_t*, std::size_t, std::less<>> sizes;
-    std::set<std::pair<std::size_t, std::uint8_t*>> by_size;
+    std::set<std::pair<std::size_t, const std::uint8_t*>> by_size;
     std::size_t limit = std::numeric_limits<std::size_t>::max();
     /// During a fork, the copies of the first ranges in `by_size`, one after another.
     MutableBytes copies;
@@ -67,20 +64,16 @@ struct ForkCopies {
 
 }  // namespace
 
-void copy_at_forks(MutableBytes pages) {
+void copy_at_forks(Bytes pages) {
     ForkCopies& all = ForkCopies::of_process();
     const std::scoped_lock lock(all.mutex);
-    all.sizes[pages.data()] = pages.size();
     all.by_size.emplace(pages.size(), pages.data());
 }
 
-void forget_at_forks(const std::uint8_t* start) noexcept {
+void forget_at_forks(Bytes pages) noexcept {
     ForkCopies& all = ForkCopies::of_process();
     const std::scoped_lock lock(all.mutex);
-    if (const auto found = all.sizes.find(start); found != all.sizes.end()) {
-        all.by_size.erase({found->second, found->first});
-        all.sizes.erase(found);
-    }
+    all.by_size.erase({pages.size(), pages.data()});
 }
 
 void limit_fork_copies() {

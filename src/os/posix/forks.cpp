@@ -5,30 +5,33 @@
 #include <utility>
 
 namespace opennpu {
+namespace {
 
-struct ForkHandlers {
-    static inline std::mutex mutex;
-    static inline std::uint32_t count = 0;
-    static inline ForkAction* actions = nullptr;
+std::mutex held_over_forks;
+std::uint32_t forks_so_far = 0;
+/// The newest comes first. The list is never destroyed, since descriptors may be closed while the process exits.
+std::list<std::function<void()>>* fork_actions = nullptr;
 
-    static void in_child() {
-        for (const ForkAction* each = std::exchange(actions, nullptr); each != nullptr; each = each->next_) {
-            each->action_(each->subject_);
-        }
-        ++count;
-        mutex.unlock();
+void start_forked_child() {
+    for (const auto& action : *fork_actions) {
+        action();
     }
+    std::construct_at(fork_actions);  // This empties the list without freeing, which is not safe here.
+    ++forks_so_far;
+    held_over_forks.unlock();
+}
 
-    // The priority installs the handlers before the constructors of a program's own globals, which may already use
-    // OpenNPU.
-    [[gnu::constructor(101)]] static void install() {
-        pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, in_child);
-    }
-};
+// The priority installs the handlers before the constructors of a program's own globals, which may already use OpenNPU.
+[[gnu::constructor(101)]] void install_fork_handlers() {
+    fork_actions = new std::list<std::function<void()>>();
+    pthread_atfork([] { held_over_forks.lock(); }, [] { held_over_forks.unlock(); }, start_forked_child);
+}
 
-std::uint32_t fork_count() { return ForkHandlers::count; }
+}  // namespace
 
-std::mutex& fork_mutex() { return ForkHandlers::mutex; }
+std::uint32_t fork_count() { return forks_so_far; }
+
+std::mutex& fork_mutex() { return held_over_forks; }
 
 Error Birthplace::inherited_error() {
     return Error("A compiled model cannot be used in a forked process.",
@@ -36,20 +39,12 @@ Error Birthplace::inherited_error() {
                  "compile or import the model again in this process.");
 }
 
-ForkAction::ForkAction(Action action, const void* subject)
-    : action_(action), subject_(subject), next_(std::exchange(ForkHandlers::actions, this)) {
-    if (next_ != nullptr) {
-        next_->previous_ = this;
-    }
-}
+ForkAction::ForkAction(std::function<void()> action)
+    : place_(fork_actions->insert(fork_actions->begin(), std::move(action))) {}
 
 ForkAction::~ForkAction() {
     if (!birthplace_.is_inherited()) {
-        ForkAction*& link_to_this = previous_ != nullptr ? previous_->next_ : ForkHandlers::actions;
-        link_to_this = next_;
-        if (next_ != nullptr) {
-            next_->previous_ = previous_;
-        }
+        fork_actions->erase(place_);
     }
 }
 

@@ -12,6 +12,7 @@ namespace {
 // From this size on memory is mapped: it returns to the system when freed, and can have huge pages.
 constexpr std::size_t kMappedFrom = std::size_t{2} << 20U;
 constexpr std::size_t kAddressSpace = std::size_t{1} << 47U;
+constexpr std::align_val_t kAligned{kPageSize};
 
 }  // namespace
 
@@ -29,8 +30,9 @@ PageBuffer::PageBuffer(std::size_t size) : size_(size) {
     }
     const std::size_t capacity = round_up(size, kPageSize);
     if (size < kMappedFrom) {
-        data_ = static_cast<std::uint8_t*>(::operator new (capacity, std::align_val_t{kPageSize}));
-        std::fill(data_ + size, data_ + capacity, 0);
+        data_ = {static_cast<std::uint8_t*>(::operator new(capacity, kAligned)),
+                 [](void* block) { ::operator delete(block, kAligned); }};
+        std::fill_n(data_.get() + size, capacity - size, 0);
         return;
     }
     void* mapped = mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -38,15 +40,7 @@ PageBuffer::PageBuffer(std::size_t size) : size_(size) {
         throw std::bad_alloc();
     }
     madvise(mapped, capacity, MADV_HUGEPAGE);
-    data_ = static_cast<std::uint8_t*>(mapped);
-}
-
-PageBuffer::~PageBuffer() {
-    if (size_ < kMappedFrom) {
-        ::operator delete (data_, std::align_val_t{kPageSize});
-    } else {
-        munmap(data_, pages().size());
-    }
+    data_ = {static_cast<std::uint8_t*>(mapped), [capacity](void* block) { munmap(block, capacity); }};
 }
 
 SharedBytes PageBuffer::padded_copy(Bytes bytes) {

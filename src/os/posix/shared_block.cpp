@@ -16,35 +16,28 @@ SharedBlock::SharedBlock(std::size_t size) : size_(size) {
                     "raise that limit.");
     }
     file_ = FileDescriptor::memory_file("opennpu-memory");
-    if (ftruncate(file_.number(), static_cast<off_t>(size)) != 0) {
+    pages_ = ftruncate(file_.number(), static_cast<off_t>(size)) == 0 ? map_to_write(file_.number(), size) : nullptr;
+    if (!pages_) {
         throw std::bad_alloc();
     }
-    map(file_);
-    const auto make_private = [](const void* subject) {
-        const auto& self = *static_cast<const SharedBlock*>(subject);
-        static_cast<void>(mmap(self.data_, self.size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE,
-                               self.file_.number(), 0));
-    };
     const std::scoped_lock lock(fork_mutex());
-    in_child_.emplace(make_private, this);  // It is newer than the action that closes the file, and so runs first.
+    // This action is newer than the one that closes the file, and so runs first.
+    in_child_.emplace([this] {
+        static_cast<void>(mmap(pages_.get(), size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE,
+                               file_.number(), 0));
+    });
 }
 
-SharedBlock::SharedBlock(std::size_t size, const FileDescriptor& file) : size_(size) { map(file); }
-
-void SharedBlock::map(const FileDescriptor& file) {
-    void* const mapped = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0);
-    if (mapped == MAP_FAILED) {
+SharedBlock::SharedBlock(std::size_t size, const FileDescriptor& file)
+    : size_(size), pages_(map_to_write(file.number(), size)) {
+    if (!pages_) {
         throw std::bad_alloc();
     }
-    data_ = static_cast<std::uint8_t*>(mapped);
 }
 
 SharedBlock::~SharedBlock() {
-    {
-        const std::scoped_lock lock(fork_mutex());
-        in_child_.reset();
-    }
-    munmap(data_, size_);
+    const std::scoped_lock lock(fork_mutex());
+    in_child_.reset();
 }
 
 void SharedBlock::write(std::uint8_t* destination, Bytes source) const {
@@ -52,7 +45,7 @@ void SharedBlock::write(std::uint8_t* destination, Bytes source) const {
     const bool may_write = file_ && size_ <= largest_file_size();
     ssize_t written = 0;
     while (may_write && !source.empty() &&
-           (written = pwrite(file_.number(), source.data(), source.size(), destination - data_)) > 0) {
+           (written = pwrite(file_.number(), source.data(), source.size(), destination - pages_.get())) > 0) {
         destination += written;
         source = source.subspan(written);
     }
