@@ -22,8 +22,8 @@ std::size_t ByteReader::within(std::uint64_t value, std::uint64_t limit, std::st
     return value;
 }
 
-void ByteReader::refuse(const std::string& detail) const {
-    throw Error(fmt::format("{} is damaged.", subject_), detail, "copy the file again, or compile the model again.");
+void refuse_as_damaged(std::string_view subject, const std::string& detail) {
+    throw Error(fmt::format("{} is damaged.", subject), detail, "copy the file again, or compile the model again.");
 }
 
 void ByteWriter::require_fit(std::uint64_t value, std::uint64_t limit) {

@@ -42,6 +42,9 @@ constexpr std::uint64_t round_up(std::uint64_t number, std::uint64_t multiple) {
     return (number + multiple - 1) / multiple * multiple;
 }
 
+/// Throws the `Error` that calls `subject`, such as "The blob", damaged.
+[[noreturn]] void refuse_as_damaged(std::string_view subject, const std::string& detail);
+
 /// A cursor over untrusted bytes. It checks each length before anything is allocated, and throws `Error`.
 class ByteReader {
 public:
@@ -65,7 +68,7 @@ public:
 
     std::size_t remaining() const { return rest_.size(); }
     /// Throws the `Error` that calls the data damaged, for a fault that the caller has found.
-    [[noreturn]] void refuse(const std::string& detail) const;
+    [[noreturn]] void refuse(const std::string& detail) const { refuse_as_damaged(subject_, detail); }
 
 private:
     std::size_t within(std::uint64_t value, std::uint64_t limit, std::string_view field) const;

@@ -1,6 +1,7 @@
 // The processors that have an NPU. Several may share one design, which formats/architectures.hpp describes.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -40,12 +41,8 @@ inline constexpr std::array<Platform, 6> kPlatforms{{
 
 /// The architecture of the device with this PCI id, or `kAutoDetect` if we do not know the device.
 constexpr std::string_view architecture_of(std::uint32_t pci_id) {
-    for (const Platform& platform : kPlatforms) {
-        if (platform.pci_id == pci_id) {
-            return platform.architecture;
-        }
-    }
-    return kAutoDetect;
+    const auto* found = std::ranges::find(kPlatforms, pci_id, &Platform::pci_id);
+    return found != kPlatforms.end() ? found->architecture : kAutoDetect;
 }
 
 /// What a user wrote for a platform, in capitals and without "NPU", "VPU" or "NPU." in front.

@@ -1,6 +1,7 @@
 // The designs of NPU, and what differs between them.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <limits>
@@ -39,12 +40,8 @@ inline constexpr std::array kArchitectures = std::to_array<Architecture>({
 
 /// Null if no architecture has this name.
 constexpr const Architecture* find_architecture(std::string_view name) {
-    for (const Architecture& architecture : kArchitectures) {
-        if (architecture.name == name) {
-            return &architecture;
-        }
-    }
-    return nullptr;
+    const auto* found = std::ranges::find(kArchitectures, name, &Architecture::name);
+    return found != kArchitectures.end() ? found : nullptr;
 }
 
 /// An architecture that we do not know is taken to be like the newest.

@@ -84,8 +84,8 @@ Bundle read_index(const std::string& bytes) {
 
 void Extent::require(std::uint64_t actual) const {
     if (actual != checksum) {
-        ByteReader({}, kBundleSubject)
-            .refuse(fmt::format("the checksum of its {} bytes at offset {} does not match.", size, offset));
+        refuse_as_damaged(kBundleSubject,
+                          fmt::format("the checksum of its {} bytes at offset {} does not match.", size, offset));
     }
 }
 

@@ -113,10 +113,9 @@ std::string Container::trailer() const {
 
 void require_checksum(std::uint64_t recorded, std::uint64_t actual) {
     if (recorded != actual) {
-        throw Error(
-            "The blob is damaged.",
-            fmt::format("its payload has the checksum {:016x}, and was exported with {:016x}.", actual, recorded),
-            "copy the file again, or compile the model again.");
+        refuse_as_damaged(
+            "The blob",
+            fmt::format("its payload has the checksum {:016x}, and was exported with {:016x}.", actual, recorded));
     }
 }
 

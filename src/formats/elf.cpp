@@ -144,8 +144,7 @@ std::vector<Port> ports_of(const Source& section, std::size_t tensor_record, std
 }
 
 std::string terminated_text(const Source& source) {
-    std::string text = source.read(0, std::min<std::uint64_t>(source.size(), kLongestDescriptor));
-    return text.substr(0, text.find('\0'));
+    return from_field(source.read(0, std::min<std::uint64_t>(source.size(), kLongestDescriptor)));
 }
 
 std::string platform_of(std::uint64_t code) {

@@ -30,7 +30,7 @@ bool was_sealed(const Source& blob) {
 std::optional<NpuwSeal> NpuwSeal::read(const Source& blob) {
     if (blob.size() < kSealEndSize || !blob.ends_with(kSealMagic)) {
         if (was_sealed(blob)) {
-            ByteReader({}, kSealSubject).refuse("it does not end with its seal: it was cut short, or added to.");
+            refuse_as_damaged(kSealSubject, "it does not end with its seal: it was cut short, or added to.");
         }
         return std::nullopt;
     }

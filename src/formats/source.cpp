@@ -20,9 +20,8 @@ Source::Source(std::istream& stream) : stream_(&stream) {
 
 Source Source::slice(std::uint64_t offset, std::uint64_t size) const {
     if (offset > size_ || size > size_ - offset) {
-        throw Error("The blob is damaged.",
-                    fmt::format("it refers to {} bytes at offset {}, in a part of {} bytes.", size, offset, size_),
-                    "copy the file again, or compile the model again.");
+        refuse_as_damaged(
+            "The blob", fmt::format("it refers to {} bytes at offset {}, in a part of {} bytes.", size, offset, size_));
     }
     Source part = *this;
     part.start_ += offset;

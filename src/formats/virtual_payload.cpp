@@ -76,7 +76,7 @@ VirtualPayload VirtualPayload::read(const Source& payload) {
 void VirtualPayload::verify_body(const Source& payload) const {
     if (payload.slice(xml_offset, xml_size).checksum() != xml_checksum ||
         payload.slice(weights_offset(), weights_size).checksum() != weights_checksum) {
-        ByteReader({}, kVirtualSubject).refuse("the checksum of its model does not match.");
+        refuse_as_damaged(kVirtualSubject, "the checksum of its model does not match.");
     }
 }
 

@@ -6,8 +6,6 @@
 #include <numeric>
 #include <span>
 
-#include "compat/limits/setting_limits.hpp"
-#include "compat/limits/shape_limits.hpp"
 #include "formats/architectures.hpp"
 
 namespace opennpu {

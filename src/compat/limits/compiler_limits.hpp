@@ -23,4 +23,12 @@ namespace opennpu {
 std::vector<Finding> find_limits(const std::vector<Operation>& operations, Version compiler,
                                  std::string_view architecture, const OptionTexts& options);
 
+/// The first part of `find_limits`: one finding for each refused entry of NPU_COMPILATION_MODE_PARAMS.
+std::vector<Finding> find_refused_settings(const OptionTexts& options, CompilerTarget target);
+
+/// The second part: what is refused because a shape is not fixed. It adds a finding for the first refused operation of
+/// each type, since one cause repeats in every layer of a model.
+void find_refused_shapes(const std::vector<Operation>& operations, CompilerTarget target,
+                         std::vector<Finding>& findings);
+
 }  // namespace opennpu

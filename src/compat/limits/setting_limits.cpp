@@ -1,8 +1,10 @@
-#include "compat/limits/setting_limits.hpp"
+// What Intel's compiler refuses among its own settings.
 
 #include <fmt/core.h>
 
 #include <charconv>
+
+#include "compat/limits/compiler_limits.hpp"
 
 namespace opennpu {
 namespace {

@@ -1,8 +1,10 @@
-#include "compat/limits/shape_limits.hpp"
+// What Intel's compiler refuses because a shape is not fixed.
 
 #include <fmt/core.h>
 
 #include <set>
+
+#include "compat/limits/compiler_limits.hpp"
 
 namespace opennpu {
 namespace {

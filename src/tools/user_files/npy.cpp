@@ -4,9 +4,9 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "formats/source.hpp"
 #include "os/files.hpp"
 #include "tools/accuracy/tensor_values.hpp"
-#include "tools/user_files/npy_header.hpp"
 
 namespace opennpu {
 namespace {
@@ -27,15 +27,59 @@ constexpr auto kNpyTypes = std::to_array<NpyType>({{"<f2", Element::f16},
                                                    {"<u8", Element::u64},
                                                    {"|b1", Element::boolean}});
 
-ov::Tensor parse_npy(const Source& file) {
-    const NpyHeader header = NpyHeader::read(file);
-    const auto* type = std::ranges::find(kNpyTypes, header.type, &NpyType::first);
-    if (type == kNpyTypes.end()) {
-        throw Error(fmt::format("it holds {}, and not little-endian numbers.", quote(header.type)));
+constexpr std::string_view kNpyMagic = "\x93NUMPY";
+
+/// The text between `open` and `close` that follows a key of the header's dictionary.
+std::string_view header_field(std::string_view header, std::string_view key, char open, char close) {
+    const std::size_t at = header.find(fmt::format("'{}':", key));
+    const std::size_t start = at == std::string_view::npos ? at : header.find(open, at + key.size() + 2);
+    const std::size_t end = start == std::string_view::npos ? start : header.find(close, start + 1);
+    if (end == std::string_view::npos) {
+        throw Error(fmt::format("its header has no {}.", key));
     }
-    header.require_data(file, ov::element::Type(type->second).size());
-    ov::Tensor tensor(type->second, header.shape);
-    file.read_into(header.data_offset, {static_cast<std::uint8_t*>(tensor.data()), tensor.get_byte_size()});
+    return trim(header.substr(start + 1, end - start - 1));
+}
+
+ov::Tensor parse_npy(const Source& file) {
+    constexpr std::size_t kLengthOffset = 8;
+    constexpr std::size_t kLongestHeader = 65536;
+    if (!file.starts_with(kNpyMagic) || file.size() < kLengthOffset + sizeof(std::uint32_t)) {
+        throw Error("it is not a .npy file.");
+    }
+    const std::string start = file.read(kNpyMagic.size(), 6);
+    const std::size_t length_size = start[0] == 1 ? 2 : 4;
+    std::size_t length = 0;
+    std::memcpy(&length, &start[2], length_size);
+    const std::uint64_t data_offset = kLengthOffset + length_size + length;
+    if (length > kLongestHeader || data_offset > file.size()) {
+        throw Error("its header is cut short, or too long.");
+    }
+    const std::string header = file.read(kLengthOffset + length_size, length);
+    const std::string_view name = header_field(header, "descr", '\'', '\'');
+    const auto* type = std::ranges::find(kNpyTypes, name, &NpyType::first);
+    if (type == kNpyTypes.end()) {
+        throw Error(fmt::format("it holds {}, and not little-endian numbers.", quote(name)));
+    }
+    if (header_field(header, "fortran_order", ':', ',') != "False") {
+        throw Error("it is in Fortran order, and not in C order.");
+    }
+    ov::Shape shape;
+    // An extent of 0 counts as 1 in this product, because the strides of an empty array must not overflow either.
+    std::uint64_t size = ov::element::Type(type->second).size();
+    for (const std::string_view piece : split(header_field(header, "shape", '(', ')'), ',')) {
+        const auto extent = parse_integer<std::size_t>(trim(piece));
+        if (extent && !__builtin_mul_overflow(size, std::max<std::size_t>(*extent, 1), &size)) {
+            shape.push_back(*extent);
+        } else if (!trim(piece).empty()) {
+            throw Error("its shape is not a list of sizes.");
+        }
+    }
+    size = std::ranges::count(shape, 0) == 0 ? size : 0;
+    if (size != file.size() - data_offset) {
+        throw Error(fmt::format("its shape needs {} bytes, and it has {}.", size, file.size() - data_offset));
+    }
+    ov::Tensor tensor(type->second, shape);
+    file.read_into(data_offset, {static_cast<std::uint8_t*>(tensor.data()), size});
     return tensor;
 }
 
@@ -57,8 +101,18 @@ void write_npy(std::ostream& out, const ov::Tensor& tensor) {
         write_npy(out, tensor_of(ov::element::f32, tensor.get_shape(), values_of(tensor)));
         return;
     }
-    out << NpyHeader{std::string(type->first), tensor.get_shape()}.text()
-        << std::string_view(static_cast<const char*>(tensor.data()), tensor.get_byte_size());
+    std::string sizes;
+    for (const std::size_t size : tensor.get_shape()) {
+        sizes += fmt::format("{},", size);
+    }
+    constexpr std::size_t kPreamble = 10;
+    std::string header = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", type->first, sizes);
+    header.resize(round_up(kPreamble + header.size() + 1, 64) - kPreamble - 1, ' ');
+    ByteWriter writer;
+    writer.raw(kNpyMagic);
+    writer.number<std::uint16_t>(1);
+    writer.text<std::uint16_t>(header + "\n");
+    out << writer.data() << std::string_view(static_cast<const char*>(tensor.data()), tensor.get_byte_size());
 }
 
 }  // namespace opennpu

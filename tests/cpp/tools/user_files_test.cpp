@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
+#include "base/bytes.hpp"
 #include "base/text.hpp"
 #include "damage.hpp"
 #include "tools/user_files/config_file.hpp"
 #include "tools/user_files/npy.hpp"
-#include "tools/user_files/npy_header.hpp"
 
 namespace opennpu::testing {
 namespace {
@@ -62,9 +62,16 @@ TEST(Npy, ADamagedFileIsRefusedOrGivesNoMoreThanItHolds) {
 
 TEST(Npy, AHugeShapeIsRefusedBeforeItIsAllocated) {
     const TemporaryFolder folder;
-    constexpr std::size_t kHuge = std::size_t{1} << 40U;
-    for (const ov::Shape& shape : std::vector<ov::Shape>{{kHuge}, {kHuge, kHuge}, {0, kHuge, kHuge}, {kHuge << 22U}}) {
-        EXPECT_THROW(read_npy(fresh_file(folder, "x.npy", NpyHeader{"<f4", shape}.text())), Error) << shape;
+    // These sizes are 2^40 and 2^62.
+    for (const char* shape :
+         {"1099511627776,", "1099511627776,1099511627776", "0,1099511627776,1099511627776", "4611686018427387904,"}) {
+        ByteWriter file;
+        file.raw("\x93NUMPY");
+        file.number<std::uint16_t>(1);
+        file.text<std::uint16_t>(fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}), }}\n", shape));
+        EXPECT_NE(refusal_of([&] { read_npy(fresh_file(folder, "x.npy", file.data())); }).find("its shape"),
+                  std::string::npos)
+            << shape;
     }
 }
 
