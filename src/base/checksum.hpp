@@ -14,8 +14,6 @@ class RunningChecksum {
 public:
     RunningChecksum();
     ~RunningChecksum();
-    RunningChecksum(const RunningChecksum&) = delete;
-    RunningChecksum& operator=(const RunningChecksum&) = delete;
 
     void add(Bytes bytes);
     std::uint64_t value() const;

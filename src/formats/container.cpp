@@ -86,7 +86,7 @@ Container Container::read(const Source& blob) {
         container.provenance = take_provenance(trailer);
     }
     ByteReader reader(as_bytes(trailer), kTrailerSubject);
-    container.metadata = Metadata::read(reader);
+    container.metadata.describe(FieldCodec(reader));
     if (as_text(reader.bytes(reader.remaining(), "padding")).find_first_not_of('\0') != std::string_view::npos) {
         reader.refuse("what follows it is neither padding nor OpenNPU's block.");
     }
@@ -95,7 +95,7 @@ Container Container::read(const Source& blob) {
 
 std::string Container::trailer() const {
     ByteWriter writer;
-    metadata.write(writer);
+    Metadata(metadata).describe(FieldCodec(writer));
     if (provenance) {
         const std::size_t start = writer.data().size();
         Provenance copy = *provenance;

@@ -35,11 +35,9 @@ struct Metadata {
     std::string descriptor;
     bool host_executed = false;
 
-    /// Leaves the reader behind the last field of the version that it finds. Throws `Error`, which is of the kind
-    /// `UnsupportedFormat` if we do not know that version.
-    static Metadata read(ByteReader& reader);
-    /// Writes the fields that `version` has. Throws `Error` if one passes its limit.
-    void write(ByteWriter& writer) const;
+    /// Reads or writes the version, and the fields that it has. Throws `Error`, which is of the kind
+    /// `UnsupportedFormat` if the version that is read is unknown to us.
+    void describe(FieldCodec fields);
     /// Throws `Error` for a kind of blob that OpenNPU does not run.
     void require_runnable() const;
     bool operator==(const Metadata&) const = default;

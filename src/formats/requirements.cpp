@@ -21,11 +21,11 @@ struct Item {
     throw Error("The requirements are malformed.", why, "pass the text of RUNTIME_REQUIREMENTS unchanged.");
 }
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-bool starts_name(char letter) { return letter >= 'a' && letter <= 'z'; }
-bool continues_name(char letter) { return starts_name(letter) || is_digit(letter) || letter == '_'; }
-bool starts_value(char letter) { return (letter >= 'A' && letter <= 'Z') || is_digit(letter); }
-bool continues_value(char letter) { return starts_value(letter) || letter == '_' || letter == '.'; }
+// The characters that may start a name or a value, and those that may follow.
+constexpr std::string_view kNameStart = "abcdefghijklmnopqrstuvwxyz";
+constexpr std::string_view kNameRest = "abcdefghijklmnopqrstuvwxyz0123456789_";
+constexpr std::string_view kValueStart = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+constexpr std::string_view kValueRest = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.";
 
 /// Checks the grammar, and collects the items that are not inside a list.
 class ItemParser {
@@ -67,7 +67,7 @@ private:
     }
 
     void item(Place place) {
-        const std::string_view name = word(starts_name, continues_name, "a lower-case name");
+        const std::string_view name = word(kNameStart, kNameRest, "a lower-case name");
         require("=");
         const std::size_t start = at_;
         if (take("[")) {
@@ -76,21 +76,19 @@ private:
             } while (take("|"));
             require("]");
         } else if (name != "batch" || place.depth > 0 || !take("-1")) {  // Intel's plugin writes a dynamic batch so.
-            word(starts_value, continues_value, "a value of digits and capitals");
+            word(kValueStart, kValueRest, "a value of digits and capitals");
         }
         if (!place.in_list) {
             items_.push_back({name, text_.substr(start, at_ - start), place.optional});
         }
     }
 
-    std::string_view word(bool (*starts)(char), bool (*continues)(char), std::string_view what) {
+    std::string_view word(std::string_view first, std::string_view rest, std::string_view what) {
         const std::size_t start = at_;
-        if (at_ == text_.size() || !starts(text_[at_])) {
+        if (at_ == text_.size() || first.find(text_[at_]) == std::string_view::npos) {
             expected(what);
         }
-        while (at_ < text_.size() && continues(text_[at_])) {
-            ++at_;
-        }
+        at_ = std::min(text_.find_first_not_of(rest, at_), text_.size());
         return text_.substr(start, at_ - start);
     }
 

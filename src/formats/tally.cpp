@@ -40,17 +40,10 @@ void Tally::append(std::string_view text) const {
 void Tally::count_inference() const { append("."); }
 
 void Tally::note_refusal(const std::string& model, const std::string& reason) const {
-    if (is_kept()) {
-        append(tally_line(
-            {{"model", model}, {"refusal", (model.empty() ? "A blob" : model) + " was refused. " + reason}}));
-    }
+    append(tally_line({{"model", model}, {"refusal", (model.empty() ? "A blob" : model) + " was refused. " + reason}}));
 }
 
-void Tally::note_acceptance(const std::string& model) const {
-    if (is_kept()) {
-        append(tally_line({{"model", model}}));
-    }
-}
+void Tally::note_acceptance(const std::string& model) const { append(tally_line({{"model", model}})); }
 
 TallySum TallySum::of(std::string_view tally) {
     TallySum sum;

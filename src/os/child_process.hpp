@@ -20,8 +20,6 @@ public:
     explicit ChildProcess(const Command& command, int channel_number = kChannelNumber);
     /// Calls `end`, except in a forked copy of this process, which leaves the child to its parent.
     ~ChildProcess();
-    ChildProcess(const ChildProcess&) = delete;
-    ChildProcess& operator=(const ChildProcess&) = delete;
 
     const Channel& channel() const { return *channel_; }
 

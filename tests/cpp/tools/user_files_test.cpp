@@ -69,9 +69,9 @@ TEST(Npy, AHugeShapeIsRefusedBeforeItIsAllocated) {
         file.raw("\x93NUMPY");
         file.number<std::uint16_t>(1);
         file.text<std::uint16_t>(fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}), }}\n", shape));
-        EXPECT_NE(refusal_of([&] { read_npy(fresh_file(folder, "x.npy", file.data())); }).find("its shape"),
-                  std::string::npos)
-            << shape;
+        const auto path = fresh_file(folder, "x.npy", file.data());
+        EXPECT_THROW(read_npy(path), Error) << shape;
+        EXPECT_NE(refusal_of([&] { read_npy(path); }).find("its shape"), std::string::npos) << shape;
     }
 }
 
