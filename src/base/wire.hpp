@@ -2,7 +2,6 @@
 // so it must never be stored.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <tuple>
 

@@ -37,8 +37,6 @@ void Tally::append(std::string_view text) const {
     }
 }
 
-void Tally::count_inference() const { append("."); }
-
 void Tally::note_refusal(const std::string& model, const std::string& reason) const {
     append(tally_line({{"model", model}, {"refusal", (model.empty() ? "A blob" : model) + " was refused. " + reason}}));
 }

@@ -26,7 +26,7 @@ public:
     Tally();
 
     bool is_kept() const { return !files_.empty(); }
-    void count_inference() const;
+    void count_inference() const { append("."); }
     /// `model` is a `tally_name`, or empty for a blob that does not say which model it holds.
     void note_refusal(const std::string& model, const std::string& reason) const;
     /// Cancels earlier refusals of that model, and of blobs that named none, because a retry has succeeded.
