@@ -7,9 +7,9 @@
 #include <openvino/op/util/topk_base.hpp>
 
 #include "base/error.hpp"
-#include "openvino/model/barrier.hpp"
 #include "openvino/model/constant_nodes.hpp"
 #include "openvino/model/exact_cpu.hpp"
+#include "openvino/model/kernel_call.hpp"
 #include "tools/accuracy/tensor_values.hpp"
 
 namespace opennpu {
@@ -44,12 +44,12 @@ std::vector<bool> outputs_with_indices(const ov::Model& model) {
     return indices;
 }
 
-void put_barrier_after(const ov::Output<ov::Node>& output, const Barrier::Visitor& visitor) {
+void put_barrier_after(const ov::Output<ov::Node>& output, const TensorVisitor& visitor) {
     const ov::element::Type type = output.get_element_type();
     const auto users = output.get_target_inputs();
     // The CPU plugin cannot pass packed types or strings to an operation that it does not know.
     if (!users.empty() && (type.is_real() ? type.bitwidth() >= 16 : type.is_integral() && type.bitwidth() >= 8)) {
-        const auto barrier = std::make_shared<Barrier>(output, visitor);
+        const auto barrier = barrier_after(output, visitor);
         for (const auto& user : users) {
             user.replace_source_output(barrier);
         }
@@ -85,7 +85,7 @@ void Reference::isolate_operations(ov::Model& model, double tolerance) {
     // Nodes that depend only on constants, or on fixed shapes, need no barrier: OpenVINO folds them one by one.
     const NodeSet folded = constant_nodes(model, /*with_shapes=*/!model.is_dynamic());
     const NodeSet shapes = constant_nodes(model, /*with_shapes=*/true);
-    const Barrier::Visitor coarsen = [is_coarse = is_coarse_](ov::Tensor& values) {
+    const TensorVisitor coarsen = [is_coarse = is_coarse_](ov::Tensor& values) {
         if (*is_coarse) {
             keep_bits_of_half(values);
         }
@@ -102,7 +102,7 @@ void Reference::isolate_operations(ov::Model& model, double tolerance) {
         const bool is_of_shapes = shapes.contains(node.get());
         for (const auto& output : node->outputs()) {
             if (output.get_element_type().is_real() || !is_of_shapes) {
-                put_barrier_after(output, is_of_shapes ? Barrier::Visitor() : coarsen);
+                put_barrier_after(output, is_of_shapes ? TensorVisitor() : coarsen);
             }
         }
         if (auto choice = is_of_shapes ? nullptr : vary_choice(node, tolerance)) {

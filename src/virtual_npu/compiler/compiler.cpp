@@ -29,8 +29,7 @@ std::optional<std::uint32_t> positive_option(const OptionTexts& options, std::st
 /// Refuses flags whose precisions differ from those of the ports. The virtual compiler converts no port, so such flags
 /// can only be a fault of the plugin.
 void require_precisions(const ParsedFlags& flags, const char* flag, std::span<const Port> ports) {
-    const auto found = flags.ports.find(flag);
-    std::string_view rest = found == flags.ports.end() ? std::string_view() : found->second;
+    std::string_view rest = option_text(flags.ports, flag);
     for (const Port& port : ports) {
         const std::size_t at = rest.find(fmt::format(":{}", port.element().flag));
         if (at == std::string_view::npos) {
@@ -43,9 +42,8 @@ void require_precisions(const ParsedFlags& flags, const char* flag, std::span<co
 /// Refuses a host-executed compile. Intel's plugin would take the virtual payload for bytecode, and fail on it without
 /// saying why.
 void require_device_code(const OptionTexts& options) {
-    if (const auto mode = options.find("NPU_COMPILATION_MODE");
-        mode != options.end() && mode->second.starts_with("HostCompile")) {
-        throw Error(fmt::format("NPU_COMPILATION_MODE={} was refused.", quote(mode->second)),
+    if (const std::string_view mode = option_text(options, "NPU_COMPILATION_MODE"); mode.starts_with("HostCompile")) {
+        throw Error(fmt::format("NPU_COMPILATION_MODE={} was refused.", quote(mode)),
                     "the virtual compiler writes no host-executed blobs. Intel's plugin asks for one by itself when a "
                     "dimension other than the batch is dynamic.",
                     "pass NPU_COMPILATION_MODE=DefaultHW or NPU_COMPILER_TYPE=DRIVER, or use fixed shapes.");
@@ -56,7 +54,7 @@ protocol::Analysis checked_analysis(const ModelParts& parts, const ParsedFlags& 
                                     std::vector<Port> bounded) {
     const SharedModel model(parts);
     if (!faults.refused_operations.empty()) {
-        require_operations(faults, model.engine().call(protocol::ListOperations{model.ranges()}));
+        require_operations(faults, model.operations());
     }
     protocol::Analysis analysis = model.engine().call(
         protocol::Analyse{model.ranges(), {.options = flags.options, .outputs = std::move(bounded)}});
@@ -116,21 +114,19 @@ Descriptor VirtualCompiler::descriptor_for(const OptionTexts& options) const {
         throw Error(fmt::format("The platform {} is not known.", quote(wanted)), {},
                     fmt::format("set NPU_PLATFORM to one of {}.", architecture_list()));
     }
-    const auto has = [&](const char* key, const char* value) {
-        return options.contains(key) && options.at(key) == value;
-    };
+    const bool is_for_throughput = option_text(options, "PERFORMANCE_HINT") == "THROUGHPUT";
+    const bool is_turbo = option_text(options, "NPU_TURBO") == "YES";
     const std::uint32_t most_tiles =
         positive_option(options, "NPU_MAX_TILES").value_or(target->name == own ? local.tiles : target->most_tiles);
     const std::uint32_t chosen_tiles =
         positive_option(options, "NPU_TILES")
-            .value_or(has("PERFORMANCE_HINT", "THROUGHPUT") ? target->throughput_tiles : target->usual_tiles);
-    Descriptor descriptor{
-        .compiler = version(),
-        .platform = std::string(target->name),
-        .tiles = std::min({chosen_tiles, most_tiles, target->most_tiles}),
-        .elf = target->elf,
-        .mapped_inference = has("NPU_TURBO", "YES") ? target->turbo_mapped_inference : target->mapped_inference,
-        .is_virtual = true};
+            .value_or(is_for_throughput ? target->throughput_tiles : target->usual_tiles);
+    Descriptor descriptor{.compiler = version(),
+                          .platform = std::string(target->name),
+                          .tiles = std::min({chosen_tiles, most_tiles, target->most_tiles}),
+                          .elf = target->elf,
+                          .mapped_inference = is_turbo ? target->turbo_mapped_inference : target->mapped_inference,
+                          .is_virtual = true};
     if (home_ == Home::InDriver && target->name == own) {
         // The compiler in a driver never writes a format that is newer than that driver loads.
         const auto limit = [](std::optional<Version>& written, Version loaded) {
@@ -167,18 +163,16 @@ std::string VirtualCompiler::build(GivenModel& given, Bytes serialized, ParsedFl
     const std::size_t call_number = call ? parse_integer<std::uint16_t>(call.mapped()).value_or(0) : 0;
     const bool is_weightless = is_one_shot || call;
     const ModelParts& parts = given.parts();
-    RealVerdict real;
+    std::vector<Port> bounded;
     if (intel_) {
-        real = real_verdict(*intel_, machine_->profile, serialized, parsed, is_weightless);
-        payload.descriptor = real.descriptor + ";virtual=1";
-        payload.estimate_ms = real.estimate_ms;
+        bounded = add_real_verdict(payload, *intel_, machine_->profile, serialized, parsed, is_weightless);
     } else if (machine_->profile.real_compiler) {
         Log(LogLevel::Error)
             .notice(fmt::format("Intel's compiler did not judge this model: it went to the driver's own compiler {}. "
                                 "Set NPU_COMPILER_TYPE=PLUGIN.",
                                 version().short_text()));
     }
-    protocol::Analysis analysis = checked_analysis(parts, parsed, faults, std::move(real.outputs));
+    protocol::Analysis analysis = checked_analysis(parts, parsed, faults, std::move(bounded));
     payload.model = std::move(analysis.arguments);
     payload.model.options = std::move(parsed.options);
     payload.review = intel_ ? review_by_intel(analysis.operations) : review_by_limits(analysis.operations, payload);
@@ -204,9 +198,8 @@ std::string VirtualCompiler::build(GivenModel& given, Bytes serialized, ParsedFl
 std::string VirtualCompiler::supported_layers(Bytes serialized, std::string_view flags) const {
     checked_flags(flags);
     const GivenModel given(serialized);
-    const SharedModel model(given.parts());
     std::string layers;
-    for (const Operation& operation : model.engine().call(protocol::ListOperations{model.ranges()})) {
+    for (const Operation& operation : SharedModel(given.parts()).operations()) {
         if (!is_refused_by(machine_->profile.faults, operation)) {
             layers += fmt::format("<{}>", operation.name);
         }

@@ -43,8 +43,8 @@ Json compile_for_verdict(IntelCompiler& compiler, const vcl::DeviceDesc& device,
 
 }  // namespace
 
-RealVerdict real_verdict(IntelCompiler& compiler, const Profile& machine, Bytes serialized, ParsedFlags flags,
-                         bool is_weightless) {
+std::vector<Port> add_real_verdict(VirtualPayload& head, IntelCompiler& compiler, const Profile& machine,
+                                   Bytes serialized, ParsedFlags flags, bool is_weightless) {
     if (is_weightless) {  // ONE_SHOT gives the same verdict as several calls, and its last graph is the main one.
         flags.options["NPU_SEPARATE_WEIGHTS_VERSION"] = "ONE_SHOT";
     }
@@ -68,17 +68,18 @@ RealVerdict real_verdict(IntelCompiler& compiler, const Profile& machine, Bytes 
         answer = compile_for_verdict(compiler, device, serialized, flags.text(), is_weightless);
         remember_answer(question, *answer);
     }
-    RealVerdict verdict{answer->at("descriptor")};
+    head.descriptor = answer->at("descriptor").get<std::string>() + ";virtual=1";
     if (const Json& estimate = answer->at("estimate_ms"); !estimate.is_null()) {
-        verdict.estimate_ms = estimate;
+        head.estimate_ms = estimate;
     }
+    std::vector<Port> outputs;
     for (const Json& shape : answer->at("outputs")) {
-        Port& output = verdict.outputs.emplace_back();
+        Port& output = outputs.emplace_back();
         for (const Json& bound : shape) {
             output.shape.push_back({0, bound});
         }
     }
-    return verdict;
+    return outputs;
 }
 
 }  // namespace opennpu::virtual_npu

@@ -3,21 +3,16 @@
 #pragma once
 
 #include "compat/profile.hpp"
-#include "formats/port.hpp"
+#include "formats/virtual_payload.hpp"
 #include "intel_compiler/client/intel_compiler.hpp"
 #include "virtual_npu/compiler/flag_parser.hpp"
 
 namespace opennpu::virtual_npu {
 
-struct RealVerdict {
-    std::string descriptor;
-    std::optional<double> estimate_ms;
-    /// Only the shapes are set. Each dimension runs from 0 to the size that the compiler gave it.
-    std::vector<Port> outputs;
-};
-
-/// Blocks for a whole compilation, unless an earlier answer is on the disk. Throws `Error` with the compiler's refusal.
-RealVerdict real_verdict(IntelCompiler& compiler, const Profile& machine, Bytes serialized, ParsedFlags flags,
-                         bool is_weightless);
+/// Gives `head` the compiler's descriptor and its estimate of the time. Returns the outputs with only their shapes set:
+/// each dimension runs from 0 to the size that the compiler gave it. Blocks for a whole compilation, unless an earlier
+/// answer is on the disk. Throws `Error` with the compiler's refusal.
+std::vector<Port> add_real_verdict(VirtualPayload& head, IntelCompiler& compiler, const Profile& machine,
+                                   Bytes serialized, ParsedFlags flags, bool is_weightless);
 
 }  // namespace opennpu::virtual_npu

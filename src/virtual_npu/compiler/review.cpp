@@ -29,19 +29,17 @@ Review::Types types_in(std::span<const Operation> operations) {
     return types;
 }
 
-Review::Types::const_iterator refused_among(const Review::Types& types, const Faults& faults) {
-    return std::ranges::find_if(types, [&](const auto& used) {
-        return std::ranges::any_of(faults.refused_operations, [&](const std::string& refused) {
-            return equal_ignoring_case(refused, used.first);
-        });
-    });
+bool refuses(const Faults& faults, std::string_view type) {
+    return std::ranges::any_of(faults.refused_operations,
+                               [&](const std::string& refused) { return equal_ignoring_case(refused, type); });
 }
 
 void require_types(const Faults& faults, const Review::Types& types) {
-    if (const auto refused = refused_among(types, faults); refused != types.end()) {
-        throw Error(
-            fmt::format("The operation {} of type {} is not supported.", quote(refused->second), refused->first), {},
-            "run that part on the CPU, with HETERO:NPU,CPU.");
+    for (const auto& [type, name] : types) {
+        if (refuses(faults, type)) {
+            throw Error(fmt::format("The operation {} of type {} is not supported.", quote(name), type), {},
+                        "run that part on the CPU, with HETERO:NPU,CPU.");
+        }
     }
 }
 
@@ -97,8 +95,8 @@ Review review_by_intel(const std::vector<Operation>& operations) {
 }
 
 bool is_refused_by(const Faults& faults, const Operation& operation) {
-    const Review::Types types = types_in({&operation, 1});
-    return refused_among(types, faults) != types.end();
+    return std::ranges::any_of(types_in({&operation, 1}),
+                               [&](const auto& used) { return refuses(faults, used.first); });
 }
 
 void require_operations(const Faults& faults, const std::vector<Operation>& operations) {
@@ -121,8 +119,7 @@ void enforce_loaded(const Machine& machine, const VirtualPayload& payload, const
             require_real_verdict(profile, payload);
         }
         if (needs_new_review(profile, payload)) {
-            const SharedModel model(parts);
-            renewed = review_by_limits(model.engine().call(protocol::ListOperations{model.ranges()}), payload);
+            renewed = review_by_limits(SharedModel(parts).operations(), payload);
         }
     }
     const Review& review = renewed ? *renewed : payload.review;

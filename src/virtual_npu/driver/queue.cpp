@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "base/log.hpp"
-#include "virtual_npu/driver/submission.hpp"
 
 namespace opennpu::virtual_npu {
 namespace {

@@ -1,9 +1,9 @@
-#include "virtual_npu/driver/submission.hpp"
-
+// What a queue does with the commands of one submit: it checks them at once, and runs them later as a job.
 #include <list>
 #include <thread>
 
 #include "base/log.hpp"
+#include "virtual_npu/driver/queue.hpp"
 
 namespace opennpu::virtual_npu {
 namespace {

@@ -1,10 +1,10 @@
 // The engine library's entry point, and its answers to the requests of virtual_npu/engine_process/engine_protocol.hpp.
 #include <atomic>
 #include <future>
-#include <openvino/op/constant.hpp>
 #include <openvino/opsets/opset.hpp>
 
 #include "base/text.hpp"
+#include "openvino/model/constant_nodes.hpp"
 #include "openvino/model/ir_in_memory.hpp"
 #include "os/channel.hpp"
 #include "virtual_npu/engine/arguments.hpp"
@@ -29,8 +29,7 @@ std::vector<protocol::OriginalWeight> marked_weights(const ov::Model& model, Byt
         const auto entry = [&](const std::string& name) {
             return parse_integer<std::uint64_t>(model.get_rt_info<std::string>(name + number));
         };
-        const auto offset =
-            static_cast<std::uint64_t>(static_cast<const std::uint8_t*>(constant->get_data_ptr()) - weights.data());
+        const auto offset = static_cast<std::uint64_t>(bytes_in(*constant).data() - weights.data());
         // Intel's plugin gives a size of 0 for a constant that lies inside an ONNX file.
         const auto size = entry("ws_original_size_");
         if (offset < weights.size() && (size == 0 || size == constant->get_byte_size())) {

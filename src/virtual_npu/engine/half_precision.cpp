@@ -7,7 +7,7 @@
 #include <openvino/op/util/multi_subgraph_base.hpp>
 
 #include "openvino/model/difference.hpp"
-#include "virtual_npu/engine/kernel_call.hpp"
+#include "openvino/model/kernel_call.hpp"
 #include "virtual_npu/engine/mishaps.hpp"
 #include "virtual_npu/engine/nodes.hpp"
 #include "virtual_npu/engine/rounding.hpp"
@@ -51,10 +51,8 @@ bool tells_zero_from_tiny(const ov::Input<ov::Node>& user, int steps_left = 3) {
 std::string wide_types_in(const OptionTexts& options) {
     constexpr std::string_view kEntry = "compute-layers-with-higher-precision=";
     std::string types;
-    if (const auto found = options.find("NPU_COMPILATION_MODE_PARAMS"); found != options.end()) {
-        for (const std::string_view entry : words(found->second)) {
-            types = entry.starts_with(kEntry) ? to_lower(join(split(entry.substr(kEntry.size()), ','), " ")) : types;
-        }
+    for (const std::string_view entry : words(option_text(options, "NPU_COMPILATION_MODE_PARAMS"))) {
+        types = entry.starts_with(kEntry) ? to_lower(join(split(entry.substr(kEntry.size()), ','), " ")) : types;
     }
     return types;
 }
@@ -152,11 +150,11 @@ private:
         if (values.get_element_type() == ov::element::bf16) {
             return converted(rounding_of(converted(values, ov::element::f32), site), ov::element::bf16);
         }
-        const auto kernel = [site](const ov::TensorVector& inputs, std::span<float> results) {
+        const auto kernel = [site](const ov::TensorVector& inputs, ov::Tensor& output) {
             if (site) {
-                watch_in(inputs[1]).round(*site, elements_of<float>(inputs[0]), results.data());
+                watch_in(inputs[1]).round(*site, elements_of<float>(inputs[0]), output.data<float>());
             } else {
-                round_to_half(elements_of<float>(inputs[0]), results.data());
+                round_to_half(elements_of<float>(inputs[0]), output.data<float>());
             }
         };
         return std::make_shared<KernelCall>(ov::OutputVector{values, watch_}, kernel);
@@ -220,9 +218,9 @@ private:
             clamp ? std::make_shared<Clamp>(operands[0], saturated_half(clamp->get_min()),
                                             saturated_half(clamp->get_max()))
                   : node->clone_with_new_inputs(operands);
-        const auto kernel = [site](const ov::TensorVector& inputs, std::span<float> results) {
+        const auto kernel = [site](const ov::TensorVector& inputs, ov::Tensor& output) {
             watch_in(inputs[2]).choose(site, elements_of<float>(inputs[0]), elements_of<float>(inputs[1]),
-                                       results.data());
+                                       output.data<float>());
         };
         const ov::OutputVector both{converted(in_half, ov::element::f32), converted(node, ov::element::f32), watch_};
         redirect(users, converted(std::make_shared<KernelCall>(both, kernel), node->get_output_element_type(0)));

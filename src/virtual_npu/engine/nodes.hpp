@@ -2,6 +2,7 @@
 #pragma once
 
 #include <openvino/op/convert.hpp>
+#include <span>
 
 #include "base/text.hpp"
 
@@ -27,6 +28,20 @@ inline void redirect(const std::set<ov::Input<ov::Node>>& users, const ov::Outpu
     for (const auto& user : users) {
         user.replace_source_output(source);
     }
+}
+
+/// The node from which `node` has its values, past any that move them or are of one of the `other_types`.
+inline const ov::Node* before_moves(const ov::Node* node, std::string_view other_types) {
+    while (is_one_of(node, kMovingOperations) || is_one_of(node, other_types)) {
+        node = node->get_input_node_ptr(0);
+    }
+    return node;
+}
+
+/// The caller vouches that the tensor's elements are of type `T`.
+template <class T>
+std::span<const T> elements_of(const ov::Tensor& tensor) {
+    return {static_cast<const T*>(tensor.data()), tensor.get_size()};
 }
 
 }  // namespace opennpu::engine

@@ -8,12 +8,11 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "openvino/model/barrier.hpp"
 #include "openvino/model/exact_cpu.hpp"
+#include "openvino/model/kernel_call.hpp"
 #include "openvino/model/ports.hpp"
 #include "virtual_npu/engine/arguments.hpp"
 #include "virtual_npu/engine/half_precision.hpp"
-#include "virtual_npu/engine/kernel_call.hpp"
 #include "virtual_npu/engine/mishaps.hpp"
 #include "virtual_npu/engine/weights_as_inputs.hpp"
 #include "virtual_npu/engine/written_order.hpp"
@@ -41,8 +40,7 @@ void write_shape(const ov::Shape& shape, std::uint8_t* buffer) {
 
 /// The nodes that the engine adds have no names of their own, so OpenVINO calls them after their types.
 bool is_added_by_engine(std::string_view node_name) {
-    return node_name.starts_with(KernelCall::get_type_info_static().name) ||
-           node_name.starts_with(Barrier::get_type_info_static().name) || node_name.starts_with(kWatchInputName);
+    return node_name.starts_with(KernelCall::get_type_info_static().name) || node_name.starts_with(kWatchInputName);
 }
 
 std::vector<ze::LayerProfile> layer_times(const ov::InferRequest& request) {

@@ -1,6 +1,5 @@
 #include "virtual_npu/engine/single_steps.hpp"
 
-#include <openvino/op/constant.hpp>
 #include <utility>
 
 #include "openvino/model/difference.hpp"
@@ -81,11 +80,8 @@ void mark_gelu(const ov::Node* power, NodeSet& inside) {
 
 /// Marks the input that a mask comes from, since an application may fill it with the minimum of any type.
 void mark_given_mask(const ov::Node* node, NodeSet& inside) {
-    while (is_one_of(node, kMovingOperations) || is_one_of(node, "Convert")) {
-        node = node->get_input_node_ptr(0);
-    }
-    if (is_one_of(node, "Parameter")) {
-        inside.insert(node);
+    if (const ov::Node* source = before_moves(node, "Convert"); is_one_of(source, "Parameter")) {
+        inside.insert(source);
     }
 }
 

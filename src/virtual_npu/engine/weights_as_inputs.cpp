@@ -4,7 +4,7 @@
 #include <openvino/op/gather.hpp>
 #include <openvino/op/matmul.hpp>
 
-#include "virtual_npu/engine/kernel_call.hpp"
+#include "openvino/model/kernel_call.hpp"
 #include "virtual_npu/engine/nodes.hpp"
 #include "virtual_npu/engine/weight_kernels.hpp"
 
@@ -55,9 +55,9 @@ KernelMatch match_halves(const Parameter& weights) {
     if (auto* rows = ov::as_type<ov::op::v8::Gather>(sole_user(past_conversion(&weights), "Gather"));
         rows != nullptr && weights.get_shape().size() == 2 &&
         constant_input(*rows, 2) == std::vector<std::int64_t>{0} && rows->get_batch_dims() == 0) {
-        const auto gather = [width = weights.get_shape()[1]](const ov::TensorVector& inputs, std::span<float> results) {
+        const auto gather = [width = weights.get_shape()[1]](const ov::TensorVector& inputs, ov::Tensor& output) {
             gather_halves(elements_of<std::uint8_t>(inputs[0]), width, elements_of<std::int32_t>(inputs[1]),
-                          results.data());
+                          output.data<float>());
         };
         return {rows, gather, {converted(rows->input_value(1), ov::element::i32)}};
     }
@@ -65,8 +65,9 @@ KernelMatch match_halves(const Parameter& weights) {
     if (product == nullptr) {
         return {};
     }
-    const auto multiply = [](const ov::TensorVector& inputs, std::span<float> results) {
-        multiply_by_halves(elements_of<float>(inputs[1]), elements_of<std::uint8_t>(inputs[0]).data(), results);
+    const auto multiply = [](const ov::TensorVector& inputs, ov::Tensor& output) {
+        multiply_by_halves(elements_of<float>(inputs[1]), elements_of<std::uint8_t>(inputs[0]).data(),
+                           {output.data<float>(), output.get_size()});
     };
     return {product, multiply, {converted(product->input_value(0), ov::element::f32)}};
 }
@@ -88,9 +89,9 @@ KernelMatch match_nibbles(const Parameter& weights) {
         matrix->get_output_shape(0)[0] != shape[shape.size() - 2]) {
         return {};
     }
-    const auto multiply = [](const ov::TensorVector& inputs, std::span<float> results) {
+    const auto multiply = [](const ov::TensorVector& inputs, ov::Tensor& output) {
         multiply_by_nibbles(elements_of<float>(inputs[1]), elements_of<std::uint8_t>(inputs[0]).data(),
-                            elements_of<float>(inputs[2]), results);
+                            elements_of<float>(inputs[2]), {output.data<float>(), output.get_size()});
     };
     const auto row = converted(product->input_value(0), ov::element::f32);
     return {product, multiply, {row, converted(scaled->input_value(1), ov::element::f32)}};

@@ -1,10 +1,9 @@
 #include "virtual_npu/engine/written_order.hpp"
 
-#include <openvino/op/constant.hpp>
 #include <openvino/op/util/multi_subgraph_base.hpp>
 
-#include "openvino/model/barrier.hpp"
 #include "openvino/model/constant_nodes.hpp"
+#include "openvino/model/kernel_call.hpp"
 #include "virtual_npu/engine/nodes.hpp"
 #include "virtual_npu/engine/rounding.hpp"
 
@@ -25,17 +24,12 @@ std::optional<std::size_t> known_operand(const ov::Node& node, const NodeSet& kn
     return is_second ? 1 : 0;
 }
 
-/// Walks up past the nodes that the CPU plugin drops or moves arithmetic across, since they keep no constants apart.
-const ov::Node& before_moves(const ov::Node* node) {
-    while (is_one_of(node, kMovingOperations) || is_one_of(node, "Convert Negative")) {
-        node = node->get_input_node_ptr(0);
-    }
-    return *node;
-}
+/// The CPU plugin drops these or moves arithmetic across them, as it does with moves, so they keep no constants apart.
+constexpr std::string_view kTransparent = "Convert Negative";
 
 /// The CPU plugin also merges a factor into the weights of a neighbouring product, where a huge one would overflow.
 bool is_huge(const ov::Node& operand) {
-    const auto* constant = ov::as_type<const ov::op::v0::Constant>(&before_moves(&operand));
+    const auto* constant = ov::as_type<const ov::op::v0::Constant>(before_moves(&operand, kTransparent));
     return constant != nullptr && exceeds_half(constant->cast_vector<float>());
 }
 
@@ -50,7 +44,7 @@ void keep_written_order(ov::Model& model) {
                 keep_written_order(*body);
             }
         } else if (const auto operand = known_operand(*node, known)) {
-            const ov::Node& before = before_moves(node->get_input_node_ptr(1 - *operand));
+            const ov::Node& before = *before_moves(node->get_input_node_ptr(1 - *operand), kTransparent);
             // A scale followed by a shift is the form that the CPU plugin aims at, so it leaves that alone.
             const bool would_merge = known_operand(before, known) && (scales(*node) || !scales(before));
             if (would_merge || (scales(*node) && is_huge(*node->get_input_node_ptr(*operand)))) {
@@ -59,7 +53,7 @@ void keep_written_order(ov::Model& model) {
         }
     }
     for (const auto& input : hidden) {
-        input.replace_source_output(std::make_shared<Barrier>(input.get_source_output()));
+        input.replace_source_output(barrier_after(input.get_source_output()));
     }
 }
 

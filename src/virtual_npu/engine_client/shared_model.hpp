@@ -25,6 +25,7 @@ public:
 
     RemoteEngine& engine() const { return *engine_; }
     const protocol::IrRanges& ranges() const { return ranges_; }
+    std::vector<Operation> operations() const { return engine_->call(protocol::ListOperations{ranges_}); }
 
 private:
     std::shared_ptr<RemoteEngine> engine_;
