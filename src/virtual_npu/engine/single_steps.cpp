@@ -1,5 +1,6 @@
 #include "virtual_npu/engine/single_steps.hpp"
 
+#include <openvino/op/constant.hpp>
 #include <utility>
 
 #include "openvino/model/difference.hpp"

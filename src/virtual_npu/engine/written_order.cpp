@@ -1,5 +1,6 @@
 #include "virtual_npu/engine/written_order.hpp"
 
+#include <openvino/op/constant.hpp>
 #include <openvino/op/util/multi_subgraph_base.hpp>
 
 #include "openvino/model/constant_nodes.hpp"
