@@ -54,10 +54,10 @@ void cache_as_read_from_disk(const std::string& file) {
 void loading_child(const Words& words) {
     const std::string& work = words.at(2);
     // For both plugins the driver's library is loaded before the clock starts.
-    VirtualSource::choose_default(words.at(1));
+    choose_default_profile(words.at(1));
     std::string xml = words.at(0) == "intel" ? "" : our_plugins_xml();
     if (xml.empty() && work == "start") {  // `intel_plugins_xml` would load Intel's plugin before the clock starts.
-        VirtualSource(words[1]).show_to_intels_plugin();
+        virtual_sources(words[1]).driver->show_to_intels_plugin();
     } else if (xml.empty()) {
         xml = intel_plugins_xml(words[1]);
     }

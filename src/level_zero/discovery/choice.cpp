@@ -1,11 +1,62 @@
 #include "level_zero/discovery/choice.hpp"
 
 #include "intel_compiler/client/location.hpp"
-#include "level_zero/discovery/system_sources.hpp"
+#include "level_zero/discovery/diagnosis.hpp"
 #include "level_zero/discovery/virtual_source.hpp"
+#include "os/lazy.hpp"
 
 namespace opennpu {
 namespace {
+
+/// The drivers behind this system's Level Zero loader.
+class SystemDriver final : public DriverSource {
+public:
+    /// `openvino_folder` holds the libopenvino in use, for the diagnosis. It may be empty.
+    explicit SystemDriver(std::filesystem::path openvino_folder) : openvino_folder_(std::move(openvino_folder)) {}
+
+    SharedLibrary loader() const override {
+        SharedLibrary loader(ze::kLoaderName);
+        // Our stand-in for the loader may have been loaded for Intel's plugin. Using it would choose a virtual NPU in
+        // silence.
+        if (loader.find<void()>("opennpuVirtualOpen") != nullptr) {
+            throw Error("The Level Zero loader of this process is OpenNPU's stand-in.", {},
+                        "set OPENNPU_VIRTUAL to use it.");
+        }
+        return loader;
+    }
+
+    std::vector<ze::DriverHandle*> drivers(const Api& api) const override {
+        std::vector<ze::DriverHandle*> found;
+        ze::Result result = ze::Result::Uninitialized;
+        if (api.zeInitDrivers != nullptr) {
+            const ze::InitDriversDesc desc;
+            result = fetch(found, [&](auto* count, auto* handles) { return api.zeInitDrivers(count, handles, &desc); });
+        }
+        // An old driver or loader can only be started with zeInit.
+        if (found.empty()) {
+            result = api.zeInit(ze::kNpuDrivers);
+            result = result != ze::Result::Success ? result : fetch(found, api.zeDriverGet);
+        }
+        if (result != ze::Result::Success) {
+            throw Error("Level Zero finds no NPU driver with a device.", describe_result(result) + ".");
+        }
+        return found;
+    }
+
+    /// Names the first broken layer and its fix, or repeats `cause` if every file is in place.
+    Error explain_absence(const Error& cause) const override {
+        for (const Layer& layer : diagnose(SystemTree::of_this_process(openvino_folder_))) {
+            if (!layer.healthy) {
+                return Error(ErrorKind::NoDevice, "There is no NPU.", layer.name + ": " + layer.finding, layer.fix);
+            }
+        }
+        return Error(ErrorKind::NoDevice, "There is no NPU.", cause.reason(),
+                     cause.hint().empty() ? "run `opennpu doctor`." : cause.hint());
+    }
+
+private:
+    std::filesystem::path openvino_folder_;
+};
 
 /// A compiler library that is known by its file.
 class CompilerFile : public CompilerSource {
@@ -66,8 +117,7 @@ Sources choose_sources(const std::string& profile, const std::string& compiler_l
                 std::make_shared<CompilerFile>(openvino_folder / vcl::kLibraryName, CompilerSource::Rank::Usual);
         }
     } else {
-        const auto machine = std::make_shared<VirtualSource>(profile);
-        sources = {machine, machine};
+        sources = virtual_sources(profile);
     }
     if (!compiler_library.empty()) {
         sources.compiler = std::make_shared<CompilerFile>(compiler_library, CompilerSource::Rank::Named);

@@ -166,16 +166,10 @@ std::vector<Layer> examine_libraries(const SystemTree& system) {
 }  // namespace
 
 SystemTree SystemTree::of_this_process(const fs::path& openvino_folder) {
-    SystemTree system;
-    if (!openvino_folder.empty()) {
-        system.library_folders.push_back(openvino_folder);
-    }
+    SystemTree system{.library_folders = {openvino_folder}};
     const std::string search_path = environment("LD_LIBRARY_PATH").value_or("");
-    for (const std::string_view folder : split(search_path, ':')) {
-        if (!folder.empty()) {
-            system.library_folders.emplace_back(folder);
-        }
-    }
+    std::ranges::copy(split(search_path, ':'), std::back_inserter(system.library_folders));
+    std::erase(system.library_folders, fs::path());
     return system;
 }
 

@@ -9,10 +9,8 @@ Graph::Graph(std::shared_ptr<Context> context, const ze::GraphDesc& desc, Shared
       payload_(std::move(payload)) {
     const Device& device = context_->device();
     ze::GraphHandle* created = nullptr;
-    if (const auto result = device.graph().create(context_->handle(), device.handle(), &desc, &created);
-        result != ze::Result::Success) {
-        context_->fail(result, was_compiled_ ? "compile the model" : "load the blob", device.build_log());
-    }
+    context_->check(device.graph().create(context_->handle(), device.handle(), &desc, &created),
+                    was_compiled_ ? "compile the model" : "load the blob", &Device::build_log);
     handle_ = {created, device.graph().destroy};
     arguments_ = GraphArguments::of(device, created);
 }
@@ -67,9 +65,7 @@ void Graph::initialize(const std::shared_ptr<Queue>& queue) {
         context_->check(device.graph().get_properties_2(handle(), &stages), "describe a graph");
     }
     if ((stages.initialization & Stages::kInitializeByCall) != 0) {
-        if (const auto result = device.graph().initialize(handle()); result != ze::Result::Success) {
-            context_->fail(result, kAction, device.build_log());
-        }
+        context_->check(device.graph().initialize(handle()), kAction, &Device::build_log);
     }
     if ((stages.initialization & Stages::kInitializeByCommand) != 0) {
         Job job(queue);
@@ -101,17 +97,12 @@ std::shared_ptr<ze::ProfilingQueryHandle> Graph::lend_query() {
     std::unique_lock lock(meters_mutex_);
     if (idle_queries_.empty()) {
         const ze::ProfilingTable& table = *context_->device().profiling_table();
-        Meter meter{{nullptr, table.destroy_pool}, {nullptr, table.destroy_query}};
-        ze::ProfilingPoolHandle* pool = nullptr;
-        check(table.create_pool(handle(), 1, &pool), "measure layers");
-        meter.pool.reset(pool);
-        ze::ProfilingQueryHandle* query = nullptr;
-        check(table.create_query(pool, 0, &query), "measure layers");
-        meter.query.reset(query);
-        meters_.push_back(std::move(meter));
+        auto pool = context_->create("measure layers", table.destroy_pool, table.create_pool, handle(), 1U);
+        auto query = context_->create("measure layers", table.destroy_query, table.create_query, pool.get(), 0U);
+        meters_.push_back({std::move(pool), std::move(query)});
         // Giving a query back must not allocate, since that happens in a deleter.
         idle_queries_.reserve(meters_.size());
-        idle_queries_.push_back(query);
+        idle_queries_.push_back(meters_.back().query.get());
     }
     ze::ProfilingQueryHandle* const query = idle_queries_.back();
     idle_queries_.pop_back();
@@ -146,12 +137,12 @@ void Graph::evict() {
     }
 }
 
-void Graph::append_inference(ze::CommandListHandle* list, std::span<void* const> addresses,
+void Graph::append_inference(ze::CommandListHandle* list, std::span<const Binding> bindings,
                              ze::ProfilingQueryHandle* query) {
     const ze::GraphTable& table = context_->device().graph();
     const std::scoped_lock lock(recording_);
-    for (std::uint32_t index = 0; index < addresses.size(); ++index) {
-        context_->check(table.set_argument(handle(), index, addresses[index]), "take a tensor");
+    for (std::uint32_t index = 0; index < bindings.size(); ++index) {
+        context_->check(table.set_argument(handle(), index, bindings[index].address), "take a tensor");
     }
     context_->check(table.append_execute(list, handle(), query, nullptr, 0, nullptr), "record an inference");
 }

@@ -30,8 +30,8 @@ public:
     /// and does nothing (intel/linux-npu-driver, umd/level_zero_driver/api/ext/ze_graph.cpp).
     void evict();
 
-    /// Appends one inference, with an address for each argument. `query` may be null.
-    void append_inference(ze::CommandListHandle* list, std::span<void* const> addresses,
+    /// Appends one inference, with a binding for each argument. `query` may be null.
+    void append_inference(ze::CommandListHandle* list, std::span<const Binding> bindings,
                           ze::ProfilingQueryHandle* query);
 
     /// Lends room for one inference's layer times. The graph must outlive the result.

@@ -22,9 +22,9 @@ std::optional<std::uint64_t> offset_named(std::string_view argument) {
                               "compile the model again, and export it with metadata."));
 }
 
-/// Makes one allocation for all the arguments, and writes each one's address to `addresses`.
+/// Makes one allocation for all the arguments, and binds each to its part.
 Memory::Held allocate_for(const std::vector<DataArgument>& arguments, Context& context, DeviceAccess access,
-                          std::vector<void*>& addresses) {
+                          std::vector<Binding>& bindings) {
     const auto room = [](const DataArgument& argument) { return round_up(largest_byte_size(argument.port), 64); };
     std::size_t size = 0;
     for (const DataArgument& argument : arguments) {
@@ -33,7 +33,7 @@ Memory::Held allocate_for(const std::vector<DataArgument>& arguments, Context& c
     Memory::Held memory = context.memory().allocate_shared(size, access);
     std::uint8_t* next = memory.get();
     for (const DataArgument& argument : arguments) {
-        addresses[argument.index] = std::exchange(next, next + room(argument));
+        bindings[argument.index].address = std::exchange(next, next + room(argument));
     }
     return memory;
 }
@@ -64,12 +64,12 @@ std::uint64_t checksum_of_weights(const WeightChecksums& checksums) {
         all.number<std::uint64_t>(offset);
         all.number<std::uint64_t>(sum);
     }
-    return checksum(as_bytes(all.data()));
+    return checksums.empty() ? 0 : checksum(as_bytes(all.data()));
 }
 
 InitGraphs::InitGraphs(const Artifact& model, const FindWeight& find) {
     for (const Artifact& init : model.inits) {
-        inits_.push_back({init.graph, std::vector<void*>(init.graph->arguments().count)});
+        inits_.push_back({init.graph, std::vector<Binding>(init.graph->arguments().count)});
     }
     connect(model.graph->arguments());
     WeightChecksums checksums;
@@ -81,10 +81,9 @@ InitGraphs::InitGraphs(const Artifact& model, const FindWeight& find) {
         for (const DataArgument& input : inputs) {
             weights.push_back(find(offset_named(input.port.name).value(), largest_byte_size(input.port)));
         }
-        init.originals = allocate_for(inputs, *init.graph->context(), DeviceAccess::Reads, init.addresses);
+        init.originals = allocate_for(inputs, *init.graph->context(), DeviceAccess::Reads, init.bindings);
         for (std::size_t index = 0; index < inputs.size(); ++index) {
-            const MutableBytes copy(static_cast<std::uint8_t*>(init.addresses[inputs[index].index]),
-                                    weights[index].size());
+            const MutableBytes copy(init.bindings[inputs[index].index].address, weights[index].size());
             checksums[offset_named(inputs[index].port.name).value()] =
                 weights[index].copy_with_checksum(copy, /*is_slow_to_read=*/true);
         }
@@ -93,7 +92,7 @@ InitGraphs::InitGraphs(const Artifact& model, const FindWeight& find) {
 }
 
 void InitGraphs::connect(const GraphArguments& main) {
-    std::map<std::string_view, std::pair<std::size_t, const DataArgument*>> made;
+    std::map<std::string_view, std::pair<const Binding*, const DataArgument*>> made;
     for (std::size_t index = 0; index < inits_.size(); ++index) {
         const GraphArguments& init = inits_[index].graph->arguments();
         const auto is_original = [](const DataArgument& input) { return offset_named(input.port.name).has_value(); };
@@ -102,7 +101,7 @@ void InitGraphs::connect(const GraphArguments& main) {
             refuse_graphs(fmt::format("init graph {} has an argument that is no weight.", index));
         }
         for (const DataArgument& output : init.weights_out) {
-            made[output.port.name] = {index, &output};
+            made[output.port.name] = {&inits_[index].bindings[output.index], &output};
         }
     }
     for (const DataArgument& input : main.weights_in) {
@@ -110,14 +109,14 @@ void InitGraphs::connect(const GraphArguments& main) {
         if (found == made.end() || largest_byte_size(found->second.second->port) < largest_byte_size(input.port)) {
             refuse_graphs(fmt::format("no init graph makes {}.", quote(input.port.name)));
         }
-        hidden_.push_back({input.index, found->second.first, found->second.second->index});
+        hidden_[input.index] = found->second.first;
     }
     if (!main.weights_out.empty()) {
         refuse_graphs("its main graph is an init graph.");
     }
 }
 
-void InitGraphs::run(const std::shared_ptr<Queue>& queue) {
+void InitGraphs::run(const std::shared_ptr<Queue>& queue, std::vector<Binding>& main) {
     for (Init& init : inits_) {
         if (!init.originals) {
             continue;
@@ -125,11 +124,11 @@ void InitGraphs::run(const std::shared_ptr<Queue>& queue) {
         Graph& graph = *init.graph;
         graph.initialize(queue);
         init.results =
-            allocate_for(graph.arguments().weights_out, *graph.context(), DeviceAccess::Writes, init.addresses);
+            allocate_for(graph.arguments().weights_out, *graph.context(), DeviceAccess::Writes, init.bindings);
         {
             const auto query = graph.lend_query_if_measured();
             Job job(queue);
-            graph.append_inference(job.list(), init.addresses, query.get());
+            graph.append_inference(job.list(), init.bindings, query.get());
             job.close();
             job.submit();
             job.wait(std::nullopt);
@@ -137,11 +136,8 @@ void InitGraphs::run(const std::shared_ptr<Queue>& queue) {
         init.originals.reset();
         graph.evict();
     }
-}
-
-void InitGraphs::bind(std::vector<Binding>& bindings) const {
-    for (const HiddenInput& input : hidden_) {
-        bindings[input.argument] = {static_cast<std::uint8_t*>(inits_[input.init].addresses[input.output])};
+    for (const auto& [argument, result] : hidden_) {
+        main[argument] = *result;
     }
 }
 

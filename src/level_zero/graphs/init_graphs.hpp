@@ -13,6 +13,7 @@ std::vector<std::uint64_t> original_offsets(const Artifact& graph);
 
 /// The checksum of each original weight, by its offset.
 using WeightChecksums = std::map<std::uint64_t, std::uint64_t>;
+/// One checksum for them all, which blobs store. 0 if there are none.
 std::uint64_t checksum_of_weights(const WeightChecksums& checksums);
 
 /// Gives that many bytes of the weight at an offset, or throws `Error`.
@@ -28,30 +29,24 @@ public:
     /// The `checksum_of_weights` of the weights that were copied.
     std::uint64_t checksum() const { return checksum_; }
 
-    /// Runs the init graphs that have not yet run, and blocks until they finish. For one thread at a time.
-    void run(const std::shared_ptr<Queue>& queue);
-    /// After `run`, fills in the main graph's hidden inputs. Every request shares that memory.
-    void bind(std::vector<Binding>& bindings) const;
+    /// Runs the init graphs that have not yet run, blocks until they finish, and binds their results to the hidden
+    /// inputs in `main`, which has an entry for each argument of the main graph. For one thread at a time.
+    void run(const std::shared_ptr<Queue>& queue, std::vector<Binding>& main);
 
 private:
     struct Init {
         std::shared_ptr<Graph> graph;
-        std::vector<void*> addresses;
+        std::vector<Binding> bindings;
         /// `originals` is held until the graph has run, and `results` from then on.
         Memory::Held originals;
         Memory::Held results;
     };
 
-    struct HiddenInput {
-        std::uint32_t argument;
-        std::size_t init;
-        std::uint32_t output;
-    };
-
     void connect(const GraphArguments& main);
 
     std::vector<Init> inits_;
-    std::vector<HiddenInput> hidden_;
+    /// For each hidden input of the main graph, by its index, the output of an init graph that feeds it.
+    std::map<std::uint32_t, const Binding*> hidden_;
     std::uint64_t checksum_ = 0;
 };
 

@@ -25,10 +25,12 @@ public:
     const Api& api() const { return device_->api(); }
     ze::ContextHandle* handle() const { return handle_.get(); }
 
-    /// Throws `DriverError` for a failure, and remembers a lost device: a lost context never works again.
-    void check(ze::Result result, std::string_view action) const {
+    /// Throws `DriverError` for a failure, and remembers a lost device: a lost context never works again. `account`
+    /// fetches the driver's words for the failure. Pass `Device::build_log` for a call that compiles or loads a graph.
+    void check(ze::Result result, std::string_view action,
+               std::string (Device::*account)() const = &Device::last_error) const {
         if (result != ze::Result::Success) {
-            fail(result, action, device_->last_error());
+            fail(result, action, (device().*account)());
         }
     }
     /// Throws as `check` does, with `log` as the driver's account of the failure.

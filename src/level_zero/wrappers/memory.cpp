@@ -259,29 +259,25 @@ std::shared_ptr<void> Memory::lend(Bytes range, DeviceAccess access, const std::
     } else if (access == DeviceAccess::Writes || import_pages(range, access) != ze::Result::Success) {
         return nullptr;
     }
-    const std::uint64_t serial = ++last_serial_;
-    loans_[range.data()] = {range.size(), owner.get(), access, serial};
+    // Only the token's deleter removes this entry, so the reference stays valid while the lock is released.
+    Loan& loan = loans_[range.data()] = {range.size(), owner.get(), access};
     lock.unlock();  // If making the token fails, its deleter runs at once and takes the lock.
     std::shared_ptr<void> token(const_cast<std::uint8_t*>(range.data()),
-                                [context = context_.shared_from_this(), owner, serial](void* start) {
-                                    context->memory().end_loan(static_cast<Address>(start), serial);
+                                [context = context_.shared_from_this(), owner](void* start) {
+                                    context->memory().end_loan(static_cast<Address>(start));
                                 });
     lock.lock();
-    if (const auto found = loans_.find(range.data()); found != loans_.end()) {
-        found->second.token = token;
-    }
+    loan.token = token;
     return token;
 }
 
-void Memory::end_loan(Address start, std::uint64_t serial) noexcept {
+void Memory::end_loan(Address start) noexcept {
     if (!may_release(context_.birthplace())) {
         return;
     }
     const std::scoped_lock lock(mutex_);
-    if (const auto found = loans_.find(start); found != loans_.end() && found->second.serial == serial) {
-        loans_.erase(found);
-        context_.api().zeMemFree(context_.handle(), const_cast<std::uint8_t*>(start));
-    }
+    loans_.erase(start);
+    context_.api().zeMemFree(context_.handle(), const_cast<std::uint8_t*>(start));
 }
 
 }  // namespace opennpu

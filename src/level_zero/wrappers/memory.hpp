@@ -82,7 +82,6 @@ private:
         std::size_t size = 0;
         const void* owner = nullptr;
         DeviceAccess access = DeviceAccess::Writes;
-        std::uint64_t serial = 0;
         std::weak_ptr<void> token;
     };
 
@@ -99,7 +98,7 @@ private:
     Held import(Bytes pages, DeviceAccess access, std::shared_ptr<const void> keeper);
     /// Drops one hold on the block at `start`. Given a `serial`, it leaves a later block at that address alone.
     void release(Address start, std::optional<std::uint64_t> serial) noexcept;
-    void end_loan(Address start, std::uint64_t serial) noexcept;
+    void end_loan(Address start) noexcept;
 
     Context& context_;
     mutable std::shared_mutex mutex_;

@@ -13,6 +13,8 @@
 namespace opennpu {
 namespace {
 
+constexpr std::uint64_t kXmlOffset = ModelParts::kAddressedHeadSize + 2 * sizeof(std::uint16_t);
+
 /// The runtime attribute from which a compiler reads the address ("mp") and the size ("ms") of a constant.
 class WeightsPointer final : public ov::RuntimeAttribute {
 public:
@@ -47,12 +49,12 @@ std::string as_zero(const std::string& /*number*/) { return "0"; }
 
 }  // namespace
 
-bool AddressedModel::is_possible(const ov::Model& model) {
+bool can_serialize_addresses(const ov::Model& model) {
     return std::ranges::none_of(constants_in(model),
                                 [](const auto& each) { return each->get_element_type() == ov::element::string; });
 }
 
-AddressedModel AddressedModel::of(const std::shared_ptr<ov::Model>& model, Version compiler) {
+SharedBytes serialize_addresses(const std::shared_ptr<ov::Model>& model, Version compiler) {
     for (const auto& constant : constants_in(*model)) {
         constant->get_rt_info()[WeightsPointer::get_type_info_static()] = WeightsPointer(*constant);
     }
@@ -63,7 +65,6 @@ AddressedModel AddressedModel::of(const std::shared_ptr<ov::Model>& model, Versi
     // Intel's plugin gives such constants the size 0 too, so compilers are known to accept only that form.
     const std::string xml = with_xml_attributes(std::move(text).str(), "//data[@offset='0']/@size", as_zero);
 
-    constexpr std::uint64_t kXmlOffset = ModelParts::kAddressedHeadSize + 2 * sizeof(std::uint16_t);
     const auto kept = std::make_shared<std::pair<ByteWriter, std::shared_ptr<ov::Model>>>(ByteWriter(), model);
     ByteWriter& writer = kept->first;
     // The head has an offset and a size for each of three parts: the version, the copied weights (none), and the XML.
@@ -74,12 +75,13 @@ AddressedModel AddressedModel::of(const std::shared_ptr<ov::Model>& model, Versi
     writer.number<std::uint16_t>(compiler.major);
     writer.number<std::uint16_t>(compiler.minor);
     writer.raw(xml);
-    return {{as_bytes(writer.data()), kept}, checksum(as_bytes(with_xml_attributes(xml, "//attribute/@mp", as_zero)))};
+    return {as_bytes(writer.data()), kept};
 }
 
-std::uint64_t AddressedModel::cache_key(const ov::Model& model) const {
+std::uint64_t key_without_addresses(Bytes serialized, const ov::Model& model) {
+    const std::string xml = with_xml_attributes(as_text(serialized.subspan(kXmlOffset)), "//attribute/@mp", as_zero);
     RunningChecksum sum;
-    sum.add(as_bytes(std::to_string(xml_checksum)));
+    sum.add(as_bytes(std::to_string(checksum(as_bytes(xml)))));
     for (const auto& constant : constants_in(model)) {
         sum.add(bytes_in(*constant));
     }

@@ -10,18 +10,15 @@
 
 namespace opennpu {
 
-struct AddressedModel {
-    /// What the compiler is given. Its owner keeps the model alive, so that the addresses stay valid.
-    SharedBytes buffer;
-    /// The checksum of the XML with every address set to 0.
-    std::uint64_t xml_checksum = 0;
+/// False if the model has a constant of strings, whose bytes are not in one place.
+bool can_serialize_addresses(const ov::Model& model);
 
-    /// False if the model has a constant of strings, whose bytes are not in one place.
-    static bool is_possible(const ov::Model& model);
-    /// Adds an attribute to each constant, so `model` must be a private copy.
-    static AddressedModel of(const std::shared_ptr<ov::Model>& model, Version compiler);
-    /// A key for the driver's cache. It covers the weights and not their addresses, which differ from run to run.
-    std::uint64_t cache_key(const ov::Model& model) const;
-};
+/// Adds an attribute to each constant, so `model` must be a private copy. The result keeps the model alive, so that the
+/// addresses stay valid.
+SharedBytes serialize_addresses(const std::shared_ptr<ov::Model>& model, Version compiler);
+
+/// A key for the driver's cache, from a model and its `serialize_addresses`. It covers the weights and not their
+/// addresses, which differ from run to run.
+std::uint64_t key_without_addresses(Bytes serialized, const ov::Model& model);
 
 }  // namespace opennpu

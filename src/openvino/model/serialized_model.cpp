@@ -32,10 +32,6 @@ public:
     std::string_view contents() const { return {data_.get() + start_, end_ - start_}; }
 
 private:
-    struct Free {
-        void operator()(char* memory) const { std::free(memory); }
-    };
-
     void reserve(std::size_t size) {
         if (size > capacity_) {
             const std::size_t capacity = size + size / 4;
@@ -67,7 +63,7 @@ private:
         return offset == 0 && from == std::ios::cur ? static_cast<off_type>(end_ - start_) : -1;
     }
 
-    std::unique_ptr<char, Free> data_;
+    std::unique_ptr<char, void (*)(void*)> data_{nullptr, std::free};
     std::size_t start_;
     std::size_t end_;
     std::size_t capacity_ = 0;

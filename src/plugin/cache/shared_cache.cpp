@@ -7,15 +7,14 @@
 
 namespace opennpu {
 
-EntriesBeingWritten::EntriesBeingWritten(const std::filesystem::path& folder) : entries_(entries_of(folder, "")) {
-    std::erase_if(entries_, [](const std::filesystem::path& entry) {
+void write_beside_other_processes(const std::filesystem::path& folder, const std::function<void()>& write) {
+    std::vector<std::filesystem::path> entries = entries_of(folder, "");
+    std::erase_if(entries, [](const std::filesystem::path& entry) {
         std::error_code ignored;
         return entry.extension() != ".blob" || std::filesystem::file_size(entry, ignored) > kPageSize;
     });
-}
-
-void EntriesBeingWritten::restore() const {
-    for (const std::filesystem::path& entry : entries_) {
+    write();
+    for (const std::filesystem::path& entry : entries) {
         const std::ofstream placeholder(entry, std::ios::app);
     }
 }

@@ -5,7 +5,6 @@
 #include <openvino/op/identity.hpp>
 
 #include "base/text.hpp"
-#include "formats/argument_names.hpp"
 
 namespace opennpu {
 namespace {
@@ -69,17 +68,6 @@ std::string port_flags(std::string_view side, const Nodes& nodes, Version compil
 }
 
 }  // namespace
-
-std::vector<std::string> shorten_state_names(ov::Model& model) {
-    std::vector<std::string> long_names;
-    for (const auto& variable : model.get_variables()) {
-        if (const std::string name = variable->get_info().variable_id; fitting_name(name) != name) {
-            variable->update({variable->get_info().data_shape, variable->get_info().data_type, fitting_name(name)});
-            long_names.push_back(name);
-        }
-    }
-    return long_names;
-}
 
 void adapt_model(ov::Model& model, Version compiler) {
     model.set_rt_info(true, "is_new_api");

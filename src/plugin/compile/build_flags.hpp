@@ -9,9 +9,6 @@
 
 namespace opennpu {
 
-/// Renames each state whose name is too long for the driver to its `fitting_name`. Returns the original names.
-std::vector<std::string> shorten_state_names(ov::Model& model);
-
 /// Adds the `rt_info` that compilers expect, and rewrites what a compiler of that version cannot take.
 void adapt_model(ov::Model& model, Version compiler);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "formats/payload.hpp"
 #include "openvino/model/addressed_model.hpp"
 #include "openvino/model/ports.hpp"
 #include "openvino/model/serialized_model.hpp"
@@ -13,6 +14,7 @@
 #include "plugin/compile/state_initializers.hpp"
 #include "plugin/compile/weightless.hpp"
 #include "plugin/import_export/export.hpp"
+#include "plugin/import_export/given_weights.hpp"
 #include "plugin/properties/option_table.hpp"
 
 namespace opennpu {
@@ -40,20 +42,15 @@ CompileJob job_for(const CompilePlan& plan, const std::shared_ptr<ov::Model>& ad
                    std::string flags) {
     const Config& config = plan.settings.config;
     config.log().info(fmt::format("the {} compiler gets: {}", plan.compiler.type_name(), flags));
-    CompileJob job{.flags = std::move(flags),
+    CompileJob job{.model = (by_address ? serialize_addresses : serialize_model)(adapted, plan.compiler.version()),
+                   .flags = std::move(flags),
                    .context = plan.targets_device ? plan.settings.backend->context() : nullptr,
                    .bypass_driver_cache = config.get<bool>(Key("NPU_BYPASS_UMD_CACHING")) ||
                                           !config.get<std::string>(Key("CACHE_DIR")).empty(),
                    .profile = config.get<bool>(Key("PERF_COUNT")),
                    .secure = is_secret(config)};
-    if (!by_address) {
-        job.model = serialize_model(adapted, plan.compiler.version());
-        return job;
-    }
-    const AddressedModel addressed = AddressedModel::of(adapted, plan.compiler.version());
-    job.model = addressed.buffer;
-    if (!plan.compiler.is_in_plugin() && !job.bypass_driver_cache) {
-        job.cache_key = addressed.cache_key(*adapted);
+    if (by_address && !plan.compiler.is_in_plugin() && !job.bypass_driver_cache) {
+        job.cache_key = key_without_addresses(job.model.bytes, *adapted);
     }
     return job;
 }
@@ -69,7 +66,8 @@ ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Setting
                               quote(model->get_friendly_name()), plan.target, plan.compiler.type_name(),
                               version.short_text(), settings.config.text()));
     }
-    ModelIdentity identity = identify(*model, settings.config);
+    Provenance provenance{.compiler_type = std::string(plan.compiler.type_name()),
+                          .identity = identify(*model, settings.config)};
     const SplitBatch split = split_batch(*model, batch_mode_of(settings.config), log);
     // Intel's compiler can find bounds for some outputs, as can any compiler that first makes the inputs static. For
     // those, only the inputs must be bounded.
@@ -78,17 +76,20 @@ ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Setting
     } else {
         require_npu_ports(*split.model);
     }
-    std::vector<std::string> long_state_names = shorten_state_names(*split.model);
-    keep_state_initializers(*split.model);
+    provenance.long_state_names = prepare_states(*split.model);
     adapt_model(*split.model, version);
     OptionTexts options = plan.compile_options(split.batch != 0);
-    const OriginalWeights weights =
-        prepare_weightless(plan, plan.asks_for_weightless() && !keeps_weights, *split.model, options);
+    const OriginalWeights weights = prepare_weightless(plan, keeps_weights, *split.model, options);
     const bool by_address = plan.choose_serializer(*split.model, options);
     CompileJob job = job_for(plan, split.model, by_address, build_flags(*split.model, options, version));
     Artifact artifact = weights.empty() ? plan.compiler.compile(std::move(job))
                                         : compile_weightless(plan.compiler, std::move(job), *split.model, options);
-    if (!weights.empty() && artifact.inits.empty()) {
+    if (artifact.descriptor.empty()) {
+        artifact.descriptor = descriptor_of_payload(Source(artifact.binary().bytes));
+    }
+    if (!artifact.inits.empty()) {
+        record_weights(artifact, weights, *model, provenance);
+    } else if (!weights.empty()) {
         log.notice("this blob is not weightless, since the compiler has left every weight in it.");
     }
     Metadata metadata{.batch = split.batch,
@@ -99,23 +100,16 @@ ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Setting
         metadata.init_sizes.push_back(round_up(init.binary().bytes.size(), kPageSize));
     }
     const auto inits = artifact.graph && !artifact.inits.empty()
-                           ? std::make_shared<InitGraphs>(artifact, weights_in(weights))
+                           ? std::make_shared<InitGraphs>(artifact, GivenWeights::in_model(split.model).find)
                            : nullptr;
-    const std::uint64_t weights_checksum = inits ? inits->checksum() : checksum_of_originals(artifact, weights);
-    if (!artifact.inits.empty()) {
-        identity.weights = record_kept_weights(artifact, *model);
-    }
+    provenance.model = {model->get_friendly_name(), std::move(options), describe_ports(model->inputs()),
+                        describe_ports(model->outputs())};
     log.debug("compile: done. The payload needs " + artifact.descriptor);
     return {.settings = plan.resolved_settings(),
             .artifact = std::move(artifact),
             .ports = model,
             .metadata = std::move(metadata),
-            .provenance = {.compiler_type = std::string(plan.compiler.type_name()),
-                           .model = {model->get_friendly_name(), std::move(options), describe_ports(model->inputs()),
-                                     describe_ports(model->outputs())},
-                           .long_state_names = std::move(long_state_names),
-                           .weights_checksum = weights_checksum,
-                           .identity = std::move(identity)},
+            .provenance = std::move(provenance),
             .compiler = &plan.compiler,
             .inits = inits};
 }

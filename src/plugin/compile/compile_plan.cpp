@@ -63,23 +63,12 @@ void CompilePlan::add_if_accepted(OptionTexts& options, const Option& option, co
     }
 }
 
-bool CompilePlan::asks_for_weightless() const {
-    const Config& config = settings.config;
-    // NPUW stores the weights itself and passes none when it imports a part, so a part must hold its own.
-    if (config.get<bool>(Key("NPU_PART_OF_SPLIT_MODEL"))) {
-        return false;
-    }
-    return config.get<std::string>(Key("CACHE_DIR")).empty()
-               ? config.get<bool>(Key("ENABLE_WEIGHTLESS"))
-               : config.get<ov::CacheMode>(Key("CACHE_MODE")) == ov::CacheMode::OPTIMIZE_SIZE;
-}
-
 bool CompilePlan::choose_serializer(const ov::Model& model, OptionTexts& options) const {
     using Serializer = ov::intel_npu::ModelSerializerVersion;
     constexpr Key kKey("NPU_MODEL_SERIALIZER_VERSION");
     const Serializer wanted = settings.config.get<Serializer>(kKey);
     const bool by_address = wanted != Serializer::ALL_WEIGHTS_COPY && settings.filtered().compiler_accepts(kKey) &&
-                            compiler.takes_addresses() && AddressedModel::is_possible(model);
+                            compiler.takes_addresses() && can_serialize_addresses(model);
     if (wanted == Serializer::NO_WEIGHTS_COPY && !by_address) {
         throw Error("NPU_MODEL_SERIALIZER_VERSION=NO_WEIGHTS_COPY was refused.",
                     "this compiler is old or in another process, or the model holds strings.", "use AUTO.")

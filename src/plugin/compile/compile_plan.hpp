@@ -17,8 +17,7 @@ struct CompilePlan {
     OptionTexts query_options() const;
     /// The settings with each automatic choice filled in, as the compiled model reports them.
     Settings resolved_settings() const;
-    bool asks_for_weightless() const;
-    /// Chooses how the model reaches the compiler, and adds that to `options`. Returns true for an `AddressedModel`,
+    /// Chooses how the model reaches the compiler, and adds that to `options`. Returns true for `serialize_addresses`,
     /// and false for a copy of the weights. Throws `Error` if the settings demand addresses in vain.
     bool choose_serializer(const ov::Model& model, OptionTexts& options) const;
 

@@ -10,7 +10,7 @@
 namespace opennpu {
 
 struct CompileJob {
-    /// The buffer from `serialize_model` or `AddressedModel`. It can be large, so an adapter releases it early.
+    /// The buffer from `serialize_model` or `serialize_addresses`. It can be large, so an adapter releases it early.
     SharedBytes model;
     std::string flags;
     /// Null if the target is not the local device.
@@ -27,10 +27,11 @@ struct CompileJob {
 /// A compiler, in the driver or in the plugin. The options in a job have already been validated. Thread-safe.
 class CompilerAdapter : public CompilerSupport {
 public:
-    /// Blocks until the model is compiled. Throws `Error` with the compiler's own message.
+    /// Blocks until the model is compiled. Throws `Error` with the compiler's own message. The result may lack a
+    /// descriptor.
     virtual Artifact compile(CompileJob job) const = 0;
     bool is_in_plugin() const { return type_name() == "PLUGIN"; }
-    /// Whether the compiler can read an `AddressedModel`.
+    /// Whether the compiler can read the result of `serialize_addresses`.
     bool takes_addresses() const {
         return lists_options() && answer_to("NPU_MODEL_SERIALIZER_VERSION", "NO_WEIGHTS_COPY");
     }
@@ -60,5 +61,12 @@ private:
     mutable ForkSafe<> answers_mutex_;
     mutable std::map<std::pair<std::string, std::string>, bool> answers_;
 };
+
+/// The compiler inside the NPU driver, reached through its graph extension. Every job must have a context.
+std::unique_ptr<CompilerAdapter> open_driver_compiler(std::shared_ptr<const Device> device);
+
+/// A compiler library, reached through Intel's C interface for compilers, VCL. It needs no device, so it can compile
+/// for other machines. Throws `Error` if the library cannot be loaded or started, or if its VCL is too old.
+std::unique_ptr<CompilerAdapter> open_plugin_compiler(std::shared_ptr<const CompilerSource> source);
 
 }  // namespace opennpu

@@ -1,11 +1,10 @@
-#include "plugin/compile/plugin_compiler.hpp"
-
+// The adapter for a compiler library with Intel's C interface, VCL.
 #include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "formats/metadata.hpp"
-#include "formats/payload.hpp"
 #include "os/page_buffer.hpp"
+#include "plugin/compile/compiler_adapter.hpp"
 
 // Each function is looked up where it is called, which costs nothing next to a compile.
 #define OPENNPU_VCL(library, name) (library).require<decltype(vcl::name)>(#name)
@@ -87,13 +86,11 @@ vcl::JobDesc vcl_job(const CompileJob& job) {
     return {job.model.bytes.data(), job.model.bytes.size(), job.flags.c_str(), job.flags.size()};
 }
 
-}  // namespace
-
 /// One VCL compiler object. Each call makes its own, since VCL does not promise that threads can share one.
-class PluginCompiler::VclInstance {
+class VclInstance {
 public:
-    VclInstance(const PluginCompiler& owner, const Context* context)
-        : library_(owner.library_), compiler_(nullptr, OPENNPU_VCL(library_, vclCompilerDestroy)) {
+    VclInstance(const CompilerSource& source, const SharedLibrary& library, const Context* context)
+        : library_(library), compiler_(nullptr, OPENNPU_VCL(library_, vclCompilerDestroy)) {
         vcl::DeviceDesc target;
         if (context != nullptr) {
             const ze::DeviceProperties& device = context->device().properties();
@@ -102,7 +99,7 @@ public:
                       .tiles = device.tiles};
         }
         vcl::Compiler* created = nullptr;
-        check(owner.source_->create(library_, target, &created, &log_), "start");
+        check(source.create(library_, target, &created, &log_), "start");
         compiler_.reset(created);
     }
 
@@ -115,87 +112,106 @@ private:
     vcl::LogHandle* log_ = nullptr;
 };
 
-PluginCompiler::PluginCompiler(std::shared_ptr<const CompilerSource> source)
-    : source_(std::move(source)), library_(source_->library()) {
-    vcl::ApiVersion api{};
-    vcl::ApiVersion profiling{};
-    check_vcl(OPENNPU_VCL(library_, vclGetVersion)(&api, &profiling), "give its version", library_, nullptr);
-    if (Version{api.major, api.minor} < Version{vcl::kApiVersion.major, vcl::kApiVersion.minor}) {
-        throw Error(fmt::format("The compiler library {} is too old.", quote(library_.name())),
-                    fmt::format("VCL {}.{} is needed, and {}.{} was found.", vcl::kApiVersion.major,
-                                vcl::kApiVersion.minor, api.major, api.minor));
-    }
-    const VclInstance instance(*this, nullptr);
-    vcl::CompilerProperties properties{};
-    instance.check(OPENNPU_VCL(library_, vclCompilerGetProperties)(instance.handle(), &properties), "describe itself");
-    version_ = {properties.version.major, properties.version.minor};
-    std::string names;
-    const auto list = OPENNPU_VCL(library_, vclGetCompilerSupportedOptions);
-    instance.check(fetch_vcl_text(names, instance.handle(), list), "list its options");
-    set_listed_options(names);
-}
-
-bool PluginCompiler::ask_about(const std::string& key, const char* value) const {
-    const VclInstance instance(*this, nullptr);
-    const auto result = OPENNPU_VCL(library_, vclGetCompilerIsOptionSupported)(instance.handle(), key.c_str(), value);
-    // A compiler in another process may have died, and that failure must not be remembered as a no.
-    if (is_isolated() && result != vcl::Status::UnsupportedFeature) {
-        instance.check(result, "tell whether it has the option " + quote(key));
-    }
-    return result == vcl::Status::Success;
-}
-
-Artifact PluginCompiler::compile(CompileJob job) const {
-    Artifact artifact;
-    {  // The compiler's memory is freed before the driver loads the payload.
-        PageAllocator allocator;
-        const VclInstance instance(*this, job.context.get());
-        std::uint8_t* blob = nullptr;
-        std::uint64_t size = 0;
-        vcl::ExecutableHandle* executable = nullptr;
-        instance.check(job.is_weightless ? OPENNPU_VCL(library_, vclAllocatedExecutableCreateWSOneShot2)(
-                                               instance.handle(), vcl_job(job), &allocator, &executable)
-                                         : OPENNPU_VCL(library_, vclAllocatedExecutableCreate4)(
-                                               instance.handle(), vcl_job(job), &allocator, &blob, &size, &executable),
-                       "compile the model");
-        const VclOwned<vcl::ExecutableHandle> owned(executable, OPENNPU_VCL(library_, vclExecutableDestroy));
-        job.model = {};
-        artifact = job.is_weightless ? allocator.graphs() : Artifact{.payload = allocator.payload({blob, size})};
-        const auto get_text = OPENNPU_VCL(library_, vclExecutableGetCompatibilityString);
-        const auto result = fetch_vcl_text(artifact.descriptor, executable, get_text);
-        if (result != vcl::Status::UnsupportedFeature) {
-            instance.check(result, "give the model's requirements");
+class PluginCompiler final : public CompilerAdapter {
+public:
+    explicit PluginCompiler(std::shared_ptr<const CompilerSource> source)
+        : source_(std::move(source)), library_(source_->library()) {
+        vcl::ApiVersion api{};
+        vcl::ApiVersion profiling{};
+        check_vcl(OPENNPU_VCL(library_, vclGetVersion)(&api, &profiling), "give its version", library_, nullptr);
+        if (Version{api.major, api.minor} < Version{vcl::kApiVersion.major, vcl::kApiVersion.minor}) {
+            throw Error(fmt::format("The compiler library {} is too old.", quote(library_.name())),
+                        fmt::format("VCL {}.{} is needed, and {}.{} was found.", vcl::kApiVersion.major,
+                                    vcl::kApiVersion.minor, api.major, api.minor));
         }
+        const VclInstance instance(*source_, library_, nullptr);
+        vcl::CompilerProperties properties{};
+        instance.check(OPENNPU_VCL(library_, vclCompilerGetProperties)(instance.handle(), &properties),
+                       "describe itself");
+        version_ = {properties.version.major, properties.version.minor};
+        std::string names;
+        const auto list = OPENNPU_VCL(library_, vclGetCompilerSupportedOptions);
+        instance.check(fetch_vcl_text(names, instance.handle(), list), "list its options");
+        set_listed_options(names);
     }
-    if (artifact.descriptor.empty()) {
-        artifact.descriptor = descriptor_of_payload(Source(artifact.payload.bytes));
+
+    std::string_view type_name() const override { return "PLUGIN"; }
+    Version version() const override { return version_; }
+    bool is_isolated() const override { return source_->is_isolated(); }
+
+    Artifact compile(CompileJob job) const override {
+        Artifact artifact;
+        {  // The compiler's memory is freed before the driver loads the payload.
+            PageAllocator allocator;
+            const VclInstance instance(*source_, library_, job.context.get());
+            std::uint8_t* blob = nullptr;
+            std::uint64_t size = 0;
+            vcl::ExecutableHandle* executable = nullptr;
+            instance.check(job.is_weightless
+                               ? OPENNPU_VCL(library_, vclAllocatedExecutableCreateWSOneShot2)(
+                                     instance.handle(), vcl_job(job), &allocator, &executable)
+                               : OPENNPU_VCL(library_, vclAllocatedExecutableCreate4)(
+                                     instance.handle(), vcl_job(job), &allocator, &blob, &size, &executable),
+                           "compile the model");
+            const VclOwned<vcl::ExecutableHandle> owned(executable, OPENNPU_VCL(library_, vclExecutableDestroy));
+            job.model = {};
+            artifact = job.is_weightless ? allocator.graphs() : Artifact{.payload = allocator.payload({blob, size})};
+            const auto get_text = OPENNPU_VCL(library_, vclExecutableGetCompatibilityString);
+            const auto result = fetch_vcl_text(artifact.descriptor, executable, get_text);
+            if (result != vcl::Status::UnsupportedFeature) {
+                instance.check(result, "give the model's requirements");
+            }
+        }
+        return job.context ? parse_graphs(job.context, std::move(artifact)) : artifact;
     }
-    return job.context ? parse_graphs(job.context, std::move(artifact)) : artifact;
-}
 
-std::string PluginCompiler::supported_layers(const CompileJob& job) const {
-    constexpr std::string_view kAction = "tell which operations it supports";
-    const VclInstance instance(*this, job.context.get());
-    vcl::QueryHandle* query = nullptr;
-    instance.check(OPENNPU_VCL(library_, vclQueryNetworkCreate)(instance.handle(), vcl_job(job), &query), kAction);
-    const VclOwned<vcl::QueryHandle> owned(query, OPENNPU_VCL(library_, vclQueryNetworkDestroy));
-    std::string layers;
-    instance.check(fetch_vcl_text(layers, query, OPENNPU_VCL(library_, vclQueryNetwork)), kAction);
-    return layers;
-}
+    std::string supported_layers(const CompileJob& job) const override {
+        constexpr std::string_view kAction = "tell which operations it supports";
+        const VclInstance instance(*source_, library_, job.context.get());
+        vcl::QueryHandle* query = nullptr;
+        instance.check(OPENNPU_VCL(library_, vclQueryNetworkCreate)(instance.handle(), vcl_job(job), &query), kAction);
+        const VclOwned<vcl::QueryHandle> owned(query, OPENNPU_VCL(library_, vclQueryNetworkDestroy));
+        std::string layers;
+        instance.check(fetch_vcl_text(layers, query, OPENNPU_VCL(library_, vclQueryNetwork)), kAction);
+        return layers;
+    }
 
-std::optional<std::vector<ze::LayerProfile>> PluginCompiler::decode_profile(Bytes payload, Bytes raw) const {
-    constexpr std::string_view kAction = "decode the layer times";
-    const vcl::ProfilingInput input{payload.data(), payload.size(), raw.data(), raw.size()};
-    vcl::ProfilingHandle* profiling = nullptr;
-    vcl::LogHandle* log = nullptr;
-    const vcl::Status created = OPENNPU_VCL(library_, vclProfilingCreate)(&input, &profiling, &log);
-    check_vcl(created, kAction, library_, log);
-    const VclOwned<vcl::ProfilingHandle> owned(profiling, OPENNPU_VCL(library_, vclProfilingDestroy));
-    vcl::ProfilingOutput output{};
-    check_vcl(OPENNPU_VCL(library_, vclGetDecodedProfilingBuffer)(profiling, vcl::ProfilingOutput::kLayers, &output),
-              kAction, library_, log);
-    return array_of<ze::LayerProfile>({output.data, output.size});
+    std::optional<std::vector<ze::LayerProfile>> decode_profile(Bytes payload, Bytes raw) const override {
+        constexpr std::string_view kAction = "decode the layer times";
+        const vcl::ProfilingInput input{payload.data(), payload.size(), raw.data(), raw.size()};
+        vcl::ProfilingHandle* profiling = nullptr;
+        vcl::LogHandle* log = nullptr;
+        const vcl::Status created = OPENNPU_VCL(library_, vclProfilingCreate)(&input, &profiling, &log);
+        check_vcl(created, kAction, library_, log);
+        const VclOwned<vcl::ProfilingHandle> owned(profiling, OPENNPU_VCL(library_, vclProfilingDestroy));
+        vcl::ProfilingOutput output{};
+        check_vcl(
+            OPENNPU_VCL(library_, vclGetDecodedProfilingBuffer)(profiling, vcl::ProfilingOutput::kLayers, &output),
+            kAction, library_, log);
+        return array_of<ze::LayerProfile>({output.data, output.size});
+    }
+
+private:
+    bool ask_about(const std::string& key, const char* value) const override {
+        const VclInstance instance(*source_, library_, nullptr);
+        const auto result =
+            OPENNPU_VCL(library_, vclGetCompilerIsOptionSupported)(instance.handle(), key.c_str(), value);
+        // A compiler in another process may have died, and that failure must not be remembered as a no.
+        if (is_isolated() && result != vcl::Status::UnsupportedFeature) {
+            instance.check(result, "tell whether it has the option " + quote(key));
+        }
+        return result == vcl::Status::Success;
+    }
+
+    std::shared_ptr<const CompilerSource> source_;
+    SharedLibrary library_;
+    Version version_;
+};
+
+}  // namespace
+
+std::unique_ptr<CompilerAdapter> open_plugin_compiler(std::shared_ptr<const CompilerSource> source) {
+    return std::make_unique<PluginCompiler>(std::move(source));
 }
 
 }  // namespace opennpu

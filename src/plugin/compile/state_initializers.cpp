@@ -37,9 +37,16 @@ ov::Output<ov::Node> add_started_flag(ov::Model& model, const std::string& state
 
 }  // namespace
 
-void keep_state_initializers(ov::Model& model) {
+std::vector<std::string> prepare_states(ov::Model& model) {
     if (model.get_variables().empty()) {
-        return;
+        return {};
+    }
+    std::vector<std::string> long_names;
+    for (const auto& variable : model.get_variables()) {
+        if (const std::string name = variable->get_info().variable_id; fitting_name(name) != name) {
+            variable->update({variable->get_info().data_shape, variable->get_info().data_type, fitting_name(name)});
+            long_names.push_back(name);
+        }
     }
     std::set<std::string> assigned;
     for (const auto& sink : model.get_sinks()) {
@@ -74,6 +81,7 @@ void keep_state_initializers(ov::Model& model) {
             model.add_sinks({std::make_shared<ov::op::v6::Assign>(value, read->get_variable())});
         }
     }
+    return long_names;
 }
 
 }  // namespace opennpu

@@ -4,14 +4,21 @@
 
 #include "base/checksum.hpp"
 #include "formats/architectures.hpp"
-#include "formats/metadata.hpp"
+#include "level_zero/graphs/init_graphs.hpp"
 #include "plugin/compile/build_flags.hpp"
 #include "plugin/properties/option_table.hpp"
 
 namespace opennpu {
 
-OriginalWeights prepare_weightless(const CompilePlan& plan, bool is_wanted, ov::Model& model, OptionTexts& options) {
+OriginalWeights prepare_weightless(const CompilePlan& plan, bool keeps_weights, ov::Model& model,
+                                   OptionTexts& options) {
     constexpr Key kMethod("NPU_SEPARATE_WEIGHTS_VERSION");
+    const Config& config = plan.settings.config;
+    const bool is_asked_for = config.get<std::string>(Key("CACHE_DIR")).empty()
+                                  ? config.get<bool>(Key("ENABLE_WEIGHTLESS"))
+                                  : config.get<ov::CacheMode>(Key("CACHE_MODE")) == ov::CacheMode::OPTIMIZE_SIZE;
+    // NPUW stores the weights itself and passes none when it imports a part, so a part must hold its own.
+    const bool is_wanted = is_asked_for && !keeps_weights && !config.get<bool>(Key("NPU_PART_OF_SPLIT_MODEL"));
     const FilteredConfig filtered = plan.settings.filtered();
     const bool is_possible = is_wanted && filtered.compiler_accepts(Key("ENABLE_WEIGHTLESS"));
     OriginalWeights weights = is_possible
@@ -19,7 +26,7 @@ OriginalWeights prepare_weightless(const CompilePlan& plan, bool is_wanted, ov::
                                   : OriginalWeights();
     if (weights.empty()) {
         if (is_wanted) {
-            plan.settings.config.log().notice(fmt::format(
+            config.log().notice(fmt::format(
                 "this blob is not weightless, since {}.",
                 is_possible ? "the model has no weights that were read from a file" : "the compiler is too old"));
         }
@@ -67,30 +74,28 @@ Artifact compile_weightless(const CompilerAdapter& compiler, CompileJob job, con
                 "compile it with them.");
 }
 
-std::uint64_t checksum_of_originals(const Artifact& model, const OriginalWeights& weights) {
-    WeightChecksums checksums;
-    try {
-        for (const Artifact& init : model.inits) {
-            for (const std::uint64_t offset : original_offsets(init)) {
-                checksums[offset] = checksum(weights.at(offset));
-            }
-        }
-    } catch (const std::exception&) {
-        return 0;
-    }
-    return checksums.empty() ? 0 : checksum_of_weights(checksums);
-}
-
-WeightsRecord record_kept_weights(const Artifact& compiled, const ov::Model& model) {
-    std::set<std::uint64_t> outside;
+void record_weights(const Artifact& compiled, const OriginalWeights& marked, const ov::Model& model,
+                    Provenance& provenance) {
+    WeightChecksums read;
     try {
         for (const Artifact& init : compiled.inits) {
-            const std::vector<std::uint64_t> offsets = original_offsets(init);
-            outside.insert(offsets.begin(), offsets.end());
+            for (const std::uint64_t offset : original_offsets(init)) {
+                read[offset] = checksum(marked.at(offset));
+            }
         }
-    } catch (const Error&) {  // The weights of an unreadable init graph are recorded too, which only costs time.
+        provenance.weights_checksum = checksum_of_weights(read);
+    } catch (const std::exception&) {  // The weights of an unreadable init graph count as kept, which only costs time.
     }
-    return record_weights(model, outside);
+    WeightsRecord& record = provenance.identity.weights;
+    WeightChecksums kept;
+    for (const auto& [offset, bytes] : original_weights_of(model)) {
+        if (!read.contains(offset)) {
+            record.ranges.push_back({offset, bytes.size()});
+            kept[offset] = checksum(bytes);
+        }
+    }
+    record.checksum = checksum_of_weights(kept);
+    record.unplaced = unplaced_weights_of(model);
 }
 
 }  // namespace opennpu

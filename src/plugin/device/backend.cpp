@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include "compat/platforms.hpp"
-#include "plugin/compile/driver_compiler.hpp"
-#include "plugin/compile/plugin_compiler.hpp"
 #include "plugin/properties/option_table.hpp"
 
 namespace opennpu {
@@ -77,7 +75,7 @@ const Lazy<std::unique_ptr<CompilerAdapter>>& Backend::plugin_compiler() const {
     return plugin_compiler_.ensure([&] {
         require_valid();
         try {
-            return std::make_unique<PluginCompiler>(sources_.compiler);
+            return open_plugin_compiler(sources_.compiler);
         } catch (const Error& error) {
             const std::string other_ways = fmt::format(
                 "set OPENNPU_COMPILER_LIBRARY to Intel's {}, which comes in OpenVINO's archives; or on a machine with "
@@ -96,7 +94,7 @@ const CompilerAdapter& Backend::driver_compiler(const Config& config) const {
                     fmt::format("it serves only its own device, {}.", traits()->architecture),
                     "use NPU_COMPILER_TYPE=PLUGIN.");
     }
-    return *driver_compiler_.ensure([&] { return std::make_unique<DriverCompiler>(device); }).get();
+    return *driver_compiler_.ensure([&] { return open_driver_compiler(device); }).get();
 }
 
 const CompilerAdapter& Backend::compiler_for(const Config& config) const {

@@ -70,9 +70,9 @@ std::shared_ptr<ov::IAsyncInferRequest> CompiledModel::create_infer_request() co
 void CompiledModel::export_model(std::ostream& stream) const {
     at_boundary([&] {
         const Config config = properties_.config();
-        const EntriesBeingWritten entries(config.get<std::string>(Key("CACHE_DIR")));
-        export_blob(stream, artifact_, {0, metadata_, provenance_}, config);
-        entries.restore();
+        write_beside_other_processes(config.get<std::string>(Key("CACHE_DIR")), [&] {
+            export_blob(stream, artifact_, {0, metadata_, provenance_}, config);
+        });
     });
 }
 

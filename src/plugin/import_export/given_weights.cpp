@@ -7,6 +7,7 @@
 #include <openvino/runtime/core.hpp>
 
 #include "base/text.hpp"
+#include "openvino/model/original_weights.hpp"
 #include "os/files.hpp"
 
 namespace opennpu {
@@ -30,32 +31,12 @@ std::shared_ptr<const ov::Model> read_onnx(const std::filesystem::path& path) {
     }
 }
 
-std::uint64_t checksum_of_ranges(const std::vector<WeightRange>& ranges, const FindWeight& find) {
-    WeightChecksums checksums;
-    for (const WeightRange& range : ranges) {
-        checksums[range.offset] = find(range.offset, range.size).checksum();
-    }
-    return checksums.empty() ? 0 : checksum_of_weights(checksums);
-}
-
 }  // namespace
 
 Error wrong_weights(const std::string& why) { return Error("The weights are not this blob's.", why, kSameWeightsHint); }
 
-WeightsRecord record_weights(const ov::Model& model, const std::set<std::uint64_t>& skipped) {
-    WeightsRecord record{.unplaced = unplaced_weights_of(model)};
-    OriginalWeights weights = original_weights_of(model);
-    for (const auto& [offset, bytes] : weights) {
-        if (!skipped.contains(offset)) {
-            record.ranges.push_back({offset, bytes.size()});
-        }
-    }
-    record.checksum = checksum_of_ranges(record.ranges, weights_in(std::move(weights)));
-    return record;
-}
-
-FindWeight weights_in(OriginalWeights weights) {
-    return [all = std::move(weights)](std::uint64_t offset, std::uint64_t size) {
+GivenWeights GivenWeights::in_model(const std::shared_ptr<const ov::Model>& model) {
+    auto find = [all = original_weights_of(*model)](std::uint64_t offset, std::uint64_t size) {
         const auto found = all.find(offset);
         if (found == all.end() || found->second.size() != size) {
             throw wrong_weights(fmt::format(
@@ -63,10 +44,7 @@ FindWeight weights_in(OriginalWeights weights) {
         }
         return Source(found->second);
     };
-}
-
-GivenWeights GivenWeights::in_model(const std::shared_ptr<const ov::Model>& model) {
-    return {weights_in(original_weights_of(*model)), model};
+    return {std::move(find), model};
 }
 
 GivenWeights GivenWeights::in_bytes(const Source& file, std::string name) {
@@ -100,7 +78,11 @@ GivenWeights GivenWeights::in_file(const std::filesystem::path& path) {
 }
 
 void GivenWeights::require_same_as(const WeightsRecord& recorded) const {
-    if (const std::uint64_t actual = checksum_of_ranges(recorded.ranges, find); actual != recorded.checksum) {
+    WeightChecksums checksums;
+    for (const auto& range : recorded.ranges) {
+        checksums[range.offset] = find(range.offset, range.size).checksum();
+    }
+    if (const std::uint64_t actual = checksum_of_weights(checksums); actual != recorded.checksum) {
         throw wrong_weights(fmt::format("they have the checksum {:016x}, and the blob's model had {:016x}.", actual,
                                         recorded.checksum));
     }

@@ -2,22 +2,15 @@
 // the blob was compiled from.
 #pragma once
 
-#include <set>
+#include <openvino/core/model.hpp>
 
 #include "formats/identity.hpp"
 #include "level_zero/graphs/init_graphs.hpp"
-#include "openvino/model/original_weights.hpp"
 
 namespace opennpu {
 
 /// The error for weights that do not belong to the blob.
 Error wrong_weights(const std::string& why);
-
-/// Records the places and checksums of a model's weights, except those at the offsets in `skipped`.
-WeightsRecord record_weights(const ov::Model& model, const std::set<std::uint64_t>& skipped);
-
-/// Looks weights up by their offset. The model that they lie in must outlive the result.
-FindWeight weights_in(OriginalWeights weights);
 
 /// The .bin for an .xml, and otherwise the path itself.
 std::filesystem::path file_of_weights(std::filesystem::path path);

@@ -133,6 +133,7 @@ Executable::Executable(std::shared_ptr<Graph> graph, std::shared_ptr<InitGraphs>
                                               : std::make_shared<WorkerPool>(is_sequential ? 1 : kMostThreads)),
       graph_(std::move(graph)),
       inits_(std::move(inits)),
+      initial_bindings_(graph_->arguments().count),
       shares_queue_(config.get<bool>(Key("NPU_SHARED_COMMON_QUEUE"))),
       releases_payload_(!config.get<bool>(Key("OPENNPU_KEEP_PAYLOAD"))),
       queue_settings_(queue_settings_of(config)) {
@@ -150,7 +151,7 @@ void Executable::load() {
     if (!queue_) {
         auto queue = context().queue(queue_settings_, shares_queue_);
         if (inits_) {
-            inits_->run(queue);
+            inits_->run(queue, initial_bindings_);
         }
         graph_->initialize(queue);
         if (releases_payload_ && !measures_layers) {
@@ -160,14 +161,6 @@ void Executable::load() {
         queue_ = std::move(queue);
         ++queue_generation_;
     }
-}
-
-std::vector<Binding> Executable::initial_bindings() const {
-    std::vector<Binding> bindings(graph_->arguments().count);
-    if (inits_) {
-        inits_->bind(bindings);
-    }
-    return bindings;
 }
 
 void Executable::reconfigure(const Config& config) {

@@ -59,7 +59,7 @@ public:
     /// Makes the queue and loads the weights, unless that has been done. It blocks meanwhile.
     void load();
     /// A binding for each argument, with only a weightless blob's hidden inputs filled in. Call it after `load`.
-    std::vector<Binding> initial_bindings() const;
+    const std::vector<Binding>& initial_bindings() const { return initial_bindings_; }
     /// Takes a new priority and workload type. Inferences in flight finish on the old queue.
     void reconfigure(const Config& config);
     /// Changes when `queue` does, so that a request can tell without a lock.
@@ -88,6 +88,7 @@ public:
 private:
     std::shared_ptr<Graph> graph_;
     std::shared_ptr<InitGraphs> inits_;
+    std::vector<Binding> initial_bindings_;
     bool shares_queue_;
     bool releases_payload_;
     std::shared_ptr<void> pruning_hold_;

@@ -49,10 +49,7 @@ void Lane::record(const std::vector<Binding>& bindings) {
         context.check(context.api().zeCommandListGetNextCommandIdExp(job_->list(), &desc, &command_),
                       "record an inference");
     }
-    addresses_.resize(bindings.size());
-    std::transform(bindings.begin(), bindings.end(), addresses_.begin(),
-                   [](const Binding& each) { return each.address; });
-    executable_.graph().append_inference(job_->list(), addresses_, layer_query_.get());
+    executable_.graph().append_inference(job_->list(), bindings, layer_query_.get());
     if (inference_meter_) {
         inference_meter_->append_timestamp(job_->list(), InferenceMeter::End);
     }

@@ -28,9 +28,9 @@ PortIndex::PortIndex(const std::vector<PortRef>& inputs, const std::vector<PortR
     for (const auto* ports : {&inputs, &outputs}) {
         for (const PortRef& port : *ports) {
             by_node_.emplace(port.get_node(), position);
-            by_all_names_.at(side_of(port)).emplace(all_names_of(port), position);
+            by_name_.at(side_of(port)).emplace(all_names_of(port), position);
             for (const std::string& name : port.get_names()) {
-                by_tensor_name_.at(side_of(port)).emplace(name, position);
+                by_name_.at(side_of(port)).emplace(name, position);
             }
             ++position;
         }
@@ -41,11 +41,10 @@ std::size_t PortIndex::position_of(const PortRef& port) const {
     if (const auto own = by_node_.find(port.get_node()); own != by_node_.end()) {
         return own->second;
     }
-    const auto& twins = by_all_names_.at(side_of(port));
-    if (const auto twin = twins.find(all_names_of(port)); twin != twins.end()) {
+    const auto& namesakes = by_name_.at(side_of(port));
+    if (const auto twin = namesakes.find(all_names_of(port)); twin != namesakes.end()) {
         return twin->second;
     }
-    const auto& namesakes = by_tensor_name_.at(side_of(port));
     for (const std::string& name : port.get_names()) {
         if (const auto namesake = namesakes.find(name); namesake != namesakes.end()) {
             return namesake->second;

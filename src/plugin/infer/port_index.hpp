@@ -19,9 +19,9 @@ public:
 
 private:
     std::unordered_map<const ov::Node*, std::size_t> by_node_;
-    /// Each array has a map for the inputs and one for the outputs, since an input and an output may share a name.
-    std::array<std::unordered_map<std::string, std::size_t>, 2> by_all_names_;
-    std::array<std::unordered_map<std::string, std::size_t>, 2> by_tensor_name_;
+    /// One map for the inputs and one for the outputs, since an input and an output may share a name. A port is entered
+    /// under each of its tensor names, and under all its names joined by null characters.
+    std::array<std::unordered_map<std::string, std::size_t>, 2> by_name_;
 };
 
 }  // namespace opennpu

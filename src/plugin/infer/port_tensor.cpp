@@ -34,24 +34,23 @@ void copy_from_tensor(const ov::Tensor& tensor, bool contiguous, std::uint8_t* d
     }
 }
 
-/// Throws `Error` unless the host can reach the tensor, and it has that type and shape.
-ov::Tensor checked_tensor(const TensorHandle& handle, const std::string& label, ov::element::Type type,
-                          const ov::PartialShape& shape) {
+/// Throws `Error` unless the host can reach the tensor, and it has the port's type and that shape.
+ov::Tensor checked_tensor(const TensorHandle& handle, const PortPlan& plan, const ov::PartialShape& shape) {
     if (!handle.object) {
-        refuse_tensor(label, "it is not initialized.", "pass a tensor that has memory.");
+        refuse_tensor(plan.label, "it is not initialized.", "pass a tensor that has memory.");
     }
     ov::Tensor tensor = with_address(handle);
     if (!tensor) {
-        refuse_tensor(label, "it is a remote tensor of another device, or a region of a region.",
+        refuse_tensor(plan.label, "it is a remote tensor of another device, or a region of a region.",
                       "copy it to a host tensor.");
     }
-    if (!is_same_to_driver(tensor.get_element_type(), type)) {
-        refuse_tensor(label,
+    if (!is_same_to_driver(tensor.get_element_type(), plan.type)) {
+        refuse_tensor(plan.label,
                       fmt::format("its type is {}, and the model has {}.", tensor.get_element_type().get_type_name(),
-                                  type.get_type_name()),
+                                  plan.type.get_type_name()),
                       "convert the data, or let PrePostProcessor do it inside the model.");
     }
-    require_shape(tensor.get_shape(), label, shape);
+    require_shape(tensor.get_shape(), plan.label, shape);
     return tensor;
 }
 
@@ -81,8 +80,7 @@ void PortTensor::set(const TensorHandle& handle) {
     }
     // A dynamic output takes its shape from the inference.
     static const auto* const any_shape = new ov::PartialShape(ov::PartialShape::dynamic());
-    ov::Tensor tensor =
-        checked_tensor(handle, plan_.label, plan_.type, plan_.is_input || plan_.is_static ? plan_.shape : *any_shape);
+    ov::Tensor tensor = checked_tensor(handle, plan_, plan_.is_input || plan_.is_static ? plan_.shape : *any_shape);
     if (plan_.is_output && !is_writable(tensor)) {
         refuse_tensor(plan_.label, "it is read-only.", "pass writable memory.");
     }
@@ -90,7 +88,7 @@ void PortTensor::set(const TensorHandle& handle) {
 }
 
 void PortTensor::set_to_copy(const TensorHandle& values, const TensorHandle& holder) {
-    const ov::Tensor source = checked_tensor(values, plan_.label, plan_.type, plan_.shape);
+    const ov::Tensor source = checked_tensor(values, plan_, plan_.shape);
     holder.object->set_shape(source.get_shape());
     copy_from_tensor(source, source.is_continuous(), static_cast<std::uint8_t*>(holder.object->data()));
     set(holder);
@@ -112,7 +110,7 @@ void PortTensor::set_items(const std::vector<TensorHandle>& handles) {
     ov::PartialShape item_shape = plan_.shape;
     item_shape[0] = 1;
     for (const TensorHandle& handle : handles) {
-        items.push_back(checked_tensor(handle, plan_.label, plan_.type, item_shape));
+        items.push_back(checked_tensor(handle, plan_, item_shape));
         item_shape = items.back().get_shape();
     }
     std::vector<TensorHandle> kept = handles;

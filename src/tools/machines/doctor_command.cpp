@@ -4,8 +4,8 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "intel_compiler/client/intel_compiler.hpp"
+#include "level_zero/discovery/choice.hpp"
 #include "level_zero/discovery/diagnosis.hpp"
-#include "level_zero/discovery/system_sources.hpp"
 #include "level_zero/wrappers/device.hpp"
 #include "openvino/releases/installation.hpp"
 #include "tools/terminal/commands.hpp"
@@ -17,7 +17,7 @@ namespace {
 /// Opens the device, since all files can be in place and still not work together.
 Layer live_device() {
     try {
-        const Device device(std::make_shared<SystemDriver>(std::filesystem::path()));
+        const Device device(choose_sources(/*profile=*/{}, {}, {}).driver);
         return {"Level Zero", true,
                 fmt::format("{}, platform {}.", from_field(device.properties().name), device.facts().platform)};
     } catch (const Error& error) {

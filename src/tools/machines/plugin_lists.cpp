@@ -79,7 +79,7 @@ private:
 fs::path our_plugins_xml() { return library_folder() / "opennpu_plugins.xml"; }
 
 fs::path intel_plugins_xml(const std::string& profile) {
-    VirtualSource(profile).show_to_intels_plugin();
+    virtual_sources(profile).driver->show_to_intels_plugin();
     static const IntelPluginFolder folder(load_profile(profile).has_plugin_compiler());
     return folder.xml();
 }

@@ -79,9 +79,10 @@ TEST(SerializedModels, AddressesTakeThePlaceOfWeightsAndStayOutOfTheCacheKey) {
         model->get_results()[0]->set_friendly_name("result");
         constants_in(*model)[0]->set_friendly_name("ones");
     }
-    const AddressedModel addressed = AddressedModel::of(one, {8, 0});
-    EXPECT_THAT(std::string(as_text(addressed.buffer.bytes)), HasSubstr(R"( offset="0" size="0")"));
-    EXPECT_EQ(addressed.cache_key(*one), AddressedModel::of(other, {8, 0}).cache_key(*other));
+    const SharedBytes addressed = serialize_addresses(one, {8, 0});
+    EXPECT_THAT(std::string(as_text(addressed.bytes)), HasSubstr(R"( offset="0" size="0")"));
+    EXPECT_EQ(key_without_addresses(addressed.bytes, *one),
+              key_without_addresses(serialize_addresses(other, {8, 0}).bytes, *other));
 }
 
 }  // namespace
