@@ -71,12 +71,8 @@ void Graph::initialize(const std::shared_ptr<Queue>& queue) {
         Job job(queue);
         context_->check(device.graph().append_initialize(job.list(), handle(), nullptr, 0, nullptr), kAction);
         job.close();
-        try {
-            job.submit();
-            job.wait(std::nullopt);
-        } catch (const DriverError& error) {
-            throw DriverError(error.result(), kAction, error.log());
-        }
+        job.submit(kAction);
+        job.wait(std::nullopt, kAction);
     }
 }
 

@@ -63,8 +63,6 @@ std::string describe_result(ze::Result result) {
 }
 
 DriverError::DriverError(ze::Result result, std::string_view action, const std::string& log)
-    : Error(explain_failure(result, action, Error::from_text(printable_lines(trim(log))))),
-      result_(result),
-      log_(log) {}
+    : Error(explain_failure(result, action, Error::from_text(printable_lines(trim(log))))), result_(result) {}
 
 }  // namespace opennpu

@@ -24,11 +24,9 @@ public:
     DriverError(ze::Result result, std::string_view action, const std::string& log = {});
 
     ze::Result result() const { return result_; }
-    const std::string& log() const { return log_; }
 
 private:
     ze::Result result_;
-    std::string log_;
 };
 
 /// Gives "ZE_RESULT_ERROR_DEVICE_LOST, code 0x70000001". Keep this form: ONNX Runtime parses it (exceptions.h of its

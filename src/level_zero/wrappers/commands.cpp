@@ -40,10 +40,9 @@ Job::Job(std::shared_ptr<Queue> queue) : queue_(std::move(queue)), context_(queu
                              queue_->handle(), &fence_desc);
 }
 
-void Job::submit() {
+void Job::submit(std::string_view action) {
     ze::CommandListHandle* lists = list();
-    context_.check(context_.api().zeCommandQueueExecuteCommandLists(queue_->handle(), 1, &lists, fence_.get()),
-                   "start an inference");
+    context_.check(context_.api().zeCommandQueueExecuteCommandLists(queue_->handle(), 1, &lists, fence_.get()), action);
 }
 
 ze::Result Job::synchronize(const Deadline& deadline) const {
@@ -65,7 +64,7 @@ ze::Result Job::synchronize(const Deadline& deadline) const {
     return ze::Result::DeviceLost;
 }
 
-bool Job::wait(const Deadline& deadline) {
+bool Job::wait(const Deadline& deadline, std::string_view action) {
     const ze::Result outcome = synchronize(deadline);
     if (outcome == ze::Result::NotReady) {
         return false;
@@ -73,7 +72,7 @@ bool Job::wait(const Deadline& deadline) {
     if (outcome != ze::Result::Success) {
         const std::string reason = context_.device().last_error();
         context_.api().zeFenceReset(fence_.get());
-        context_.fail(outcome, "finish an inference", reason);
+        context_.fail(outcome, action, reason);
     }
     context_.check(context_.api().zeFenceReset(fence_.get()), "reset a fence");
     return true;

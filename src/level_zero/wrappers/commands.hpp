@@ -34,9 +34,10 @@ public:
     /// Must follow every change to the list.
     void close() { context_.check(context_.api().zeCommandListClose(list()), "close a command list"); }
 
-    void submit();
+    /// Here and in `wait`, `action` words a failure, as in `DriverError`.
+    void submit(std::string_view action = "start an inference");
     /// Blocks until the list has run, or returns false at the deadline. After a failure the job can be submitted again.
-    bool wait(const Deadline& deadline);
+    bool wait(const Deadline& deadline, std::string_view action = "finish an inference");
 
 private:
     ze::Result synchronize(const Deadline& deadline) const;

@@ -25,16 +25,6 @@ void require_tiles(const Settings& settings, const std::string& target, bool tar
     }
 }
 
-void require_one_platform(const Config& config, const std::string& target) {
-    const auto& id = config.get<std::string>(Key("DEVICE_ID"));
-    if (const std::string named = platform_of_device_id(config); !named.empty() && named != target) {
-        throw Error(fmt::format("NPU_PLATFORM={} and DEVICE_ID={} conflict.", target, quote(id)),
-                    "they name different platforms. A device name such as NPU.4000 sets DEVICE_ID.",
-                    "leave one of them out.")
-            .about("NPU_PLATFORM");
-    }
-}
-
 }  // namespace
 
 CompilePlan::CompilePlan(const Settings& given)
@@ -47,13 +37,19 @@ CompilePlan::CompilePlan(const Settings& given)
                     settings.backend->why_no_device().reason(),
                     fmt::format("set NPU_PLATFORM to one of {}.", architecture_list()));
     }
+    const auto& id = settings.config.get<std::string>(Key("DEVICE_ID"));
     // The target goes into the build flags, where arbitrary text must not.
     if (target != kAutoDetect && !parse_integer<unsigned>(target)) {
-        throw Error(fmt::format("DEVICE_ID={} was refused.", quote(settings.config.get<std::string>(Key("DEVICE_ID")))),
-                    "it names no device and no platform.", fmt::format("use 0, or one of {}.", architecture_list()))
+        throw Error(fmt::format("DEVICE_ID={} was refused.", quote(id)), "it names no device and no platform.",
+                    fmt::format("use 0, or one of {}.", architecture_list()))
             .about("DEVICE_ID");
     }
-    require_one_platform(settings.config, target);
+    if (const std::string named = platform_of_device_id(settings.config); !named.empty() && named != target) {
+        throw Error(fmt::format("NPU_PLATFORM={} and DEVICE_ID={} conflict.", target, quote(id)),
+                    "they name different platforms. A device name such as NPU.4000 sets DEVICE_ID.",
+                    "leave one of them out.")
+            .about("NPU_PLATFORM");
+    }
     require_tiles(settings, target, targets_device);
 }
 

@@ -20,7 +20,6 @@ public:
         ze::GraphDesc desc = describe(job);
         desc.next = job.cache_key ? &key : nullptr;
         const auto graph = std::make_shared<Graph>(job.context, desc, SharedBytes());
-        job.model = {};
         return {.graph = graph, .descriptor = graph->descriptor()};
     }
 

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "formats/requirements.hpp"
 #include "openvino/model/ports.hpp"
 #include "openvino/plugin_abi/boundary.hpp"
 #include "openvino/plugin_abi/openvino_library.hpp"
 #include "plugin/cache/shared_cache.hpp"
 #include "plugin/import_export/export.hpp"
-#include "plugin/import_export/runtime_requirements.hpp"
 #include "plugin/infer/infer_request.hpp"
 #include "plugin/properties/option_table.hpp"
 
@@ -29,8 +29,10 @@ std::shared_ptr<Executable> executable_of(const ModelParcel& parcel) {
 }
 
 ModelFacts facts_of(const ModelParcel& parcel) {
+    const std::string& descriptor = parcel.artifact.descriptor;
     return {.name = parcel.artifact.graph ? parcel.provenance.model.name : "",
-            .requirements = runtime_requirements(parcel.metadata, parcel.artifact.descriptor, openvino_version()),
+            .requirements =
+                descriptor.empty() ? "" : Requirements::of(parcel.metadata, descriptor, openvino_version()).text(),
             .compiler = parcel.metadata.compiler,
             .was_compiled = parcel.compiler != nullptr,
             .bundle_member = parcel.bundle_member};

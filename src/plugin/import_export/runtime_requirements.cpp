@@ -6,10 +6,6 @@
 
 namespace opennpu {
 
-std::string runtime_requirements(const Metadata& metadata, const std::string& descriptor, Version openvino) {
-    return descriptor.empty() ? "" : Requirements::of(metadata, descriptor, openvino).text();
-}
-
 Judgement check_compatibility(const Device& device, const std::string& requirements) {
     if (trim(requirements).empty()) {
         return Judgement::without_descriptor();

@@ -4,7 +4,7 @@
 
 #include "openvino/model/ports.hpp"
 #include "plugin/tensors/addressed_tensor.hpp"
-#include "plugin/tensors/host_tensor.hpp"
+#include "plugin/tensors/driver_allocator.hpp"
 
 namespace opennpu {
 namespace {
@@ -67,7 +67,7 @@ void PortTensor::adopt(ov::Tensor tensor, const TensorHandle& handle, bool is_ow
 
 const TensorHandle& PortTensor::get() {
     if (!handle_.object) {
-        const ov::Tensor own = host_tensor(context_.shared_from_this(), plan_.type, plan_.initial_shape, access());
+        const ov::Tensor own(plan_.type, plan_.initial_shape, DriverAllocator{context_.shared_from_this(), access()});
         adopt(own, ov::get_tensor_impl(own), /*is_own=*/true);
     }
     return handle_;

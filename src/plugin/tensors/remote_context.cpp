@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 #include "openvino/plugin_abi/boundary.hpp"
-#include "plugin/tensors/host_tensor.hpp"
+#include "plugin/tensors/driver_allocator.hpp"
 
 namespace opennpu {
 namespace {
@@ -201,7 +201,7 @@ ov::SoPtr<ov::IRemoteTensor> RemoteContext::create_tensor(const ov::element::Typ
 ov::SoPtr<ov::ITensor> RemoteContext::create_host_tensor(ov::element::Type type, const ov::Shape& shape) {
     return at_boundary([&] {
         static_cast<void>(tensor_byte_size(type, shape));
-        return ov::get_tensor_impl(host_tensor(context_, type, shape, DeviceAccess::Writes));
+        return ov::get_tensor_impl(ov::Tensor(type, shape, DriverAllocator{context_, DeviceAccess::Writes}));
     });
 }
 

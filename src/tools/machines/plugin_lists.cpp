@@ -3,6 +3,7 @@
 #include <pugixml.hpp>
 
 #include "compat/profile.hpp"
+#include "level_zero/declarations/virtual_npu.hpp"
 #include "level_zero/discovery/virtual_source.hpp"
 #include "openvino/releases/installation.hpp"
 #include "os/file_system.hpp"

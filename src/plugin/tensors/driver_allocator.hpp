@@ -1,8 +1,11 @@
-#include "plugin/tensors/host_tensor.hpp"
+#pragma once
+
+#include "level_zero/wrappers/context.hpp"
 
 namespace opennpu {
-namespace {
 
+/// The allocator for an ordinary `ov::Tensor` in driver memory, which an inference uses without a copy. The tensor
+/// keeps the context alive, and can grow. Throws `DriverError` if there is no memory.
 struct DriverAllocator {
     void* allocate(std::size_t size, std::size_t /*alignment*/) const {
         return context->memory().allocate(size, access, Memory::Purpose::Tensor);
@@ -15,12 +18,5 @@ struct DriverAllocator {
     std::shared_ptr<Context> context;
     DeviceAccess access;
 };
-
-}  // namespace
-
-ov::Tensor host_tensor(std::shared_ptr<Context> context, ov::element::Type type, const ov::Shape& shape,
-                       DeviceAccess access) {
-    return {type, shape, DriverAllocator{std::move(context), access}};
-}
 
 }  // namespace opennpu
