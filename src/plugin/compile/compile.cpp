@@ -88,7 +88,7 @@ ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Setting
         artifact.descriptor = descriptor_of_payload(Source(artifact.binary().bytes));
     }
     if (!artifact.inits.empty()) {
-        record_weights(artifact, weights, *model, provenance);
+        record_weightless(artifact, weights, *model, provenance);
     } else if (!weights.empty()) {
         log.notice("this blob is not weightless, since the compiler has left every weight in it.");
     }

@@ -4,8 +4,8 @@
 
 #include "base/checksum.hpp"
 #include "formats/architectures.hpp"
-#include "level_zero/graphs/init_graphs.hpp"
 #include "plugin/compile/build_flags.hpp"
+#include "plugin/import_export/given_weights.hpp"
 #include "plugin/properties/option_table.hpp"
 
 namespace opennpu {
@@ -74,8 +74,8 @@ Artifact compile_weightless(const CompilerAdapter& compiler, CompileJob job, con
                 "compile it with them.");
 }
 
-void record_weights(const Artifact& compiled, const OriginalWeights& marked, const ov::Model& model,
-                    Provenance& provenance) {
+void record_weightless(const Artifact& compiled, const OriginalWeights& marked, const ov::Model& model,
+                       Provenance& provenance) {
     WeightChecksums read;
     try {
         for (const Artifact& init : compiled.inits) {
@@ -86,16 +86,7 @@ void record_weights(const Artifact& compiled, const OriginalWeights& marked, con
         provenance.weights_checksum = checksum_of_weights(read);
     } catch (const std::exception&) {  // The weights of an unreadable init graph count as kept, which only costs time.
     }
-    WeightsRecord& record = provenance.identity.weights;
-    WeightChecksums kept;
-    for (const auto& [offset, bytes] : original_weights_of(model)) {
-        if (!read.contains(offset)) {
-            record.ranges.push_back({offset, bytes.size()});
-            kept[offset] = checksum(bytes);
-        }
-    }
-    record.checksum = checksum_of_weights(kept);
-    record.unplaced = unplaced_weights_of(model);
+    provenance.identity.weights = record_weights(model, /*skipped=*/read);
 }
 
 }  // namespace opennpu

@@ -20,7 +20,7 @@ Artifact compile_weightless(const CompilerAdapter& compiler, CompileJob job, con
 
 /// Records what lets an import refuse other weights: the checksum of the `marked` weights that the init graphs read,
 /// and the places and checksums of the other weights of `model`, of which the blob holds a copy.
-void record_weights(const Artifact& compiled, const OriginalWeights& marked, const ov::Model& model,
-                    Provenance& provenance);
+void record_weightless(const Artifact& compiled, const OriginalWeights& marked, const ov::Model& model,
+                       Provenance& provenance);
 
 }  // namespace opennpu

@@ -6,6 +6,7 @@
 #include <openvino/frontend/manager.hpp>
 #include <openvino/runtime/core.hpp>
 
+#include "base/checksum.hpp"
 #include "base/text.hpp"
 #include "openvino/model/original_weights.hpp"
 #include "os/files.hpp"
@@ -34,6 +35,19 @@ std::shared_ptr<const ov::Model> read_onnx(const std::filesystem::path& path) {
 }  // namespace
 
 Error wrong_weights(const std::string& why) { return Error("The weights are not this blob's.", why, kSameWeightsHint); }
+
+WeightsRecord record_weights(const ov::Model& model, const WeightChecksums& skipped) {
+    WeightsRecord record{.unplaced = unplaced_weights_of(model)};
+    WeightChecksums checksums;
+    for (const auto& [offset, bytes] : original_weights_of(model)) {
+        if (!skipped.contains(offset)) {
+            record.ranges.push_back({offset, bytes.size()});
+            checksums[offset] = checksum(bytes);
+        }
+    }
+    record.checksum = checksum_of_weights(checksums);
+    return record;
+}
 
 GivenWeights GivenWeights::in_model(const std::shared_ptr<const ov::Model>& model) {
     auto find = [all = original_weights_of(*model)](std::uint64_t offset, std::uint64_t size) {

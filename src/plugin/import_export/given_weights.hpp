@@ -12,6 +12,9 @@ namespace opennpu {
 /// The error for weights that do not belong to the blob.
 Error wrong_weights(const std::string& why);
 
+/// Records the places and checksums of a model's weights, except those at the offsets in `skipped`.
+WeightsRecord record_weights(const ov::Model& model, const WeightChecksums& skipped);
+
 /// The .bin for an .xml, and otherwise the path itself.
 std::filesystem::path file_of_weights(std::filesystem::path path);
 
