@@ -12,7 +12,6 @@ Error last_virtual_error(const SharedLibrary& library) {
     return Error::from_text(OPENNPU_VIRTUAL(library, opennpuVirtualLastError)());
 }
 
-/// Provides the driver and the compiler of one virtual machine. It makes the machine on first use, and owns it.
 class VirtualSource final : public DriverSource, public CompilerSource {
 public:
     explicit VirtualSource(std::string profile) : profile_(std::move(profile)) {}

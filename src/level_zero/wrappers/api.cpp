@@ -35,12 +35,8 @@ ResultText text_of(ze::Result result) {
         {Result::InvalidArgument, "INVALID_ARGUMENT"},
         {Result::InvalidNativeBinary, "INVALID_NATIVE_BINARY", "", ErrorKind::UnusableBlob},
     }};
-    for (const ResultText& text : kTexts) {
-        if (text.result == result) {
-            return text;
-        }
-    }
-    return {result, "UNKNOWN"};
+    const auto* found = std::ranges::find(kTexts, result, &ResultText::result);
+    return found != kTexts.end() ? *found : ResultText{result, "UNKNOWN"};
 }
 
 Error explain_failure(ze::Result result, std::string_view action, const Error& log) {
