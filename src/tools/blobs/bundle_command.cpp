@@ -36,7 +36,7 @@ void require_superseded(const std::filesystem::path& earlier, const Bundle& next
 
 }  // namespace
 
-Status bundle(const BundleFlags& flags) {
+ExitStatus bundle(const BundleFlags& flags) {
     if (!flags.member.empty()) {
         if (flags.blobs.size() != 1) {
             throw Error("--extract takes one bundle.", {}, "name only that.");

@@ -144,7 +144,7 @@ void print_cache(const Json& report) {
 
 }  // namespace
 
-Status check(const CheckFlags& flags) {
+ExitStatus check(const CheckFlags& flags) {
     std::vector<Candidate> candidates;
     for (const auto& path : find_blobs(flags.blobs)) {
         candidates.push_back(Candidate::from_file(path, flags.scrutiny));
@@ -165,7 +165,7 @@ Status check(const CheckFlags& flags) {
     return selection.ok ? Yes : No;
 }
 
-Status cache(const CacheFlags& flags) {
+ExitStatus cache(const CacheFlags& flags) {
     const Json report =
         examine_cache(flags.folder, flags.profile.empty() ? machine_here() : load_profile(flags.profile), flags.prune);
     print_report(report, flags.json, print_cache);

@@ -97,7 +97,7 @@ void print_inspection(const Json& blob) {
 
 }  // namespace
 
-Status inspect(const InspectFlags& flags) {
+ExitStatus inspect(const InspectFlags& flags) {
     const Json blob = inspect_blob(flags.blob, flags.scrutiny);
     print_report(blob, flags.json, blob.contains("members") ? print_bundle : print_inspection);
     return blob["checksum"] == "mismatch" ? No : Yes;

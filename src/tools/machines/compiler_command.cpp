@@ -120,7 +120,7 @@ void install(const CompilerFlags& flags) {
     workshop.publish();
 }
 
-Status remove() {
+ExitStatus remove() {
     if (std::error_code ignored; std::filesystem::exists(opennpu_home(), ignored)) {
         const Workshop workshop;
         workshop.require_ours();
@@ -147,7 +147,7 @@ void print_compiler(const Json& report) {
     }
 }
 
-Status show(bool json) {
+ExitStatus show(bool json) {
     Json report{{"found", false}};
     try {
         const auto compiler = IntelCompiler::here();
@@ -168,7 +168,7 @@ Status show(bool json) {
 
 }  // namespace
 
-Status compiler(const CompilerFlags& flags) {
+ExitStatus compiler(const CompilerFlags& flags) {
     if (flags.action != "install" && !(flags.release.empty() && flags.wheel.empty())) {
         throw Error("--release and --wheel belong to `compiler install`.");
     }

@@ -44,7 +44,7 @@ void count_windows_compiler(std::vector<Layer>& layers) {
 
 }  // namespace
 
-Status doctor(const DoctorFlags& flags) {
+ExitStatus doctor(const DoctorFlags& flags) {
     const bool is_here = flags.root.empty();
     std::vector<Layer> layers =
         diagnose(is_here ? SystemTree::of_this_process(find_openvino().parent_path()) : SystemTree{flags.root});

@@ -42,7 +42,7 @@ void list_profiles(const ProfilesFlags& flags) {
 
 }  // namespace
 
-Status profiles(const ProfilesFlags& flags) {
+ExitStatus profiles(const ProfilesFlags& flags) {
     if (flags.profile.empty() == (flags.action == "show")) {
         throw Error("`profiles show` takes a profile, and nothing else does.", {},
                     "try `opennpu profiles show lunar-lake`.");

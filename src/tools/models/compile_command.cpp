@@ -56,7 +56,7 @@ std::shared_ptr<ov::Model> through_ir(const std::shared_ptr<ov::Model>& model, B
 
 }  // namespace
 
-Status compile(const CompileFlags& flags) {
+ExitStatus compile(const CompileFlags& flags) {
     const ConfigFile config = ConfigFile::read(flags.config);
     const bool is_weightless = flags.weightless || config.turns_on("ENABLE_WEIGHTLESS");
     std::list<OfflineCompiler> compilers;  // They outlive the targets, which hold their compiled models.

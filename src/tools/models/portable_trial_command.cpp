@@ -7,7 +7,7 @@
 
 namespace opennpu::cli {
 
-Status portable_trial(const PortableTrialFlags& flags) {
+ExitStatus portable_trial(const PortableTrialFlags& flags) {
     ov::Core core =
         make_core(PluginChoice::OpenNpu, file_in_memory("opennpu-profile", as_bytes(flags.profile_text)).string());
     BlobFile file(flags.bundle);

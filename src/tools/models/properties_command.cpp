@@ -61,7 +61,7 @@ std::vector<ConfigProblem> try_compile(ov::Core& core, const ConfigFile& config)
 
 }  // namespace
 
-Status properties(const PropertiesFlags& flags) {
+ExitStatus properties(const PropertiesFlags& flags) {
     ConfigFile config = ConfigFile::read(flags.config);
     std::erase_if(config.entries, [&](const auto& entry) { return flags.profile && entry.key == "OPENNPU_VIRTUAL"; });
     ov::Core core = make_core(PluginChoice::OpenNpu, flags.profile);

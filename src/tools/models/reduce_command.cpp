@@ -181,7 +181,7 @@ void write_model(const std::shared_ptr<ov::Model>& model, const std::filesystem:
 
 }  // namespace
 
-Status reduce(const ReduceFlags& flags) {
+ExitStatus reduce(const ReduceFlags& flags) {
     if (!flags.output.empty()) {
         require_free_output(flags);
     }

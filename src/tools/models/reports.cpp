@@ -125,7 +125,7 @@ RunReport::RunReport() {
     set_environment(virtual_abi::kFindingsVariable, findings_file_);
 }
 
-Status RunReport::print(const RunFlags& flags) const {
+ExitStatus RunReport::print(const RunFlags& flags) const {
     Json report{{"file", flags.file.string()},
                 {"imported", is_imported},
                 {"load_ms", load_ms},
@@ -186,7 +186,7 @@ void report_nothing_to_reduce(const ReduceFlags& flags) {
     print_line(flags.json ? json_text({{"refused", false}}) : "The model compiles, so there is nothing to reduce.");
 }
 
-Status report_properties(const PropertiesFlags& flags, const std::string& report,
+ExitStatus report_properties(const PropertiesFlags& flags, const std::string& report,
                          const std::optional<std::string>& cache_folder, const std::vector<ConfigProblem>& problems) {
     Json all = Json::parse(report);
     if (cache_folder) {

@@ -20,7 +20,7 @@ public:
     RunReport();
 
     /// Returns `No` if an output differs from the CPU's, or if a finding fails the run.
-    Status print(const RunFlags& flags) const;
+    ExitStatus print(const RunFlags& flags) const;
 
     bool is_imported = false;
     bool is_virtual = false;
@@ -58,7 +58,7 @@ struct ConfigProblem {
 };
 /// `report` is the value of OPENNPU_PROPERTY_REPORT, and `cache_folder` is the config file's CACHE_DIR. Returns `No` if
 /// there is a problem, or if the key in `flags` is unavailable. Throws `Error` if that key does not exist.
-Status report_properties(const PropertiesFlags& flags, const std::string& report,
+ExitStatus report_properties(const PropertiesFlags& flags, const std::string& report,
                          const std::optional<std::string>& cache_folder, const std::vector<ConfigProblem>& problems);
 
 }  // namespace opennpu::cli

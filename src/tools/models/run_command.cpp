@@ -150,7 +150,7 @@ ov::CompiledModel load(ov::Core& core, const RunFlags& flags, const std::shared_
 
 }  // namespace
 
-Status run(const RunFlags& flags) {
+ExitStatus run(const RunFlags& flags) {
     const ConfigFile config = ConfigFile::read(flags.config);
     RunReport report;
     const auto blob = blob_in(flags, config.find("WEIGHTS_PATH") != nullptr);

@@ -18,7 +18,7 @@
 
 namespace opennpu::cli {
 
-enum Status : int { Yes = 0, No = 1, CouldNot = 2 };
+enum ExitStatus : int { Yes = 0, No = 1, CouldNot = 2 };
 
 // The commands of tools/blobs and tools/machines are part of the program, and work without OpenVINO.
 
@@ -27,7 +27,7 @@ struct InspectFlags {
     Scrutiny scrutiny;
     bool json = false;
 };
-Status inspect(const InspectFlags& flags);
+ExitStatus inspect(const InspectFlags& flags);
 
 struct CheckFlags {
     std::vector<std::filesystem::path> blobs;
@@ -36,7 +36,7 @@ struct CheckFlags {
     Scrutiny scrutiny;
     bool json = false;
 };
-Status check(const CheckFlags& flags);
+ExitStatus check(const CheckFlags& flags);
 
 struct BundleFlags {
     std::vector<std::filesystem::path> blobs;
@@ -46,7 +46,7 @@ struct BundleFlags {
     bool assumes_same_model = false;
     bool json = false;
 };
-Status bundle(const BundleFlags& flags);
+ExitStatus bundle(const BundleFlags& flags);
 
 struct CacheFlags {
     std::filesystem::path folder;
@@ -54,7 +54,7 @@ struct CacheFlags {
     bool prune = false;
     bool json = false;
 };
-Status cache(const CacheFlags& flags);
+ExitStatus cache(const CacheFlags& flags);
 
 struct ProfilesFlags {
     std::string action = "list";
@@ -64,7 +64,7 @@ struct ProfilesFlags {
     bool all = false;
     bool json = false;
 };
-Status profiles(const ProfilesFlags& flags);
+ExitStatus profiles(const ProfilesFlags& flags);
 
 struct CompilerFlags {
     std::string action = "show";
@@ -72,13 +72,13 @@ struct CompilerFlags {
     std::filesystem::path wheel;
     bool json = false;
 };
-Status compiler(const CompilerFlags& flags);
+ExitStatus compiler(const CompilerFlags& flags);
 
 struct DoctorFlags {
     std::filesystem::path root;
     bool json = false;
 };
-Status doctor(const DoctorFlags& flags);
+ExitStatus doctor(const DoctorFlags& flags);
 
 struct ExecFlags {
     std::optional<std::string> profile;
@@ -119,7 +119,7 @@ struct RunFlags {
                         tolerance, json);
     }
 };
-Status run(const RunFlags& flags);
+ExitStatus run(const RunFlags& flags);
 
 /// A value for all inputs, a value for all outputs, and a list "name:value,..." that overrides both for single ports.
 struct PortValues {
@@ -157,7 +157,7 @@ struct CompileFlags {
                         profile_layers, log_level, raw, weightless, bundle, portable, platforms, profiles, json);
     }
 };
-Status compile(const CompileFlags& flags);
+ExitStatus compile(const CompileFlags& flags);
 
 struct ReduceFlags {
     static constexpr const char* kCommand = "reduce";
@@ -172,7 +172,7 @@ struct ReduceFlags {
 
     auto fields() { return std::tie(model, output, platform, shapes, config, profile, json); }
 };
-Status reduce(const ReduceFlags& flags);
+ExitStatus reduce(const ReduceFlags& flags);
 
 struct PropertiesFlags {
     static constexpr const char* kCommand = "properties";
@@ -185,7 +185,7 @@ struct PropertiesFlags {
 
     auto fields() { return std::tie(key, profile, config, all, json); }
 };
-Status properties(const PropertiesFlags& flags);
+ExitStatus properties(const PropertiesFlags& flags);
 
 struct PortableTrialFlags {
     static constexpr const char* kCommand = kPortableTrialCommand;
@@ -195,6 +195,6 @@ struct PortableTrialFlags {
 
     auto fields() { return std::tie(bundle, profile_text); }
 };
-Status portable_trial(const PortableTrialFlags& flags);
+ExitStatus portable_trial(const PortableTrialFlags& flags);
 
 }  // namespace opennpu::cli

@@ -212,7 +212,7 @@ void VirtualGraph::evict() {
 }
 
 std::vector<ze::LayerProfile> VirtualGraph::run(std::span<const MutableBytes> arguments, bool profile) {
-    protocol::RunReport outcome;
+    protocol::InferenceReport outcome;
     try {
         outcome = loaded_program()->run(arguments, profile);
     } catch (const Refusal& refusal) {

@@ -102,7 +102,7 @@ public:
         return {};
     }
 
-    protocol::RunReport answer(const protocol::Run& request) {
+    protocol::InferenceReport answer(const protocol::Run& request) {
         std::vector<std::uint8_t*> buffers;
         buffers.reserve(request.arguments.size());
         for (const protocol::BlockRange& range : request.arguments) {

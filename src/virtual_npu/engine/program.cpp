@@ -146,11 +146,11 @@ ov::TensorVector Program::infer(ov::InferRequest& request, std::span<std::uint8_
     return results;
 }
 
-protocol::RunReport Program::run(std::span<std::uint8_t* const> buffers, bool profile) {
+protocol::InferenceReport Program::run(std::span<std::uint8_t* const> buffers, bool profile) {
     ov::InferRequest request = idle_request();
     Watch watch;
     ov::TensorVector results = infer(request, buffers, watch);
-    protocol::RunReport outcome{.layers = profile ? layer_times(request) : std::vector<ze::LayerProfile>()};
+    protocol::InferenceReport outcome{.layers = profile ? layer_times(request) : std::vector<ze::LayerProfile>()};
     // The trials must come before the outputs are written, since those may overwrite the inputs.
     outcome.mishap = find_mishap(watch, results, [&](Watch& trial) { return infer(request, buffers, trial); });
     write_outputs(std::move(results), buffers);

@@ -18,7 +18,7 @@ public:
 
     /// Blocks for one inference, and for any trials that it needs. There is a buffer for each argument, inputs first,
     /// and an output may share an input's buffer. Thread-safe.
-    protocol::RunReport run(std::span<std::uint8_t* const> buffers, bool profile);
+    protocol::InferenceReport run(std::span<std::uint8_t* const> buffers, bool profile);
 
 private:
     /// A port of the compiled model. `data` and `shape` are the indices of its buffers; only a dynamic port has the

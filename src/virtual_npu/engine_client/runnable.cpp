@@ -26,7 +26,7 @@ public:
         }
     }
 
-    protocol::RunReport run(std::span<const MutableBytes> arguments, bool profile) override {
+    protocol::InferenceReport run(std::span<const MutableBytes> arguments, bool profile) override {
         RemoteEngine& engine = model_.engine();
         Staging staging;
         if (const std::scoped_lock lock(mutex_); !idle_stagings_.empty()) {
@@ -49,7 +49,7 @@ public:
             }
             request.arguments.push_back(range.value());
         }
-        protocol::RunReport outcome = engine.call(request);
+        protocol::InferenceReport outcome = engine.call(request);
         for (const std::size_t index : staged_outputs) {
             std::copy_n(staging.at(index).pages().begin(), arguments[index].size(), arguments[index].begin());
         }
@@ -80,7 +80,7 @@ void invert(Bytes from, MutableBytes to) {
 }
 
 struct InitGraph final : Runnable {
-    protocol::RunReport run(std::span<const MutableBytes> arguments, bool /*profile*/) override {
+    protocol::InferenceReport run(std::span<const MutableBytes> arguments, bool /*profile*/) override {
         for (std::size_t index = 0; index < arguments.size() / 2; ++index) {
             invert(arguments[index], arguments[arguments.size() / 2 + index]);
         }
@@ -100,7 +100,7 @@ public:
         arguments_.inputs.resize(first_hidden);
     }
 
-    protocol::RunReport run(std::span<const MutableBytes> arguments, bool profile) override {
+    protocol::InferenceReport run(std::span<const MutableBytes> arguments, bool profile) override {
         const auto hidden = arguments.subspan(arguments_.inputs.size(), hidden_.size());
         std::vector<MutableBytes> own(arguments.begin(), hidden.begin());
         own.insert(own.end(), hidden.end(), arguments.end());

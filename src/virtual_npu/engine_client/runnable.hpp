@@ -11,7 +11,7 @@ namespace opennpu::virtual_npu {
 struct Runnable {
     virtual ~Runnable() = default;
     /// Blocks for one inference on the memory of each argument, inputs first. Throws `Refusal` if the engine has died.
-    virtual protocol::RunReport run(std::span<const MutableBytes> arguments, bool profile) = 0;
+    virtual protocol::InferenceReport run(std::span<const MutableBytes> arguments, bool profile) = 0;
 };
 
 /// Whether the payload is an init graph of a weightless blob.

@@ -141,7 +141,7 @@ struct Mishap {
     auto fields() { return std::tie(kind, node, type, value, fails, is_repeated); }
 };
 
-struct RunReport {
+struct InferenceReport {
     /// The time of each layer. Empty unless the model was compiled with PERF_COUNT and the run asked for a profile.
     std::vector<ze::LayerProfile> layers;
     /// The first mishap of this inference. There is none without half precision.
@@ -152,7 +152,7 @@ struct RunReport {
 
 /// Runs one inference. The answer comes once the outputs are written.
 struct Run {
-    using Answer = RunReport;
+    using Answer = InferenceReport;
 
     std::uint64_t program = 0;
     /// Inputs first. An output may share an input's memory.
