@@ -98,8 +98,9 @@ std::shared_ptr<InitGraphs> inits_of(const ModelParcel& parcel, const ImportJob&
     const GivenWeights weights = parcel.artifact.inits.empty() ? GivenWeights() : job.open_weights();
     auto inits = std::make_shared<InitGraphs>(parcel.artifact, weights.find);
     weights.require_same_as(parcel.provenance.identity.weights);
+    // A checksum is 0 if the blob records none, or if the init graphs read no weights.
     if (const std::uint64_t expected = parcel.provenance.weights_checksum;
-        expected != 0 && expected != inits->checksum()) {
+        expected != 0 && inits->checksum() != 0 && expected != inits->checksum()) {
         throw wrong_weights(fmt::format("what it reads of them has the checksum {:016x}, and had {:016x}.",
                                         inits->checksum(), expected));
     }

@@ -44,7 +44,7 @@ InferenceMeter::InferenceMeter(Context& context)
     : context_(context),
       timestamps_(context.memory().allocate_shared(2 * sizeof(std::uint64_t), DeviceAccess::Writes)) {}
 
-void InferenceMeter::append_timestamp(ze::CommandListHandle* list, Timestamp which) const {
+void InferenceMeter::append_timestamp(ze::CommandListHandle* list, Moment which) const {
     auto* const destination = reinterpret_cast<std::uint64_t*>(timestamps_.get()) + which;
     context_.check(context_.api().zeCommandListAppendBarrier(list, nullptr, 0, nullptr), "measure an inference");
     context_.check(context_.api().zeCommandListAppendWriteGlobalTimestamp(list, destination, nullptr, 0, nullptr),

@@ -15,9 +15,9 @@ class InferenceMeter {
 public:
     explicit InferenceMeter(Context& context);
 
-    enum Timestamp { Start, End };
+    enum Moment { Start, End };
     /// Append `Start` before the inference's command, and `End` after it.
-    void append_timestamp(ze::CommandListHandle* list, Timestamp which) const;
+    void append_timestamp(ze::CommandListHandle* list, Moment which) const;
     /// Call it after each inference.
     void take_sample();
     /// Three entries, named AVG, MIN and MAX. Empty before the first sample.
