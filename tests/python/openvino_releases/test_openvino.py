@@ -73,7 +73,7 @@ def test_the_command_finds_an_openvino_that_is_not_beside_it(saved, tmp_path):
     assert json.loads(run(sys.executable, "-m", "opennpu", *words, cwd=tmp_path / "site").stdout)["matches_cpu"]
 
 
-def test_the_plugin_can_be_shipped_as_one_file(tmp_path):
+def test_the_plugin_is_shipped_with_the_file_of_its_family(tmp_path):
     for name in ["libopennpu_plugin.so", "opennpu_plugins.xml"]:
         shutil.copy(PACKAGE / "lib" / name, tmp_path)
     code = """
@@ -83,4 +83,6 @@ compiled = core.compile_model(models.add_one(), "NPU", {"NPU_PLATFORM": "4000"})
 print(core.get_versions("NPU")["NPU"].description, compiled.export_model().getvalue()[1:4].decode())
 """
     env = {"OPENNPU_COMPILER_LIBRARY": BUILD / "lib/libopennpu_elf_compiler.so"}
+    assert 'the folder "families"' in python(code, tmp_path / "opennpu_plugins.xml", env=env, status=1).stderr
+    shutil.copytree(PACKAGE / "lib/families", tmp_path / "families", ignore=shutil.ignore_patterns("*_commands-*", "*_engine-*"))
     assert python(code, tmp_path / "opennpu_plugins.xml", env=env).stdout == "OpenNPU ELF\n"
