@@ -80,9 +80,10 @@ else()
             continue()
         endif()
         set(OPENNPU_INCLUDES_${family} "${OPENNPU_HEADERS}/${release}")
-        execute_process(COMMAND "${Python_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/scripts/fetch_headers.py" ${release}
-                                "${OPENNPU_HEADERS}/${release}" COMMAND_ERROR_IS_FATAL ANY)
+        list(APPEND wanted ${release})
     endforeach()
+    execute_process(COMMAND "${Python_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/scripts/fetch_headers.py" "${OPENNPU_HEADERS}"
+                            ${wanted} COMMAND_ERROR_IS_FATAL ANY)
 endif()
 
 set(rows "")

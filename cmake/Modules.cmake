@@ -53,18 +53,18 @@ function(opennpu_add_target name kind sources)
         add_library(${name} ${kind} ${sources})
     endif()
     set(scope PUBLIC PARENT_SCOPE)
-    if(module_COLD)
+    if(NOT module_HOT)
         target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
     endif()
 endfunction()
 
-# opennpu_module(NAME KIND [COLD] FOLDERS ... [EXCEPT REGEX] [SOURCES GLOB...] [USES ...])
+# opennpu_module(NAME KIND [HOT] FOLDERS ... [EXCEPT REGEX] [SOURCES GLOB...] [USES ...])
 #
 # KIND is that of add_library, or EXECUTABLE. The sources are those in FOLDERS that do not match EXCEPT, and SOURCES. The
-# module is given the headers of its FOLDERS and of what it USES, and so can include no others. COLD code runs once for
-# a command, and is optimized for a quick build.
+# module is given the headers of its FOLDERS and of what it USES, and so can include no others. HOT code runs for each
+# inference, and is fully optimized. Other code is optimized for a quick build.
 function(opennpu_module name kind)
-    cmake_parse_arguments(PARSE_ARGV 2 module COLD EXCEPT "FOLDERS;SOURCES;USES")
+    cmake_parse_arguments(PARSE_ARGV 2 module HOT EXCEPT "FOLDERS;SOURCES;USES")
     set(root "${PROJECT_BINARY_DIR}/include/${name}")
     foreach(folder ${module_FOLDERS})
         get_filename_component(parent "${root}/${folder}" DIRECTORY)

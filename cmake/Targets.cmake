@@ -10,6 +10,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(CMAKE_UNITY_BUILD "Compile each module as one translation unit" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
+# Ninja runs more jobs than there are cores, which only costs memory and cache when each job is a large unit.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+set_property(GLOBAL APPEND PROPERTY JOB_POOLS compiles=${cores})
+set(CMAKE_JOB_POOL_COMPILE compiles)
+
 # No loop but the checksum's gains from -O3, and it has its own flags.
 string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 

@@ -1,12 +1,13 @@
-"""fetch_headers.py RELEASE FOLDER: puts the public headers of an OpenVINO release there, unless they already are.
+"""fetch_headers.py FOLDER RELEASE...: puts the public headers of each release into FOLDER/RELEASE, if it is new.
 
-They come from its wheel, through the pip of whoever builds.
+They come from the wheels of OpenVINO, through the pip of whoever builds.
 """
 
 import subprocess
 import sys
 import tempfile
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HEADERS = "openvino/include/"
@@ -30,5 +31,8 @@ def fetch(release: str, folder: Path) -> None:
         Path(scratch, HEADERS).rename(folder)  # Whole or not at all.
 
 
-if __name__ == "__main__" and not Path(sys.argv[2]).is_dir():
-    fetch(sys.argv[1], Path(sys.argv[2]))
+if __name__ == "__main__":
+    folders = {release: Path(sys.argv[1], release) for release in sys.argv[2:]}
+    with ThreadPoolExecutor() as pool:
+        for download in [pool.submit(fetch, *each) for each in folders.items() if not each[1].is_dir()]:
+            download.result()
