@@ -174,7 +174,11 @@ TEST(Requests, ACallbackMayStartWaitThrowOrDropItsRequest) {
     std::atomic<int> left = 500;
     chained.set_callback([&](const std::exception_ptr&) {
         chained.wait();
-        --left > 0 ? chained.start_async() : chain_done.set_value();
+        if (--left > 0) {
+            chained.start_async();
+        } else {
+            chain_done.set_value();
+        }
     });
     chained.start_async();
     chain_done.get_future().wait();
