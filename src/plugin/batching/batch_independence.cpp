@@ -62,11 +62,7 @@ public:
         } else if (has_word("Multinomial RandomUniform", type)) {  // Each item's run would draw new numbers.
             contents_[many.output(0)] = {Mixed, &many};
         } else {
-            sizes_.fold(one);
-            sizes_.fold(many);
-            for (std::size_t output = 0; output < many.get_output_size(); ++output) {
-                contents_[many.output(output)] = {may_differ ? kind_of_size(one, many, output, varies) : Fixed, &many};
-            }
+            follow_sizes(one, many, varies, may_differ);
         }
         if (type == "Result") {
             const Content& content = contents_.at(many.output(0));
@@ -85,6 +81,15 @@ private:
         const ov::Node* origin = nullptr;
         std::size_t axis = 0;
     };
+
+    /// Records the outputs of an operation that takes no items, and so computes on constants and shapes alone.
+    void follow_sizes(ov::Node& one, ov::Node& many, const std::vector<bool>& varies, bool may_differ) {
+        sizes_.fold(one);
+        sizes_.fold(many);
+        for (std::size_t output = 0; output < many.get_output_size(); ++output) {
+            contents_[many.output(output)] = {may_differ ? kind_of_size(one, many, output, varies) : Fixed, &many};
+        }
+    }
 
     static void require(bool is_sound, const ov::Node& node) {
         if (!is_sound) {

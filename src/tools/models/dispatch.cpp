@@ -13,7 +13,8 @@ namespace {
 
 /// Runs whichever of the commands has that name.
 template <class Flags, class... Others>
-ExitStatus run_named(std::string_view name, std::string_view packed, ExitStatus (*command)(const Flags&), Others... others) {
+ExitStatus run_named(std::string_view name, std::string_view packed, ExitStatus (*command)(const Flags&),
+                     Others... others) {
     if (name == Flags::kCommand) {
         return command(wire::unpack<Flags>(packed));
     }

@@ -187,7 +187,8 @@ void report_nothing_to_reduce(const ReduceFlags& flags) {
 }
 
 ExitStatus report_properties(const PropertiesFlags& flags, const std::string& report,
-                         const std::optional<std::string>& cache_folder, const std::vector<ConfigProblem>& problems) {
+                             const std::optional<std::string>& cache_folder,
+                             const std::vector<ConfigProblem>& problems) {
     Json all = Json::parse(report);
     if (cache_folder) {
         all["CACHE_DIR"].update({{"value", *cache_folder}, {"source", "call"}});

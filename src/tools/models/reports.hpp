@@ -59,6 +59,7 @@ struct ConfigProblem {
 /// `report` is the value of OPENNPU_PROPERTY_REPORT, and `cache_folder` is the config file's CACHE_DIR. Returns `No` if
 /// there is a problem, or if the key in `flags` is unavailable. Throws `Error` if that key does not exist.
 ExitStatus report_properties(const PropertiesFlags& flags, const std::string& report,
-                         const std::optional<std::string>& cache_folder, const std::vector<ConfigProblem>& problems);
+                             const std::optional<std::string>& cache_folder,
+                             const std::vector<ConfigProblem>& problems);
 
 }  // namespace opennpu::cli
