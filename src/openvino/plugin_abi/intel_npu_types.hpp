@@ -4,7 +4,6 @@
 
 #include <array>
 #include <ostream>
-#include <string_view>
 
 #include "openvino/plugin_abi/release.hpp"
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "plugin/properties/metrics.hpp"
 #include "plugin/properties/property_report.hpp"
 
 namespace opennpu {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "openvino/plugin_abi/release.hpp"
 #include "plugin/cache/cache_key.hpp"
 #include "plugin/import_export/runtime_requirements.hpp"
 #include "plugin/properties/option_table.hpp"
@@ -73,6 +74,10 @@ ov::Any optimal_request_count(const Settings& settings, const ModelFacts& /*mode
 
 ov::Any unless_empty(const std::string& text) { return text.empty() ? ov::Any() : ov::Any(text); }
 
+/// Clients compare this name with what Intel's plugin of their own release says. GenAI 2026.4's Whisper fails on any
+/// other than "NPU".
+constexpr const char* kExecutionDevice = OPENNPU_SINCE(2026, 5) ? "NPU.0" : "NPU";
+
 // clang-format off
 constexpr Metric kMetrics[]{  // NOLINT(modernize-avoid-c-arrays): the rows give its length.
     {"AVAILABLE_DEVICES", "The device's architecture, or nothing.", "std::vector<std::string>",
@@ -105,9 +110,10 @@ constexpr Metric kMetrics[]{  // NOLINT(modernize-avoid-c-arrays): the rows give
     {"DEVICE_UUID", "The device's UUID, which is the same on every NPU.", "ov::device::UUID",
      [](const Query& query) -> ov::Any { return ov::device::UUID{query.device().properties().uuid}; },
      /*is_public=*/true, has_device},
-    {.key = "EXECUTION_DEVICES", .summary = "NPU.0, or nothing on a machine with no NPU.", .type = "std::vector<std::string>",
+    {.key = "EXECUTION_DEVICES",
+     .summary = "NPU.0, or before OpenVINO 2026.5 NPU. Nothing on a machine with no NPU.", .type = "std::vector<std::string>",
      .of_model = [](const Settings& settings, const ModelFacts&) -> ov::Any {
-         return settings.backend->traits() != nullptr ? Texts{"NPU.0"} : Texts();
+         return settings.backend->traits() != nullptr ? Texts{kExecutionDevice} : Texts();
      }},
     {"FULL_DEVICE_NAME", "The device's name. A virtual NPU says that it is one.", "std::string",
      [](const Query& query) -> ov::Any { return from_field(query.device().properties().name); },

@@ -45,7 +45,7 @@ void require_types(const Faults& faults, const Review::Types& types) {
 
 void report_findings(const Machine& machine, const std::vector<Finding>& findings, bool is_quiet) {
     for (const Finding& finding : findings) {
-        machine.record_finding("compiler", finding);
+        Machine::record_finding("compiler", finding);
     }
     const std::string text =
         findings[0].message + (findings.size() > 1 ? fmt::format(" It refuses {} more.", findings.size() - 1) : "");

@@ -222,7 +222,7 @@ std::vector<ze::LayerProfile> VirtualGraph::run(std::span<const MutableBytes> ar
         throw;
     }
     if (outcome.mishap) {
-        report_mishap(*context->machine, *outcome.mishap);
+        report_mishap(*outcome.mishap);
     }
     if (const std::size_t first_output = payload_.model.inputs.size();
         context->machine->profile.faults.corrupt_output && !is_init(payload_) && first_output < arguments.size()) {

@@ -21,7 +21,7 @@ VirtualQueue::VirtualQueue(VirtualContext& owner, bool in_order)
     if (++context->queues == kMostQueues + 1) {
         const std::string message =
             fmt::format("A context has more than {} queues, which is all that Intel's driver gives.", kMostQueues);
-        context->machine->record_finding("driver", {.message = message});
+        Machine::record_finding("driver", {.message = message});
         if (context->machine->profile.strict) {
             --context->queues;
             throw Refusal(ze::Result::Uninitialized,

@@ -6,6 +6,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "virtual_npu/machine/machine.hpp"
 
 namespace opennpu::virtual_npu {
 namespace {
@@ -41,9 +42,9 @@ const char* finding_kind_of(const Mishap& mishap) {
 
 }  // namespace
 
-void report_mishap(const Machine& machine, const Mishap& mishap) {
+void report_mishap(const Mishap& mishap) {
     const std::string message = fmt::format("The {} {} {}.", mishap.type, quote(mishap.node), what_happened(mishap));
-    machine.record_finding(finding_kind_of(mishap), {mishap.node, mishap.type, message}, mishap.fails);
+    Machine::record_finding(finding_kind_of(mishap), {mishap.node, mishap.type, message}, mishap.fails);
     if (!mishap.is_repeated) {
         Log(LogLevel::Error).notice(message);
     }

@@ -115,7 +115,7 @@ void Machine::trace(const char* event, const Json& fields) const {
     }
 }
 
-void Machine::record_finding(const char* kind, const Finding& finding, bool fails) const {
+void Machine::record_finding(const char* kind, const Finding& finding, bool fails) {
     // The file is opened anew each time. Intel's plugin keeps one machine for the whole process, and each test in that
     // process names a file of its own.
     append_event(event_file(virtual_abi::kFindingsVariable), {{"kind", kind},

@@ -67,7 +67,7 @@ public:
 
     /// Adds a line to the findings file, if there is one, for something that works here and would not on the real
     /// machine. `fails` says that it has made an output wrong.
-    void record_finding(const char* kind, const Finding& finding, bool fails = false) const;
+    static void record_finding(const char* kind, const Finding& finding, bool fails = false);
     /// Traces `call` if the process has begun to exit. Intel's driver would abort in it, since its state is a static
     /// object (intel/linux-npu-driver, umd/level_zero_driver/source/driver.cpp).
     void note_call(const char* call) const;

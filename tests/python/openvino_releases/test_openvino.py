@@ -84,5 +84,7 @@ print(core.get_versions("NPU")["NPU"].description, compiled.export_model().getva
 """
     env = {"OPENNPU_COMPILER_LIBRARY": BUILD / "lib/libopennpu_elf_compiler.so"}
     assert 'the folder "families"' in python(code, tmp_path / "opennpu_plugins.xml", env=env, status=1).stderr
-    shutil.copytree(PACKAGE / "lib/families", tmp_path / "families", ignore=shutil.ignore_patterns("*_commands-*", "*_engine-*"))
+    shutil.copytree(
+        PACKAGE / "lib/families", tmp_path / "families", ignore=shutil.ignore_patterns("*_commands-*", "*_engine-*")
+    )
     assert python(code, tmp_path / "opennpu_plugins.xml", env=env).stdout == "OpenNPU ELF\n"

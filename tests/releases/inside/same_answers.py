@@ -22,6 +22,8 @@ answers = {
     "check": core.get_property("NPU", "COMPATIBILITY_CHECK", question).name,
 }
 assert json.loads(answers["device"].pop("OPENNPU_PROPERTY_REPORT")) == answers["report"]
+# Clients of each release compare this name with what Intel's plugin of that release says.
+assert answers["model"].pop("EXECUTION_DEVICES") == str(["NPU.0" if RELEASE >= "2026.5" else "NPU"])
 if RELEASE.startswith("2025.4"):  # Its core sets an empty CACHE_DIR on every plugin, and we report what was set.
     assert (answers["report"]["CACHE_DIR"]["source"], answers["model"].pop("CACHE_DIR")) == ("set_property", "")
     answers["report"]["CACHE_DIR"]["source"] = "default"
