@@ -68,6 +68,8 @@ struct Profile {
     /// Zero if the driver lacks the extension.
     Version extension(std::string_view extension_name) const;
     bool has_plugin_compiler() const { return plugin_compiler || real_compiler; }
+    /// The device's memory, or the limit that a fault sets in its place.
+    std::uint64_t memory_total() const { return faults.memory_limit != 0 ? faults.memory_limit : memory; }
     /// What `judge` needs to check a blob against this machine offline.
     MachineFacts facts() const;
     bool operator==(const Profile&) const = default;

@@ -33,9 +33,12 @@ public:
     }
 
     void show_to_intels_plugin() const override {
-        choose_default_profile(profile_);
-        if (const auto loader = SharedLibrary::if_loaded(ze::kLoaderName);
-            loader && loader->find<void>("opennpuVirtualOpen") == nullptr) {
+        const SharedLibrary driver = loader();
+        if (!OPENNPU_VIRTUAL(driver, opennpuVirtualSetDefault)(profile_.c_str())) {
+            throw last_virtual_error(driver);
+        }
+        if (const auto loaded = SharedLibrary::if_loaded(ze::kLoaderName);
+            loaded && loaded->find<void>("opennpuVirtualOpen") == nullptr) {
             throw Error("Intel's plugin cannot be given a virtual NPU in this process.",
                         "the real Level Zero loader is already loaded.",
                         "ask for it before anything lists or uses NPU or GPU devices, or use `opennpu exec`.");
@@ -87,13 +90,6 @@ private:
 Sources virtual_sources(const std::string& profile) {
     const auto machine = std::make_shared<VirtualSource>(profile);
     return {machine, machine};
-}
-
-void choose_default_profile(const std::string& profile) {
-    const SharedLibrary library = VirtualSource(profile).loader();
-    if (!OPENNPU_VIRTUAL(library, opennpuVirtualSetDefault)(profile.c_str())) {
-        throw last_virtual_error(library);
-    }
 }
 
 }  // namespace opennpu

@@ -7,7 +7,4 @@ namespace opennpu {
 /// The driver and the compiler of a new virtual machine. They make the machine on first use, and own it.
 Sources virtual_sources(const std::string& profile);
 
-/// Makes this profile the one that Intel's plugin, or the real loader, finds in this process. Throws `Error`.
-void choose_default_profile(const std::string& profile);
-
 }  // namespace opennpu

@@ -46,6 +46,13 @@ private:
     std::optional<ov::Shape> shape_;
 };
 
+/// Makes each of `users` read from `source`.
+inline void redirect(const std::set<ov::Input<ov::Node>>& users, const ov::Output<ov::Node>& source) {
+    for (const auto& user : users) {
+        user.replace_source_output(source);
+    }
+}
+
 /// A function that sees a tensor during an inference, and may change it.
 using TensorVisitor = std::function<void(ov::Tensor&)>;
 

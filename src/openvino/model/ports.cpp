@@ -116,8 +116,7 @@ void require_npu_inputs(const ov::Model& model) {
     }
 }
 
-void require_npu_ports(const ov::Model& model) {
-    require_npu_inputs(model);
+void require_bounded_outputs(const ov::Model& model) {
     require_bounded(model.outputs(), "output", kOutputHint);
     for (const auto& port : model.outputs()) {
         largest_byte_size(describe_port(port));

@@ -24,10 +24,11 @@ inline bool is_same_to_driver(ov::element::Type one, ov::element::Type other) {
     return one == other || (is_byte(one) && is_byte(other));
 }
 
-/// Throws `Error` if a port is unbounded, too large, or of a type that an NPU lacks.
-void require_npu_ports(const ov::Model& model);
-/// Like `require_npu_ports`, but an output may lack a bound, for a compiler that can find one itself.
+/// Throws `Error` if an input is unbounded or too large, if an output has no fixed rank, or if any port is of a type
+/// that an NPU lacks.
 void require_npu_inputs(const ov::Model& model);
+/// Throws `Error` if an output is unbounded or too large. A compiler that can find the bounds itself does not need it.
+void require_bounded_outputs(const ov::Model& model);
 
 /// A model that has these ports and computes nothing. A layout that does not parse, or is missing, stays unset.
 std::shared_ptr<ov::Model> model_with_ports(const ModelSummary& summary, const std::vector<std::string>& input_layouts,

@@ -71,10 +71,9 @@ ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Setting
     const SplitBatch split = split_batch(*model, batch_mode_of(settings.config), log);
     // Intel's compiler can find bounds for some outputs, as can any compiler that first makes the inputs static. For
     // those, only the inputs must be bounded.
-    if (plan.compiler.is_isolated() || settings.config.get<bool>(Key("NPU_DYNAMIC_SHAPE_TO_STATIC"))) {
-        require_npu_inputs(*split.model);
-    } else {
-        require_npu_ports(*split.model);
+    require_npu_inputs(*split.model);
+    if (!plan.compiler.is_isolated() && !settings.config.get<bool>(Key("NPU_DYNAMIC_SHAPE_TO_STATIC"))) {
+        require_bounded_outputs(*split.model);
     }
     provenance.long_state_names = prepare_states(*split.model);
     adapt_model(*split.model, version);

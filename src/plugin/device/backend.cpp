@@ -61,10 +61,7 @@ std::string Backend::target(const Config& config) const {
     if (named.empty() || named == kAutoDetect) {
         named = platform_of_device_id(config);
     }
-    if (named.empty()) {
-        return traits() != nullptr ? traits()->architecture : "";
-    }
-    return named;
+    return named.empty() && traits() != nullptr ? traits()->architecture : named;
 }
 
 bool Backend::targets_device(const Config& config) const {

@@ -172,9 +172,7 @@ public:
         return at_boundary([&]() -> std::shared_ptr<ov::IRemoteContext> {
             ov::AnyMap for_tensors = properties;
             ov::AnyMap for_device;
-            if (auto id = for_tensors.extract("DEVICE_ID")) {  // The core derives it from a name such as "NPU.4000".
-                for_device.insert(std::move(id));
-            }
+            for_device.insert(for_tensors.extract("DEVICE_ID"));  // The core derives it from a name such as "NPU.4000".
             const Settings settings = properties_.for_import(for_device);
             static_cast<void>(settings.backend->device(settings.config));
             return std::make_shared<RemoteContext>(settings.backend->context(), std::move(for_tensors));

@@ -35,6 +35,9 @@ SharedLibrary intels_library() {
     }
 }
 
+/// NPUW is not given this key for a sealed blob. We encrypt that ourselves, since NPUW's own encryption leaves a
+/// language model's weights in the clear (LLMCompiledModel::export_model in
+/// src/plugins/intel_npu/src/plugin/npuw/llm_compiled_model.cpp).
 constexpr const char* kCallbacksKey = "CACHE_ENCRYPTION_CALLBACKS";
 
 /// The properties of a call, together with those that were set on the plugin and that NPUW needs.
@@ -48,13 +51,6 @@ ov::AnyMap properties_for_npuw(const Config& config, ov::AnyMap of_call) {
     of_call["NPU_USE_NPUW"] = true;
     of_call["NPU_PART_OF_SPLIT_MODEL"] = true;  // NPUW passes on to the parts every key that starts with NPU_.
     return of_call;
-}
-
-/// We encrypt a sealed blob ourselves, since NPUW's own encryption leaves a language model's weights in the clear
-/// (LLMCompiledModel::export_model in src/plugins/intel_npu/src/plugin/npuw/llm_compiled_model.cpp).
-ov::AnyMap without_callbacks(ov::AnyMap properties) {
-    properties.erase(kCallbacksKey);
-    return properties;
 }
 
 /// NPUW reads whatever lies at its offsets, in WEIGHTS_PATH if there is one and otherwise in the model. So this
@@ -108,7 +104,8 @@ Npuw::Compiled Npuw::compile(const std::shared_ptr<const ov::Model>& model, cons
     const ov::IPlugin& npuw = plugin(settings);
     ModelIdentity identity = identify(*model, settings.config);
     identity.weights = record_weights(*model, {});
-    ov::AnyMap given = without_callbacks(properties_for_npuw(settings.config, properties));
+    ov::AnyMap given = properties_for_npuw(settings.config, properties);
+    given.erase(kCallbacksKey);
     if (encrypts(settings.config)) {
         given["NPU_PART_OF_ENCRYPTED_MODEL"] = true;
     }
@@ -119,7 +116,7 @@ Npuw::Compiled Npuw::compile(const std::shared_ptr<const ov::Model>& model, cons
 Npuw::Compiled Npuw::import(const Source& blob, const PassOn& pass_on, const std::shared_ptr<const ov::Model>& model,
                             const Settings& settings, const ov::AnyMap& properties) const {
     const Config& config = settings.config;
-    const ov::AnyMap given = properties_for_npuw(config, properties);
+    ov::AnyMap given = properties_for_npuw(config, properties);
     const std::optional<NpuwSeal> seal = as_unusable_blob([&] { return NpuwSeal::read(blob); });
     if (config.get<bool>(Key("LOADED_FROM_CACHE"))) {
         require_wanted_encryption(seal && seal->encrypted, config);
@@ -131,7 +128,8 @@ Npuw::Compiled Npuw::import(const Source& blob, const PassOn& pass_on, const std
     if (config.get<bool>(Key("OPENNPU_VERIFY_BLOB"))) {
         as_unusable_blob([&] { seal->verify(blob); });
     }
-    const ov::AnyMap verified = with_verified_weights(without_callbacks(given), seal->identity.weights, model, config);
+    given.erase(kCallbacksKey);
+    const ov::AnyMap verified = with_verified_weights(given, seal->identity.weights, model, config);
 
     Compiled split;
     if (seal->encrypted) {

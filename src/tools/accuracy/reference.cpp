@@ -49,10 +49,7 @@ void put_barrier_after(const ov::Output<ov::Node>& output, const TensorVisitor& 
     const auto users = output.get_target_inputs();
     // The CPU plugin cannot pass packed types or strings to an operation that it does not know.
     if (!users.empty() && (type.is_real() ? type.bitwidth() >= 16 : type.is_integral() && type.bitwidth() >= 8)) {
-        const auto barrier = barrier_after(output, visitor);
-        for (const auto& user : users) {
-            user.replace_source_output(barrier);
-        }
+        redirect(users, barrier_after(output, visitor));
     }
 }
 

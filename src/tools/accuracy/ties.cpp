@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "openvino/model/difference.hpp"
+#include "openvino/model/kernel_call.hpp"
 
 namespace opennpu {
 namespace {
@@ -57,60 +58,40 @@ void shift_ties(std::span<const float> scores, std::int32_t* places, std::int64_
     }
 }
 
+void shift_rows(std::span<const float> scores, const ov::Shape& shape, std::span<std::int32_t> places,
+                const Ranking& ranking, std::int64_t step, TieBreaker& choice) {
+    std::vector<float> row(shape[ranking.axis]);
+    const std::size_t stride = ov::shape_size(shape.begin() + ranking.axis + 1, shape.end());
+    const std::size_t rows = scores.size() / row.size();
+    const std::size_t count = places.size() / rows;
+    for (std::size_t number = 0; number < rows; ++number) {
+        const std::size_t outer = number / stride * stride;
+        for (std::size_t index = 0; index < row.size(); ++index) {
+            const float score = scores[outer * row.size() + index * stride + number % stride];
+            const float merit = ranking.takes_largest ? score : -score;
+            row[index] = std::isnan(merit) ? -INFINITY : merit;  // A NaN cannot be sorted, so it ranks last.
+        }
+        shift_ties(row, &places[outer * count + number % stride], count, stride, step, choice);
+    }
+}
+
 /// Copies a node's choice, and changes it as the `TieBreaker` says. Its inputs are the choice as i32, and the scores of
 /// a TopK or the gaps of a comparison as f32.
-class OtherChoice final : public ov::op::Op {
-public:
-    OPENVINO_OP("OtherChoice", "opennpu");
-
-    OtherChoice(const ov::OutputVector& inputs, std::shared_ptr<TieBreaker> choice, std::optional<Ranking> ranking)
-        : Op(inputs), choice_(std::move(choice)), ranking_(ranking) {
-        constructor_validate_and_infer_types();
-    }
-
-    void validate_and_infer_types() override { set_output_type(0, ov::element::i32, get_input_partial_shape(0)); }
-    std::shared_ptr<ov::Node> clone_with_new_inputs(const ov::OutputVector& inputs) const override {
-        return std::make_shared<OtherChoice>(inputs, choice_, ranking_);
-    }
-    bool has_evaluate() const override { return true; }
-
-    bool evaluate(ov::TensorVector& outputs, const ov::TensorVector& inputs) const override {
-        outputs[0].set_shape(inputs[0].get_shape());
-        const std::span chosen(static_cast<std::int32_t*>(outputs[0].data()), outputs[0].get_size());
+KernelCall::Kernel other_choice(const std::shared_ptr<TieBreaker>& choice, std::optional<Ranking> ranking) {
+    return [choice, ranking](const ov::TensorVector& inputs, ov::Tensor& output) {
+        const std::span chosen(static_cast<std::int32_t*>(output.data()), output.get_size());
         std::copy_n(static_cast<const std::int32_t*>(inputs[0].data()), chosen.size(), chosen.begin());
-        if (!choice_->step || chosen.empty()) {
-            return true;
+        if (!choice->step || chosen.empty()) {
+            return;
         }
         const std::span scores(static_cast<const float*>(inputs[1].data()), inputs[1].get_size());
-        if (ranking_) {
-            shift_rows(scores, inputs[1].get_shape(), chosen, *ranking_, *choice_->step);
-        } else if (choice_->step == 0) {
-            flip_ties(scores, chosen, *choice_);
+        if (ranking) {
+            shift_rows(scores, inputs[1].get_shape(), chosen, *ranking, *choice->step, *choice);
+        } else if (choice->step == 0) {
+            flip_ties(scores, chosen, *choice);
         }
-        return true;
-    }
-
-private:
-    void shift_rows(std::span<const float> scores, const ov::Shape& shape, std::span<std::int32_t> places,
-                    const Ranking& ranking, std::int64_t step) const {
-        std::vector<float> row(shape[ranking.axis]);
-        const std::size_t stride = ov::shape_size(shape.begin() + ranking.axis + 1, shape.end());
-        const std::size_t rows = scores.size() / row.size();
-        const std::size_t count = places.size() / rows;
-        for (std::size_t number = 0; number < rows; ++number) {
-            const std::size_t outer = number / stride * stride;
-            for (std::size_t index = 0; index < row.size(); ++index) {
-                const float score = scores[outer * row.size() + index * stride + number % stride];
-                const float merit = ranking.takes_largest ? score : -score;
-                row[index] = std::isnan(merit) ? -INFINITY : merit;  // A NaN cannot be sorted, so it ranks last.
-            }
-            shift_ties(row, &places[outer * count + number % stride], count, stride, step, *choice_);
-        }
-    }
-
-    std::shared_ptr<TieBreaker> choice_;
-    std::optional<Ranking> ranking_;
-};
+    };
+}
 
 }  // namespace
 
@@ -134,11 +115,8 @@ std::shared_ptr<TieBreaker> vary_choice(const std::shared_ptr<ov::Node>& node, d
     auto choice = std::make_shared<TieBreaker>(TieBreaker{.tolerance = tolerance});
     const ov::OutputVector inputs{std::make_shared<Convert>(chosen, ov::element::i32),
                                   std::make_shared<Convert>(scores, ov::element::f32)};
-    const auto varied =
-        std::make_shared<Convert>(std::make_shared<OtherChoice>(inputs, choice, ranking), chosen.get_element_type());
-    for (const auto& user : users) {
-        user.replace_source_output(varied);
-    }
+    const auto varied = std::make_shared<KernelCall>(inputs, other_choice(choice, ranking));
+    redirect(users, std::make_shared<Convert>(varied, chosen.get_element_type()));
     return choice;
 }
 

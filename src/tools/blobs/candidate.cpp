@@ -16,7 +16,7 @@ namespace {
 
 /// Adds the lack of memory to a judgement. A profile with no figure for its memory is taken to have enough.
 Judgement with_memory(Judgement judgement, std::uint64_t needed, const Profile& machine) {
-    const std::uint64_t memory = machine.faults.memory_limit != 0 ? machine.faults.memory_limit : machine.memory;
+    const std::uint64_t memory = machine.memory_total();
     if (memory == 0 || needed <= memory) {
         return judgement;
     }

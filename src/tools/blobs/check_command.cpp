@@ -71,11 +71,10 @@ void print_reasons(const std::string& subject, const Judgement& judgement) {
 }
 
 void print_verdicts(const std::vector<Candidate>& candidates, const std::vector<Profile>& machines) {
-    std::vector<std::string> titles{"BLOB"};
+    std::vector<Row> rows{heading({"BLOB"})};
     for (const Profile& machine : machines) {
-        titles.push_back(machine.name);
+        rows[0].emplace_back(machine.name, Tone::Heading);
     }
-    std::vector<Row> rows{heading(titles)};
     for (const Candidate& candidate : candidates) {
         rows.push_back({label_of(candidate.name, candidate.is_virtual(), candidate.raw)});
         for (const Profile& machine : machines) {

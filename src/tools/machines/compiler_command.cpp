@@ -20,6 +20,7 @@ namespace {
 /// replaces `installed` by a rename, so that an interruption leaves no half of an installation.
 class Workshop {
 public:
+    /// Throws `Error` if the folder cannot be used, or holds an installation that OpenNPU did not make.
     Workshop() {
         std::error_code failure;
         std::filesystem::create_directories(home_, failure);
@@ -31,6 +32,12 @@ public:
         const auto waiting = show_progress("waiting for another installation");
         lock_ = lock_folder(home_, /*waits=*/true);
         std::filesystem::remove_all(bench());  // An interrupted installation may have left it.
+        if (std::filesystem::exists(installed()) &&
+            !(CompilerLocation::for_windows(installed()) && std::filesystem::exists(installed() / "prefix")) &&
+            !std::filesystem::is_empty(installed())) {
+            throw Error(fmt::format("{} was left alone.", quote(installed().string())), "OpenNPU did not make it.",
+                        "move it away, or set OPENNPU_HOME to another folder.");
+        }
     }
     ~Workshop() {
         std::error_code ignored;
@@ -45,15 +52,6 @@ public:
         std::filesystem::rename(installed(), bench() / "old", absent);
         std::filesystem::rename(bench(), installed());
         std::filesystem::remove_all(installed() / "old");
-    }
-
-    void require_ours() const {
-        if (std::filesystem::exists(installed()) &&
-            !(CompilerLocation::for_windows(installed()) && std::filesystem::exists(installed() / "prefix")) &&
-            !std::filesystem::is_empty(installed())) {
-            throw Error(fmt::format("{} was left alone.", quote(installed().string())), "OpenNPU did not make it.",
-                        "move it away, or set OPENNPU_HOME to another folder.");
-        }
     }
 
 private:
@@ -112,7 +110,6 @@ void install(const CompilerFlags& flags) {
     const std::string source =
         flags.wheel.empty() ? requirement_for(flags.release) : std::filesystem::absolute(flags.wheel).string();
     const Workshop workshop;
-    workshop.require_ours();
     std::filesystem::create_directory(workshop.bench());
     unpack_into(workshop.bench(), source);
     make_prefix(workshop.bench());
@@ -123,7 +120,6 @@ void install(const CompilerFlags& flags) {
 ExitStatus remove() {
     if (std::error_code ignored; std::filesystem::exists(opennpu_home(), ignored)) {
         const Workshop workshop;
-        workshop.require_ours();
         if (std::filesystem::exists(workshop.installed())) {
             std::filesystem::rename(workshop.installed(), workshop.bench());  // The destructor deletes the bench.
         }

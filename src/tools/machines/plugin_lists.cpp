@@ -64,8 +64,6 @@ public:
             fs::remove_all(folder_, ignored);
         }
     }
-    IntelPluginFolder(const IntelPluginFolder&) = delete;
-    IntelPluginFolder& operator=(const IntelPluginFolder&) = delete;
 
     fs::path xml() const { return folder_ / kPluginList; }
 

@@ -40,14 +40,11 @@ std::string default_machine(const std::optional<BlobFacts>& blob) {
     if (std::string named = profile_from_environment(); !named.empty() || real_machine()) {
         return named;
     }
-    std::string profile = "lunar-lake";
-    for (const Platform& platform : kPlatforms) {
-        if (blob && !platform.profile.empty() &&
-            blob->descriptor.find(fmt::format("npu={}", platform.architecture)) != std::string::npos) {
-            profile = platform.profile;
-            break;
-        }
-    }
+    const auto* fitting = std::ranges::find_if(kPlatforms, [&](const Platform& platform) {
+        return blob && !platform.profile.empty() &&
+               blob->descriptor.find(fmt::format("npu={}", platform.architecture)) != std::string::npos;
+    });
+    std::string profile(fitting != kPlatforms.end() ? fitting->profile : "lunar-lake");
     print_note(
         fmt::format("there is no NPU here, so this runs on the virtual NPU {}. `opennpu doctor` says why.", profile));
     return profile;

@@ -61,13 +61,12 @@ void require_no_input(const std::vector<std::filesystem::path>& outputs,
     if (std::ranges::none_of(outputs, is_file)) {
         return;
     }
-    std::vector<std::filesystem::path> inputs = std::move(others);
     for (const auto& model : models) {
-        std::ranges::copy(files_of(model), std::back_inserter(inputs));
+        std::ranges::copy(files_of(model), std::back_inserter(others));
     }
     for (const auto& output : outputs) {
         const auto is_output = [&](const auto& input) { return std::filesystem::equivalent(output, input, ignored); };
-        if (is_file(output) && std::ranges::any_of(inputs, is_output)) {
+        if (is_file(output) && std::ranges::any_of(others, is_output)) {
             throw Error(fmt::format("{} would be overwritten.", quote(output.string())),
                         "it is the model, its weights, or another file that this command reads.",
                         "choose another name.");

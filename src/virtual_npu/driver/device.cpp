@@ -44,7 +44,7 @@ Result zeDeviceGetProperties(DeviceHandle* device, DeviceProperties* properties)
         out.flags = DeviceProperties::kFlagIntegrated;
         out.revision = profile.stepping;
         out.clock_hz = profile.clock_mhz * 1'000'000;
-        out.largest_allocation = machine.memory_total();
+        out.largest_allocation = profile.memory_total();
         out.hardware_contexts = 64;
         out.highest_queue_priority = 2;
         out.threads_per_unit = out.subslices_per_tile = 1;

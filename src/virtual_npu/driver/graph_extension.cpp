@@ -209,7 +209,7 @@ Result get_supported_layers(ze::LayerQueryHandle* query, std::size_t* size, char
 Result query_memory(ze::ContextHandle* context, std::uint32_t /*kind*/, ze::MemoryUse* use) {
     return guarded([&] {
         const Machine& machine = since(5, "pfnQueryContextMemory", *as<VirtualContext>(context).machine);
-        deref(use) = {machine.memory_total(), machine.memory_allocated()};
+        deref(use) = {machine.profile.memory_total(), machine.memory_allocated()};
     });
 }
 

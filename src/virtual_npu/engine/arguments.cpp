@@ -10,6 +10,7 @@
 #include "base/error.hpp"
 #include "formats/argument_names.hpp"
 #include "level_zero/declarations/npu_extensions.hpp"
+#include "openvino/model/kernel_call.hpp"
 #include "openvino/model/ports.hpp"
 #include "virtual_npu/engine/nodes.hpp"
 
@@ -119,10 +120,9 @@ void fix_inputs_at_bounds(ov::Model& model) {
 }
 
 ModelSummary arguments_of(const ov::Model& lowered, const std::vector<Port>& bounded) {
+    require_npu_inputs(lowered);
     if (bounded.empty()) {
-        require_npu_ports(lowered);
-    } else {
-        require_npu_inputs(lowered);
+        require_bounded_outputs(lowered);
     }
     std::vector<Port> outputs = describe_ports(lowered.outputs());
     for (std::size_t index = 0; index < outputs.size(); ++index) {

@@ -23,13 +23,6 @@ inline std::shared_ptr<ov::Node> converted(const ov::Output<ov::Node>& values, o
     return std::make_shared<ov::op::v0::Convert>(values, type);
 }
 
-/// Makes each of `users` read from `source`.
-inline void redirect(const std::set<ov::Input<ov::Node>>& users, const ov::Output<ov::Node>& source) {
-    for (const auto& user : users) {
-        user.replace_source_output(source);
-    }
-}
-
 /// The node from which `node` has its values, past any that move them or are of one of the `other_types`.
 inline const ov::Node* before_moves(const ov::Node* node, std::string_view other_types) {
     while (is_one_of(node, kMovingOperations) || is_one_of(node, other_types)) {

@@ -16,9 +16,6 @@ public:
         : model_(parts),
           input_count_(arguments.inputs.size()),
           number_(model_.engine().call(protocol::Load{model_.ranges(), arguments, half_precision})) {}
-    RemoteProgram(const RemoteProgram&) = delete;
-    RemoteProgram& operator=(const RemoteProgram&) = delete;
-
     ~RemoteProgram() override {
         try {
             model_.engine().call(protocol::Unload{number_});

@@ -103,10 +103,6 @@ void Machine::require(const char* extension, Version since, const char* call) co
 
 std::uint64_t Machine::timer_hertz() const { return architecture_like(architecture_of(profile.pci_id)).timer_hertz; }
 
-std::uint64_t Machine::memory_total() const {
-    return profile.faults.memory_limit != 0 ? profile.faults.memory_limit : profile.memory;
-}
-
 void Machine::trace(const char* event, const Json& fields) const {
     if (traces()) {
         Json line{{"event", event}};
@@ -132,7 +128,7 @@ void Machine::note_call(const char* call) const {
 }
 
 std::shared_ptr<void> Machine::claim_memory(const std::shared_ptr<Machine>& machine, std::uint64_t size) {
-    const std::uint64_t total = machine->memory_total();
+    const std::uint64_t total = machine->profile.memory_total();
     std::uint64_t used = machine->allocated_;
     do {
         if (size > total - used) {

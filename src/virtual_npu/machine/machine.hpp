@@ -54,7 +54,6 @@ public:
     /// Ticks of the device's timer in a second.
     std::uint64_t timer_hertz() const;
 
-    std::uint64_t memory_total() const;
     std::uint64_t memory_allocated() const { return allocated_; }
     /// Counts `size` bytes against the machine's memory for as long as the result lives. Throws `Refusal` if too little
     /// is left.
