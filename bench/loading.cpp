@@ -54,7 +54,7 @@ void cache_as_read_from_disk(const std::string& file) {
 void loading_child(const Words& words) {
     const std::string& work = words.at(2);
     // For both plugins the driver's library is loaded before the clock starts.
-    choose_default_profile(words.at(1));
+    virtual_sources(words.at(1)).driver->loader();
     std::string xml = words.at(0) == "intel" ? "" : our_plugins_xml();
     if (xml.empty() && work == "start") {  // `intel_plugins_xml` would load Intel's plugin before the clock starts.
         virtual_sources(words[1]).driver->show_to_intels_plugin();

@@ -285,8 +285,7 @@ Profile load_unmodified(const std::string& name_or_file, const fs::path& folder,
         return std::move(*profile);
     }
     const fs::path file = folder / name_or_file;
-    std::error_code ignored;
-    if (name_or_file.empty() || (!fs::exists(file, ignored) && !name_or_file.ends_with(".json"))) {
+    if (name_or_file.empty() || (!is_present(file) && !name_or_file.ends_with(".json"))) {
         const auto meant = nearest(name_or_file, built_in_profile_names());
         throw Error(fmt::format("There is no profile {}.", quote(name_or_file)), "it is neither built in nor a file.",
                     (meant ? fmt::format("did you mean {}? ", *meant) : "") + "`opennpu profiles` lists them.");
@@ -313,7 +312,7 @@ constexpr std::array kModifiers = std::to_array<Modifier>({
 std::size_t length_without_modifiers(const std::string& name, const fs::path& folder) {
     const std::size_t last_folder = name.rfind('/') + 1;
     std::size_t length = name.size();
-    for (std::error_code ignored; !fs::exists(folder / name.substr(0, length), ignored);) {
+    while (!is_present(folder / name.substr(0, length))) {
         const std::size_t plus = name.substr(0, length).rfind('+');
         if (plus == std::string::npos || plus < last_folder || name.substr(0, length).ends_with(".json")) {
             break;

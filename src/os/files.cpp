@@ -97,6 +97,11 @@ std::string read_text_file(const fs::path& path, std::string_view kind, std::siz
     return raw;
 }
 
+bool is_present(const fs::path& path) {
+    std::error_code ignored;
+    return fs::exists(path, ignored);
+}
+
 std::vector<fs::path> entries_of(const fs::path& folder, std::string_view prefix) {
     std::vector<fs::path> found;
     std::error_code failure;

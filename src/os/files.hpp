@@ -22,6 +22,10 @@ SharedBytes map_file(const std::filesystem::path& path, std::string_view kind);
 /// UTF-16 with a byte-order mark, as Windows' tools write it.
 std::string read_text_file(const std::filesystem::path& path, std::string_view kind, std::size_t limit);
 
+/// Whether the path leads to anything. Unlike `std::filesystem::exists`, it does not throw for a name that is too long
+/// or a folder that cannot be searched.
+bool is_present(const std::filesystem::path& path);
+
 /// The entries of a folder whose names start with `prefix`, sorted. Empty if the folder cannot be read.
 std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder, std::string_view prefix);
 

@@ -10,6 +10,7 @@
 #include "level_zero/declarations/vcl.hpp"
 #include "openvino/releases/installation.hpp"
 #include "os/file_system.hpp"
+#include "os/files.hpp"
 #include "os/shared_library.hpp"
 
 namespace opennpu {
@@ -83,7 +84,7 @@ std::vector<CompilerLocation> find_intel_compilers() {
 
 Command under_wine(const std::filesystem::path& folder, std::vector<std::string> arguments) {
     const std::string summary = "Intel's compiler for Windows cannot run here.";
-    if (std::error_code ignored; !std::filesystem::exists(windows_program(), ignored)) {
+    if (!is_present(windows_program())) {
         throw Error(summary, "this OpenNPU was built without MinGW, so it lacks its Windows program.",
                     "install the package g++-mingw-w64-x86-64-posix and build OpenNPU again, or use its wheel.");
     }

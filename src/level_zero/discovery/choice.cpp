@@ -3,6 +3,7 @@
 #include "intel_compiler/client/location.hpp"
 #include "level_zero/discovery/diagnosis.hpp"
 #include "level_zero/discovery/virtual_source.hpp"
+#include "os/files.hpp"
 #include "os/lazy.hpp"
 
 namespace opennpu {
@@ -111,7 +112,7 @@ Sources choose_sources(const std::string& profile, const std::string& compiler_l
     Sources sources;
     if (profile.empty()) {
         sources = {std::make_shared<SystemDriver>(openvino_folder), std::make_shared<BridgeSource>()};
-        if (std::error_code ignored; !std::filesystem::exists(library_folder() / kBridgeLibrary, ignored)) {
+        if (!is_present(library_folder() / kBridgeLibrary)) {
             // A plugin that was shipped as one file has no bridge, and opens OpenVINO's compiler library itself.
             sources.compiler =
                 std::make_shared<CompilerFile>(openvino_folder / vcl::kLibraryName, CompilerSource::Rank::Usual);

@@ -28,11 +28,6 @@ std::uint32_t hexadecimal_in(const fs::path& file) {
     return text.starts_with("0x") ? parse_integer<std::uint32_t>(text.substr(2), 16).value_or(0) : 0;
 }
 
-bool is_present(const fs::path& path) {
-    std::error_code ignored;
-    return fs::exists(path, ignored);
-}
-
 /// Follows symbolic links.
 fs::path real_file(const fs::path& path) {
     std::error_code ignored;

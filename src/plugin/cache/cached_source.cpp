@@ -92,8 +92,7 @@ void require_same_source(const ModelIdentity& entry, const std::shared_ptr<const
     const auto& weights = config.get<std::string>(Key("WEIGHTS_PATH"));
     const Files files = is_ir ? ir_files(weights) : Files(source.files.begin(), source.files.end());
     // An IR without files was passed as text and a tensor, and the core has hashed both into the entry's name.
-    if (std::error_code ignored; files.empty() || (is_ir && !std::filesystem::exists(files[0], ignored)) ||
-                                 (source.stamp != 0 && source.stamp == stamp_of(files))) {
+    if (files.empty() || (is_ir && !is_present(files[0])) || (source.stamp != 0 && source.stamp == stamp_of(files))) {
         return;
     }
     if (!is_ir) {

@@ -133,7 +133,7 @@ ModelParcel compile_portable(const ImportJob& job, const PortableModel& model, S
     const std::filesystem::path entry = entry_for(model, settings);
     std::error_code ignored;
     try {
-        if (std::filesystem::exists(entry, ignored)) {
+        if (is_present(entry)) {
             return import_entry(entry, settings);
         }
     } catch (const Error& error) {

@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "compat/built_in_profiles.hpp"
+#include "os/files.hpp"
 #include "tools/blobs/check.hpp"
 #include "tools/machines/local_machine.hpp"
 #include "tools/terminal/commands.hpp"
@@ -30,9 +31,8 @@ std::vector<Profile> machines_of(std::vector<std::string> lists) {
     }
     std::vector<Profile> machines;
     for (const std::string& list : lists) {
-        std::error_code ignored;  // The name of a file may hold a comma.
-        const bool is_file =
-            std::filesystem::exists(list.substr(0, list.find('+')), ignored) || std::filesystem::exists(list, ignored);
+        // The name of a file may hold a comma.
+        const bool is_file = is_present(list.substr(0, list.find('+'))) || is_present(list);
         for (const std::string_view name : is_file ? std::vector<std::string_view>{list} : split(list, ',')) {
             const std::string_view base = trim(name.substr(0, name.find('+')));
             if (base != "all") {

@@ -118,7 +118,7 @@ void install(const CompilerFlags& flags) {
 }
 
 ExitStatus remove() {
-    if (std::error_code ignored; std::filesystem::exists(opennpu_home(), ignored)) {
+    if (is_present(opennpu_home())) {
         const Workshop workshop;
         if (std::filesystem::exists(workshop.installed())) {
             std::filesystem::rename(workshop.installed(), workshop.bench());  // The destructor deletes the bench.

@@ -117,7 +117,7 @@ void for_each_value(const ov::Model& model, ov::preprocess::PrePostProcessor& st
 
 std::shared_ptr<ov::Model> read_model_file(const std::filesystem::path& path, std::string_view shapes) {
     // A TensorFlow model is a folder. Any other is a file, and opening it explains why it cannot be read.
-    if (std::error_code ignored; !std::filesystem::exists(path / "saved_model.pb", ignored)) {
+    if (!is_present(path / "saved_model.pb")) {
         open_file(path, "The model");
     }
     const ov::Core core;

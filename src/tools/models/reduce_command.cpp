@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "intel_compiler/client/location.hpp"
 #include "openvino/model/constant_nodes.hpp"
+#include "os/files.hpp"
 #include "os/output_files.hpp"
 #include "tools/models/model_editing.hpp"
 #include "tools/models/offline_compiler.hpp"
@@ -163,8 +164,7 @@ void require_free_output(const ReduceFlags& flags) {
     require_no_input({flags.output, weights}, {flags.model}, {flags.config});
     OutputFiles::require_writable(flags.output);
     // The user has named only the .xml. A .bin is replaced only if it belongs to an IR of that name.
-    if (std::error_code ignored;
-        std::filesystem::exists(weights, ignored) && !std::filesystem::exists(flags.output, ignored)) {
+    if (is_present(weights) && !is_present(flags.output)) {
         throw Error(fmt::format("{} would be overwritten.", quote(weights.string())),
                     "the part's weights go beside its .xml.", "choose another name.");
     }

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "openvino/model/ports.hpp"
+#include "os/files.hpp"
 #include "tools/accuracy/tensor_values.hpp"
 #include "tools/blobs/blob_file.hpp"
 #include "tools/models/core_setup.hpp"
@@ -35,10 +36,7 @@ std::string choose_machine(const RunFlags& flags, const ConfigFile& config, cons
 }
 
 /// Finds the "=" of "NAME=FILE". Returns `npos` for a plain "FILE", even one with a "=" in its name.
-std::size_t end_of_name(const std::string& item) {
-    std::error_code ignored;
-    return std::filesystem::exists(item, ignored) ? std::string::npos : item.find('=');
-}
+std::size_t end_of_name(const std::string& item) { return is_present(item) ? std::string::npos : item.find('='); }
 
 /// Reads the files of --input into a map by input index. "FILE" takes the next index, and "NAME=FILE" that of the name.
 std::map<std::size_t, ov::Tensor> read_inputs(const std::vector<std::string>& given, const PortList& ports) {
