@@ -62,7 +62,8 @@ endfunction()
 #
 # KIND is that of add_library, or EXECUTABLE. The sources are those in FOLDERS that do not match EXCEPT, and SOURCES. The
 # module is given the headers of its FOLDERS and of what it USES, and so can include no others. HOT code runs for each
-# inference, and is fully optimized. Other code is optimized for a quick build.
+# inference, so its sources that are built once are fully optimized. All other sources, and all that are built for each
+# family, are optimized for a quick build.
 function(opennpu_module name kind)
     cmake_parse_arguments(PARSE_ARGV 2 module HOT EXCEPT "FOLDERS;SOURCES;USES")
     set(root "${PROJECT_BINARY_DIR}/include/${name}")
