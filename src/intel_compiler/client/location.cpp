@@ -97,6 +97,11 @@ Command under_wine(const std::filesystem::path& folder, std::vector<std::string>
                          {"WINEARCH", "win64"},
                          {"WINEDEBUG", "-all"},
                          {"WINEDLLOVERRIDES", "mscoree,mshtml=;winemenubuilder.exe,winedbg.exe=d"}};
+    // Wine decodes file names by the locale, and in the locale C it loses every letter that is not ASCII. Names that
+    // are not UTF-8 are left to the user's locale, which may be the one that they were written in.
+    if (const std::string names = folder.string() + windows_program().string(); printable(names) == names) {
+        command.variables["LC_ALL"] = "C.UTF-8";
+    }
     for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "LD_AUDIT", "LD_PRELOAD"}) {
         command.variables[name] = std::nullopt;
     }
