@@ -77,6 +77,7 @@ bundle_member: Key
 cache_identity: Key
 compatibility_report: Key
 compiler_library: Option[str]
+compile_timeout: Option[int]
 keep_payload: Option[bool]
 portable_only: Option[bool]
 property_report: Key

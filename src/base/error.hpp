@@ -22,6 +22,8 @@ enum class ErrorKind {
     UnusableBlob,
     /// The blob is sound and fits the machine, but its driver has no means to execute it.
     NotExecutable,
+    /// Intel's compiler was stopped at its time limit. With more time it might have accepted the model.
+    TimedOut,
 };
 
 /// A refusal in three parts: what was refused, why, and what to try. `what()` holds all three.

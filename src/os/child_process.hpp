@@ -26,6 +26,10 @@ public:
     /// Returns and forgets what the child has printed, up to the last MiB. Call it only while the child prints nothing.
     std::string take_console() const;
 
+    /// Kills the child and the processes that it has started, unless they have left its process group. It then hangs
+    /// up, which wakes the threads that wait on the channel. It does not block.
+    void kill() const;
+
     struct Ending {
         /// Completes a sentence about the child, such as "was killed by SIGSEGV (Segmentation fault)".
         std::string how;

@@ -167,15 +167,7 @@ def test_a_host_that_is_killed_while_compiling_leaves_no_process_and_no_open_pip
         assert eventually(lambda: len(processes_with(mark)) > 1)
         host.send_signal(signal.SIGKILL)
         host.communicate(timeout=60)
-    assert eventually(
-        lambda: (
-            not [
-                each
-                for each in processes_with(mark)
-                if "wineserver" not in run("cat", f"/proc/{each}/comm", status=None).stdout
-            ]
-        )
-    )
+    assert eventually(lambda: not compilers_with(mark))
 
 
 @pytest.mark.compiler("8.4")
@@ -195,6 +187,31 @@ def test_an_installation_is_whole_or_absent(tmp_path, installed):
     cli("compiler", "remove", env=home)
     assert not list((tmp_path / "home").iterdir())
     assert eventually(lambda: not processes_with(str(tmp_path / "home")))
+
+
+def test_folders_that_are_not_ascii_work_in_the_locale_c(saved, tmp_path, installed):
+    """Wine is given the folders of both the compiler and OpenNPU. A link keeps this from making another prefix."""
+    folder = tmp_path / "Zoë 日本"
+    shutil.copytree(CLI.parents[1], folder / "opennpu", ignore=shutil.ignore_patterns("families"))
+    (folder / "opennpu/lib/families").symlink_to(CLI.parents[1] / "lib/families")
+    (folder / "compiler").symlink_to(BUILD.parent / "compilers" / installed / "compiler")
+    env = {"LC_ALL": "C", "OPENNPU_HOME": folder, "OPENNPU_OPENVINO": f"{ov.__path__[0]}/libs"}
+    words = ["compile", "-m", saved(models.add_one()), "--platform", "4000", "-o", folder / "m.blob"]
+    assert "npu=4000" in run(folder / "opennpu/bin/opennpu", *words, env=env).stdout
+
+
+def test_a_compile_that_would_take_minutes_is_stopped_under_wine(saved):
+    model = models.applied(lambda a, b: op.matmul(a, b, False, False), *[[[12000, 12000], np.float16]] * 2)
+    mark = uuid.uuid4().hex
+    words = ["compile", "-m", saved(model), "--platform", "4000", "-o", "/dev/null", "--timeout", "5"]
+    assert "was stopped" in cli(*words, env={"MARK": mark}, status=1).stderr
+    eventually(lambda: not compilers_with(mark))
+
+
+def compilers_with(mark):
+    """Wine's server is left out, since other compiles may be sharing it."""
+    names = {each: run("cat", f"/proc/{each}/comm", status=None).stdout for each in processes_with(mark)}
+    return [each for each, name in names.items() if "wineserver" not in name]
 
 
 def wheel_tree(folder, installed):

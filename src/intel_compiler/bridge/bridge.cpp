@@ -29,7 +29,7 @@ public:
 
 private:
     std::string ask(protocol::Ask what, Bytes model, std::string_view flags, const Allocate& allocate) const {
-        CompilerRequest request{head_, flags, model};
+        CompilerRequest request{head_, flags, model, timeout};
         request.head.ask = what;
         return intel_->ask(request, allocate).require_success().text;
     }

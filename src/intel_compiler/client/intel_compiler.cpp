@@ -8,6 +8,8 @@
 #include "base/text.hpp"
 #include "intel_compiler/client/answers.hpp"
 #include "intel_compiler/client/console.hpp"
+#include "intel_compiler/client/time_limit.hpp"
+#include "os/progress.hpp"
 
 namespace opennpu {
 namespace {
@@ -18,6 +20,42 @@ struct KnownCompilers {
     std::mutex mutex;
     std::map<std::string, std::shared_ptr<IntelCompiler>> by_place;
 };
+
+/// Runs `step`, which waits on the channel of `process`, and returns whether that succeeded. After `timeout` seconds it
+/// kills the process, which makes the step fail, and throws `late`.
+bool within_limit(const ChildProcess& process, std::uint32_t timeout, const Error& late,
+                  const std::function<bool()>& step) {
+    std::atomic<bool> is_late = false;
+    const std::jthread watch = every_second([&](std::uint32_t seconds) {
+        if (seconds == timeout) {
+            is_late = true;
+            process.kill();
+        }
+    });
+    const bool has_succeeded = step();
+    if (!has_succeeded && is_late) {
+        throw Error(late);
+    }
+    return has_succeeded;
+}
+
+Error timeout_with_model(std::uint32_t timeout) {
+    return Error(
+        ErrorKind::TimedOut, "Intel's compiler was stopped.",
+        fmt::format("it had not finished at the time limit of {} s.", timeout),
+        fmt::format("a large model may need more time: raise --timeout or {}, or set it to 0 for no limit. If "
+                    "the compiler hangs, `opennpu reduce` with a short --timeout finds the part that causes it.",
+                    kTimeoutVariable));
+}
+
+/// `what` completes "it did not ...".
+Error timeout_without_model(std::string_view what, std::uint32_t timeout) {
+    return Error(ErrorKind::TimedOut, "Intel's compiler was stopped.",
+                 fmt::format("it did not {} within {} s.", what, timeout),
+                 fmt::format("raise --timeout or {} if that is short for this machine. Otherwise install the compiler "
+                             "again.",
+                             kTimeoutVariable));
+}
 
 /// Sends a request and receives its answer. Returns false if the process went away, or answered with nonsense.
 bool exchange(const Channel& channel, const CompilerRequest& request, const IntelCompiler::Allocate& allocate,
@@ -50,13 +88,15 @@ Error death_of(const ChildProcess::Ending& ending, const std::string& reasons, b
 
 /// Wine's server exits with its last process, and drops a new one that arrives at that moment. So a failed start is
 /// tried again.
-std::unique_ptr<ChildProcess> start_under_wine(const Command& command) {
+std::unique_ptr<ChildProcess> start_under_wine(const Command& command, std::uint32_t timeout) {
     constexpr int kMostAttempts = 3;
     constexpr int kStandardInput = 0;
     constexpr std::size_t kLongestReason = 400;
     for (int attempt = 1;; ++attempt) {
         auto process = std::make_unique<ChildProcess>(command, kStandardInput);
-        if (char greeting = 0; process->channel().receive_bytes(&greeting, 1)) {
+        char greeting = 0;
+        if (within_limit(*process, timeout, timeout_without_model("start under Wine", timeout),
+                         [&] { return process->channel().receive_bytes(&greeting, 1); })) {
             return process;
         }
         if (attempt == kMostAttempts) {
@@ -147,7 +187,7 @@ CompilerAnswer IntelCompiler::ask_once(const CompilerRequest& request) {
     return answer;
 }
 
-std::unique_ptr<ChildProcess> IntelCompiler::idle_process() {
+std::unique_ptr<ChildProcess> IntelCompiler::idle_process(std::uint32_t timeout) {
     std::unique_lock lock(mutex_);
     auto process = std::move(idle_);
     lock.unlock();
@@ -155,19 +195,24 @@ std::unique_ptr<ChildProcess> IntelCompiler::idle_process() {
     if (process && !process->channel().is_readable()) {
         return process;
     }
-    return location_.is_for_windows ? start_under_wine(location_.command())
+    return location_.is_for_windows ? start_under_wine(location_.command(), brief_timeout(timeout))
                                     : std::make_unique<ChildProcess>(location_.command());
 }
 
 CompilerAnswer IntelCompiler::ask(CompilerRequest request, const Allocate& allocate) {
     request.head.text_size = request.text.size();
     request.head.data_size = request.data.size();
-    auto process = idle_process();
+    const bool has_model = request.head.ask >= protocol::Ask::Compile;
+    const std::uint32_t given = request.timeout.value_or(timeout_from_environment());
+    const std::uint32_t timeout = has_model ? given : brief_timeout(given);
+    const Error late = has_model ? timeout_with_model(timeout) : timeout_without_model("answer a question", timeout);
+    auto process = idle_process(timeout);
     CompilerAnswer answer;
     std::string log;
-    if (!exchange(process->channel(), request, allocate, answer, log)) {
+    if (!within_limit(*process, timeout, late,
+                      [&] { return exchange(process->channel(), request, allocate, answer, log); })) {
         const ChildProcess::Ending& ending = process->end();
-        throw death_of(ending, reasons_in(process->take_console()), request.head.ask >= protocol::Ask::Compile);
+        throw death_of(ending, reasons_in(process->take_console()), has_model);
     }
     microseconds_inside_ += answer.head.microseconds;
     const std::string console = process->take_console();

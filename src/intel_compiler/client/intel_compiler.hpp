@@ -18,6 +18,8 @@ struct CompilerRequest {
     protocol::CompilerRequestHead head;
     std::string_view text;
     Bytes data;
+    /// The time limit in seconds, in place of `timeout_from_environment()`.
+    std::optional<std::uint32_t> timeout;
 };
 
 struct CompilerAnswer {
@@ -30,8 +32,8 @@ struct CompilerAnswer {
     CompilerAnswer& require_success();
 };
 
-/// Intel's compiler, run in child processes, since some models crash it. Calls that overlap get a process each, and one
-/// idle process is kept. Thread-safe.
+/// Intel's compiler, run in child processes, since some models crash it or hang it. Calls that overlap get a process
+/// each, and one idle process is kept. Thread-safe.
 class IntelCompiler {
 public:
     using Allocate = std::function<std::uint8_t*(std::size_t size)>;
@@ -51,7 +53,8 @@ public:
     bool accepts(std::string_view key, const char* value);
 
     /// Blocks until the compiler answers. `allocate` gives memory for each graph of the answer. A refusal comes back in
-    /// the answer. Throws `Error` if the compiler dies, and the next call starts another.
+    /// the answer. Throws `Error` if the compiler dies or is stopped at the time limit, and the next call starts
+    /// another.
     CompilerAnswer ask(CompilerRequest request, const Allocate& allocate);
     /// Throws `Error` unless the compiler starts now. The constructor does not prove that, since it may have used
     /// stored answers.
@@ -63,7 +66,7 @@ private:
     /// As `ask`, but the Windows compiler's answer is stored on disk, since a small question is not worth starting Wine
     /// for.
     CompilerAnswer ask_once(const CompilerRequest& request);
-    std::unique_ptr<ChildProcess> idle_process();
+    std::unique_ptr<ChildProcess> idle_process(std::uint32_t timeout);
 
     CompilerLocation location_;
     std::string name_;

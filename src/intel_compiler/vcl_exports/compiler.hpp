@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,9 @@ struct Compiler {
                                 const Allocate& allocate) const = 0;
     /// The operations that it would compile: "<name><name>".
     virtual std::string supported_layers(Bytes model, std::string_view flags) const = 0;
+
+    /// What the caller has given to `vclOpennpuSetTimeout`, for the calls that go on to Intel's compiler.
+    std::optional<std::uint32_t> timeout;
 };
 
 std::unique_ptr<Compiler> open_compiler(const CompilerDesc& desc, const DeviceDesc& device);

@@ -110,6 +110,10 @@ Status vclCompilerCreate(const CompilerDesc* desc, const DeviceDesc* device, Com
 
 Status vclCompilerDestroy(Compiler* compiler) { return delete_handle(compiler); }
 
+Status vclOpennpuSetTimeout(Compiler* compiler, std::uint32_t seconds) {
+    return vcl_call([&] { deref(compiler).timeout = seconds; });
+}
+
 Status vclCompilerGetProperties(Compiler* compiler, CompilerProperties* properties) {
     return vcl_call([&] {
         const Version version = deref(compiler).version();

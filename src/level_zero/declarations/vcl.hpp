@@ -120,6 +120,10 @@ Status vclProfilingCreate(const ProfilingInput* input, ProfilingHandle** profili
 Status vclProfilingGetProperties(ProfilingHandle* profiling, ApiVersion* version);
 Status vclGetDecodedProfilingBuffer(ProfilingHandle* profiling, std::uint32_t kind, ProfilingOutput* output);
 Status vclProfilingDestroy(ProfilingHandle* profiling);
+
+/// OpenNPU's addition, which a library that passes its calls to a process may have. It stops that process once a
+/// compile or a query by `compiler` has taken `seconds`, or never if that is 0.
+Status vclOpennpuSetTimeout(Compiler* compiler, std::uint32_t seconds);
 }
 #pragma GCC visibility pop
 // NOLINTEND(readability-identifier-naming)

@@ -26,15 +26,21 @@ std::string end_of_console(const FileDescriptor& file, off_t longest) {
     return text;
 }
 
-/// Waits for the child's status. Nothing if the application has collected it first, or ignores its children. The id may
-/// be another process's by then, so the child is named by `handle` where the kernel has such descriptors.
+/// Reads the child's status without blocking. Returns false if the application has collected it first, or ignores its
+/// children. The id may be another process's by then, so the child is named by `handle` where the kernel has such
+/// descriptors.
+bool read_status(pid_t child, const FileDescriptor& handle, siginfo_t& status, int flags = 0) {
+    constexpr auto kByHandle = static_cast<idtype_t>(3);  // P_PIDFD, which glibc names only from 2.36 on.
+    return waitid(handle ? kByHandle : P_PID, handle ? handle.number() : child, &status, WEXITED | WNOHANG | flags) ==
+           0;
+}
+
+/// Waits for the child's status. Nothing if it cannot be read.
 std::optional<siginfo_t> collect_status(pid_t child, const FileDescriptor& handle) {
     using namespace std::chrono_literals;
-    constexpr auto kByHandle = static_cast<idtype_t>(3);  // P_PIDFD, which glibc names only from 2.36 on.
     // A child that was hung up on ends at once, unless it is stopped or has much memory to give back.
     const auto patience = std::chrono::steady_clock::now() + 5s;
-    for (siginfo_t status{};
-         waitid(handle ? kByHandle : P_PID, handle ? handle.number() : child, &status, WEXITED | WNOHANG) == 0;) {
+    for (siginfo_t status{}; read_status(child, handle, status);) {
         if (status.si_pid != 0) {
             return status;
         }
@@ -76,6 +82,14 @@ ChildProcess::~ChildProcess() {
         }
     } catch (const std::exception&) {  // The child has ended by then, and only its `Ending` is lost.
     }
+}
+
+void ChildProcess::kill() const {
+    // The child leads its process group. Until its status is collected, no other group can have that id.
+    if (siginfo_t status{}; read_status(pid_, handle_, status, WNOWAIT)) {
+        ::kill(-pid_, SIGKILL);
+    }
+    channel_->hang_up();
 }
 
 const ChildProcess::Ending& ChildProcess::end() {

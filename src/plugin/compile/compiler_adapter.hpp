@@ -18,6 +18,8 @@ struct CompileJob {
     bool bypass_driver_cache = false;
     bool profile = false;
     bool secure = false;
+    /// The seconds after which a compiler in another process is stopped, or 0 for never.
+    std::optional<std::uint32_t> timeout;
     /// The key for the driver's cache. It is set if `model` holds addresses, which differ from run to run.
     std::optional<std::uint64_t> cache_key;
     /// Asks for the init graphs and the main graph in one call. Only if `is_in_plugin`.

@@ -1,4 +1,5 @@
 // The adapter for the compiler inside the NPU driver.
+#include "os/progress.hpp"
 #include "plugin/compile/compiler_adapter.hpp"
 
 namespace opennpu {
@@ -16,6 +17,7 @@ public:
     Version version() const override { return device_->compiler_version(); }
 
     Artifact compile(CompileJob job) const override {
+        const auto progress = show_compile_progress();
         ze::GraphInputHash key{.hash = job.cache_key.value_or(0)};
         ze::GraphDesc desc = describe(job);
         desc.next = job.cache_key ? &key : nullptr;

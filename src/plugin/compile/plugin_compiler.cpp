@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "formats/metadata.hpp"
 #include "os/page_buffer.hpp"
+#include "os/progress.hpp"
 #include "plugin/compile/compiler_adapter.hpp"
 
 // Each function is looked up where it is called, which costs nothing next to a compile.
@@ -103,6 +104,14 @@ public:
         compiler_.reset(created);
     }
 
+    VclInstance(const CompilerSource& source, const SharedLibrary& library, const CompileJob& job)
+        : VclInstance(source, library, job.context.get()) {
+        const auto set_timeout = library_.find<decltype(vcl::vclOpennpuSetTimeout)>("vclOpennpuSetTimeout");
+        if (set_timeout != nullptr && job.timeout) {
+            check(set_timeout(handle(), *job.timeout), "take its time limit");
+        }
+    }
+
     vcl::Compiler* handle() const { return compiler_.get(); }
     void check(vcl::Status result, std::string_view action) const { check_vcl(result, action, library_, log_); }
 
@@ -140,10 +149,11 @@ public:
     bool is_isolated() const override { return source_->is_isolated(); }
 
     Artifact compile(CompileJob job) const override {
+        const auto progress = show_compile_progress();
         Artifact artifact;
         {  // The compiler's memory is freed before the driver loads the payload.
             PageAllocator allocator;
-            const VclInstance instance(*source_, library_, job.context.get());
+            const VclInstance instance(*source_, library_, job);
             std::uint8_t* blob = nullptr;
             std::uint64_t size = 0;
             vcl::ExecutableHandle* executable = nullptr;
@@ -167,7 +177,7 @@ public:
 
     std::string supported_layers(const CompileJob& job) const override {
         constexpr std::string_view kAction = "tell which operations it supports";
-        const VclInstance instance(*source_, library_, job.context.get());
+        const VclInstance instance(*source_, library_, job);
         vcl::QueryHandle* query = nullptr;
         instance.check(OPENNPU_VCL(library_, vclQueryNetworkCreate)(instance.handle(), vcl_job(job), &query), kAction);
         const VclOwned<vcl::QueryHandle> owned(query, OPENNPU_VCL(library_, vclQueryNetworkDestroy));

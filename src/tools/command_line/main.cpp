@@ -5,7 +5,9 @@
 #include <CLI/CLI.hpp>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "base/wire.hpp"
+#include "intel_compiler/client/time_limit.hpp"
 #include "openvino/releases/family_library.hpp"
 #include "openvino/releases/installation.hpp"
 #include "os/own_process.hpp"
@@ -61,6 +63,25 @@ struct Parser {
             ->type_name("PROFILE");
     }
 
+    /// CLI11's own conversion would read 010 as 8, and name the type of C++ in its refusal.
+    void seconds(const char* name, const std::function<void(std::uint32_t)>& take, const char* help) const {
+        const auto parse = [name, take](const std::string& text) {
+            const auto value = parse_integer<std::uint32_t>(trim(text));
+            if (!value) {
+                throw CLI::ValidationError(name, quote(text) + " is not a whole number of seconds.");
+            }
+            take(*value);
+        };
+        command->add_option_function<std::string>(name, parse, help)->type_name("SECONDS");
+    }
+
+    /// The limit goes into the environment, where either plugin and every child process finds it.
+    void compile_timeout() const {
+        seconds(
+            "--timeout", [](std::uint32_t limit) { set_environment(kTimeoutVariable, std::to_string(limit)); },
+            "Stop Intel's compiler if one compile takes longer; by default an hour, and 0 for no limit");
+    }
+
     void scrutiny_flags(Scrutiny& scrutiny) const {
         flag("--verify", scrutiny.verify, "Read the whole payload, and compare its checksum");
         flag("--raw", scrutiny.expects_raw, "Take a file without metadata for a raw export");
@@ -92,6 +113,7 @@ void add_run(Parser& parser) {
     parser.repeated("-i,--input", flags.inputs, "[NAME=]FILE", "A .npy file; inputs without one get seeded values");
     parser.option("--seed", flags.seed, "N", "The seed of those values");
     parser.option("-c,--config", flags.config, "FILE", "Properties");
+    parser.compile_timeout();
     parser.option("--weights", flags.weights, "FILE",
                   "The .bin or .onnx file that a weightless blob was compiled from");
     parser.option("--save", flags.save_folder, "FOLDER", "Write each output there as .npy");
@@ -135,6 +157,7 @@ void add_compile(Parser& parser) {
         ->delimiter(',');
     parser.repeated("--virtual", flags.profiles, "PROFILE",
                     "Write a blob for this virtual NPU; several give a blob each");
+    parser.compile_timeout();
     // As in compile_tool, the last value wins if a flag is given twice.
     for (auto* option : parser.command->get_options([](CLI::Option* each) { return each->get_expected_max() == 1; })) {
         option->take_last();
@@ -149,15 +172,20 @@ void add_compiler_commands(Parser& parser) {
     parser.option("--release", managing.release, "R", "Download this OpenVINO release's; by default that in use")
         ->excludes(parser.option("--wheel", managing.wheel, "FILE", "Take it from this openvino wheel for Windows"));
 
-    auto& reducing = parser.add(with_openvino<ReduceFlags>, "reduce",
-                                "Cut a model down to the smallest part that the compiler still refuses",
-                                "  opennpu reduce model.onnx --shape 1x128 --platform 4000 -o small.xml");
+    auto& reducing = parser.add(
+        with_openvino<ReduceFlags>, "reduce", "Cut a model down to the smallest part that the compiler still refuses",
+        "  opennpu reduce model.onnx --shape 1x128 --platform 4000 -o small.xml\n"
+        "  opennpu reduce hangs.onnx --platform 4000 --timeout 60 --stop-after 1800 -o small.xml");
     parser.option("model", reducing.model, "MODEL", "An ONNX or IR model")->required();
     parser.option("-o,--output", reducing.output, "SMALL.xml", "Write that part there, with its weights beside it");
     parser.option("--platform", reducing.platform, "PLATFORM", "3720, 4000, 5010 or 5020");
     parser.option("--shape", reducing.shapes, "SHAPES", "1x128 for every input, or a[1,3],b[1,8]");
     parser.option("-c,--config", reducing.config, "FILE", "Properties");
     parser.option("--virtual", reducing.profile, "PROFILE", "Ask this virtual NPU's compiler");
+    parser.compile_timeout();
+    parser.seconds(
+        "--stop-after", [&reducing](std::uint32_t limit) { reducing.stop_after = limit; },
+        "End the search then, as Ctrl-C does, and keep the smallest part so far");
 }
 
 void add_blob_commands(Parser& parser) {
@@ -175,6 +203,7 @@ void add_blob_commands(Parser& parser) {
     parser.repeated("--profile,--virtual", checking.profiles, "PROFILE",
                     "Machines, with commas, or `all`; by default this one, or without an NPU every platform");
     parser.scrutiny_flags(checking.scrutiny);
+    parser.compile_timeout();
 
     auto& trial = parser.add(with_openvino<PortableTrialFlags>, kPortableTrialCommand, "", "");
     parser.command->group("");  // An empty group hides the command from the help. Only `check` runs it.
@@ -229,6 +258,7 @@ void add_exec(Parser& parser, const Words& program) {
     parser.virtual_profile(flags.profile);
     parser.plugin_choice(flags.plugin);
     parser.flag("--require-npu", flags.require_npu, "Exit with 1 if the program ran no inference on the virtual NPU");
+    parser.compile_timeout();
     flags.command = program;
 }
 
@@ -236,7 +266,7 @@ void add_exec(Parser& parser, const Words& program) {
 Words take_program(Words& words) {
     auto start = words.begin() + 1;
     while (start != words.end() && start->starts_with('-') && *start != "--") {
-        start += (*start == "--virtual" || *start == "--plugin") && start + 1 != words.end() ? 2 : 1;
+        start += has_word("--virtual --plugin --timeout", *start) && start + 1 != words.end() ? 2 : 1;
     }
     Words program(start + (start != words.end() && *start == "--" ? 1 : 0), words.end());
     words.erase(start, words.end());

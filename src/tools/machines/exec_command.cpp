@@ -9,6 +9,7 @@
 #include "os/file_system.hpp"
 #include "os/files.hpp"
 #include "os/own_process.hpp"
+#include "os/progress.hpp"
 #include "os/shared_library.hpp"
 #include "tools/machines/local_machine.hpp"
 #include "tools/terminal/commands.hpp"
@@ -88,6 +89,7 @@ int exec(const ExecFlags& flags) {
     }
     set_environment(virtual_abi::kProfileVariable, profile);
     set_environment("OPENNPU_REDIRECT", redirections);
+    set_environment(kProgressVariable, environment(kProgressVariable).value_or("YES"));
     add_audit_library();
 
     return flags.require_npu ? run_and_require_npu(flags.command) : become(flags.command);

@@ -16,7 +16,11 @@ ExitStatus portable_trial(const PortableTrialFlags& flags) {
                           {{"OPENNPU_PORTABLE_ONLY", true}, {"NPU_DEFER_WEIGHTS_LOAD", true}});
         print_line(trial_answer(std::nullopt));
     } catch (const ov::Exception& error) {
-        print_line(trial_answer(Error::from_exception(error)));
+        const Error refusal = Error::from_exception(error);
+        if (refusal.kind() == ErrorKind::TimedOut) {  // The compiler has given no verdict, so the model is not judged.
+            throw;
+        }
+        print_line(trial_answer(refusal));
     }
     return Yes;
 }

@@ -1,6 +1,8 @@
 // `reduce`: cuts a model down to a small part that the compiler refuses for the same reason.
 #include <fmt/core.h>
 
+#include <future>
+#include <iostream>
 #include <map>
 #include <openvino/pass/serialize.hpp>
 #include <sstream>
@@ -9,6 +11,7 @@
 #include "intel_compiler/client/location.hpp"
 #include "openvino/model/constant_nodes.hpp"
 #include "os/files.hpp"
+#include "os/interruption.hpp"
 #include "os/output_files.hpp"
 #include "tools/models/model_editing.hpp"
 #include "tools/models/offline_compiler.hpp"
@@ -92,12 +95,13 @@ struct Reduction {
     ov::NodeVector operations;
 };
 
-/// Returns a part of `model` that still fails, and stops failing if any one operation is removed. A tensor whose
-/// producer is cut away becomes an input. `still_fails` must be true of `model` itself, which is left unchanged.
-Reduction reduce_model(const std::shared_ptr<ov::Model>& model,
-                       const std::function<bool(const std::shared_ptr<ov::Model>&)>& still_fails) {
+/// Finds a part of `model` that still fails, and stops failing if any one operation is removed. A tensor whose
+/// producer is cut away becomes an input. `still_fails` must be true of `model` itself, which is left unchanged. If
+/// `still_fails` throws, `best` holds the smallest failing part so far.
+void reduce_model(const std::shared_ptr<ov::Model>& model,
+                  const std::function<bool(const std::shared_ptr<ov::Model>&)>& still_fails, Reduction& best) {
     const NodeSet constant = constant_nodes(*model, /*with_shapes=*/false);
-    Reduction best{model, model->get_ordered_ops()};
+    best = {model, model->get_ordered_ops()};
     std::erase_if(best.operations, [&](const auto& node) {
         return constant.contains(node.get()) || ov::is_type<ov::op::v0::Parameter>(node) ||
                ov::is_type<ov::op::v0::Result>(node);
@@ -135,7 +139,6 @@ Reduction reduce_model(const std::shared_ptr<ov::Model>& model,
         }
         pieces = alone ? 2 : std::max<std::size_t>(2, without ? pieces - 1 : 2 * pieces);
     }
-    return best;
 }
 
 /// Returns the letters of a refusal's first line. Names in quotes, shapes in brackets and numbers are left out, since
@@ -179,6 +182,107 @@ void write_model(const std::shared_ptr<ov::Model>& model, const std::filesystem:
     files.publish();
 }
 
+/// The user has ended the search, with Ctrl-C or --stop-after.
+struct SearchStopped : std::exception {};
+
+/// One search. Each compile runs on another thread, so that the search can stop in the middle of one.
+class Search {
+public:
+    Search(const ReduceFlags& flags, const ConfigFile& config)
+        : flags_(flags), compiler_(flags.profile, flags.platform, config) {
+        // Prefer the compiler that has a process of its own. The driver's would crash this one, and hides its reasons.
+        if (flags.profile.empty() && !find_intel_compilers().empty() &&
+            !config.properties().contains("NPU_COMPILER_TYPE")) {
+            properties_["NPU_COMPILER_TYPE"] = "PLUGIN";
+        }
+    }
+
+    /// Returns false if the model compiles. Throws `SearchStopped`, and a compile may then still be running.
+    bool run(const std::shared_ptr<ov::Model>& model) {
+        const auto progress = show_progress("reducing");
+        if (const auto refusal = refusal_of(trivial_model())) {  // Then the setup is at fault, and not the model.
+            throw Error(*refusal);
+        }
+        compiles_ = 0;
+        refusal_ = refusal_of(model);
+        if (!refusal_) {
+            return false;
+        }
+        const auto still_fails = [&, pattern = pattern_of(*refusal_)](const std::shared_ptr<ov::Model>& part) {
+            const auto found = refusal_of(part);
+            return found && pattern_of(*found) == pattern && (refusal_ = found);
+        };
+        reduce_model(model, still_fails, best_);
+        return true;
+    }
+
+    /// Writes and reports the smallest failing part so far. Throws `Error` if there is none.
+    void report(bool stopped_early) const {
+        if (!refusal_) {
+            throw Error("The search was stopped with no result.", "the model had neither compiled nor failed yet.",
+                        "if the compiler hangs on it, pass a short --timeout, after which a compile counts as failed.");
+        }
+        std::vector<ReportedNode> nodes;
+        for (const auto& node : best_.operations) {
+            nodes.push_back(
+                {node->get_friendly_name(), node->get_type_name(), node->get_output_partial_shape(0).to_string()});
+        }
+        if (!flags_.output.empty()) {
+            write_model(best_.model, flags_.output);
+        }
+        report_reduction(flags_, refusal_->reason(), nodes, compiles_, stopped_early);
+    }
+
+private:
+    void throw_if_stopped() const {
+        const auto elapsed = std::chrono::steady_clock::now() - start_;
+        if (was_interrupted() || (flags_.stop_after != 0 && elapsed >= std::chrono::seconds(flags_.stop_after))) {
+            throw SearchStopped();
+        }
+    }
+
+    std::optional<Error> refusal_of(const std::shared_ptr<ov::Model>& part) {
+        compiling_ = std::async(std::launch::async, [this, part] { compiler_.compile(part, "NPU", properties_); });
+        for (bool has_ended = false; !has_ended;) {
+            has_ended = compiling_.wait_for(std::chrono::milliseconds(100)) == std::future_status::ready;
+            // A compile that has ended is dropped too, since the signal may have killed the compiler as well.
+            throw_if_stopped();
+        }
+        ++compiles_;
+        try {
+            compiling_.get();
+            return std::nullopt;
+        } catch (const Error& error) {
+            // If only this machine's driver refuses the blob, the compiler has taken the model.
+            const bool has_blob = error.kind() == ErrorKind::UnusableBlob || error.kind() == ErrorKind::NotExecutable;
+            return has_blob ? std::nullopt : std::optional(error);
+        }
+    }
+
+    const ReduceFlags& flags_;
+    const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    OfflineCompiler compiler_;
+    ov::AnyMap properties_;
+    std::size_t compiles_ = 0;
+    /// How `best_` fails. It is empty until the whole model has failed.
+    std::optional<Error> refusal_;
+    Reduction best_;
+    /// It is the last member, since its destructor waits for a compile that uses the others.
+    std::future<void> compiling_;
+};
+
+/// Nothing can cancel a compile, and a destructor would wait for it. So this ends the process, and with it the
+/// compiler's.
+[[noreturn]] void report_and_exit(const Search& search) {
+    try {
+        search.report(/*stopped_early=*/true);
+        std::_Exit(std::cout.flush() ? Yes : CouldNot);
+    } catch (const std::exception& error) {
+        print_note(message_of(error));
+        std::_Exit(CouldNot);
+    }
+}
+
 }  // namespace
 
 ExitStatus reduce(const ReduceFlags& flags) {
@@ -186,51 +290,18 @@ ExitStatus reduce(const ReduceFlags& flags) {
         require_free_output(flags);
     }
     const ConfigFile config = ConfigFile::read(flags.config).without_cache();
-    OfflineCompiler compiler(flags.profile, flags.platform, config);
+    Search search(flags, config);
     const auto model = read_model_file(flags.model, flags.shapes);
-    ov::AnyMap properties;
-    // Prefer the compiler that has a process of its own. The driver's would crash this one, and hides its reasons.
-    if (flags.profile.empty() && !find_intel_compilers().empty() &&
-        !config.properties().contains("NPU_COMPILER_TYPE")) {
-        properties["NPU_COMPILER_TYPE"] = "PLUGIN";
-    }
-    std::size_t compiles = 0;
-    const auto refusal_of = [&](const std::shared_ptr<ov::Model>& part) -> std::optional<Error> {
-        ++compiles;
-        try {
-            compiler.compile(part, "NPU", properties);
-            return std::nullopt;
-        } catch (const Error& error) {
-            // If only this machine's driver refuses the blob, the compiler has taken the model.
-            const bool has_blob = error.kind() == ErrorKind::UnusableBlob || error.kind() == ErrorKind::NotExecutable;
-            return has_blob ? std::nullopt : std::optional(error);
+    note_interruptions();
+    try {
+        if (!search.run(model)) {
+            report_nothing_to_reduce(flags);
+            return No;
         }
-    };
-    std::jthread progress = show_progress("reducing");
-    if (const auto refusal = refusal_of(trivial_model())) {  // Then the setup is at fault, and not the model.
-        throw Error(*refusal);
+    } catch (const SearchStopped&) {
+        report_and_exit(search);
     }
-    compiles = 0;
-    std::optional<Error> refusal = refusal_of(model);
-    if (!refusal) {
-        progress = {};
-        report_nothing_to_reduce(flags);
-        return No;
-    }
-    const Reduction small = reduce_model(model, [&, pattern = pattern_of(*refusal)](const auto& part) {
-        const auto found = refusal_of(part);
-        return found && pattern_of(*found) == pattern && (refusal = found);
-    });
-    progress = {};
-    std::vector<ReportedNode> nodes;
-    for (const auto& node : small.operations) {
-        nodes.push_back(
-            {node->get_friendly_name(), node->get_type_name(), node->get_output_partial_shape(0).to_string()});
-    }
-    if (!flags.output.empty()) {
-        write_model(small.model, flags.output);
-    }
-    report_reduction(flags, refusal->reason(), nodes, compiles);
+    search.report(/*stopped_early=*/false);
     return Yes;
 }
 

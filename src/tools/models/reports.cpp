@@ -159,7 +159,7 @@ ExitStatus RunReport::print(const RunFlags& flags) const {
 }
 
 void report_reduction(const ReduceFlags& flags, const std::string& reason, const std::vector<ReportedNode>& nodes,
-                      std::size_t compiles) {
+                      std::size_t compiles, bool stopped_early) {
     const std::string file = flags.output.string();
     Json list = Json::array();
     std::vector<Row> rows{heading({"NODE", "TYPE", "SHAPE"})};
@@ -172,11 +172,15 @@ void report_reduction(const ReduceFlags& flags, const std::string& reason, const
                     {"reason", reason},
                     {"nodes", list},
                     {"compiles", compiles},
+                    {"stopped_early", stopped_early},
                     {"file", text_or_null(file)}});
         return;
     }
     print_line(reason + "\n");
     print_table(rows);
+    if (stopped_early) {
+        print_line("\nThe search was stopped early, so a smaller part may fail too. Reducing this part continues it.");
+    }
     if (!file.empty()) {
         print_line(fmt::format("\n{} holds this part. Its weights, if it has any, are the model's own.", file));
     }

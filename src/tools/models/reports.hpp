@@ -46,8 +46,9 @@ struct ReportedNode {
     std::string type;
     std::string shape;
 };
+/// `stopped_early` says that the search did not run to its end, so that a smaller part may fail too.
 void report_reduction(const ReduceFlags& flags, const std::string& reason, const std::vector<ReportedNode>& nodes,
-                      std::size_t compiles);
+                      std::size_t compiles, bool stopped_early);
 void report_nothing_to_reduce(const ReduceFlags& flags);
 
 /// An entry of a config file that the machine refuses.

@@ -168,9 +168,11 @@ struct ReduceFlags {
     std::string shapes;
     std::filesystem::path config;
     std::string profile;
+    /// The seconds that the whole search may take, or 0 for no limit.
+    std::uint32_t stop_after = 0;
     bool json = false;
 
-    auto fields() { return std::tie(model, output, platform, shapes, config, profile, json); }
+    auto fields() { return std::tie(model, output, platform, shapes, config, profile, stop_after, json); }
 };
 ExitStatus reduce(const ReduceFlags& flags);
 

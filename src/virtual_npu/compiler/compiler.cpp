@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "compat/built_in_profiles.hpp"
 #include "compat/platforms.hpp"
+#include "os/progress.hpp"
 #include "virtual_npu/compiler/real_verdict.hpp"
 #include "virtual_npu/compiler/review.hpp"
 #include "virtual_npu/compiler/weightless.hpp"
@@ -140,6 +141,8 @@ Descriptor VirtualCompiler::descriptor_for(const OptionTexts& options) const {
 
 std::string VirtualCompiler::compile(Bytes serialized, std::string_view flags, vcl::WeightsPlace weights,
                                      const vcl::Allocate& allocate) const {
+    // OpenNPU's plugin shows the progress itself. Intel's plugin does not, and it uses the default machine.
+    const auto progress = machine_->is_process_default() ? show_compile_progress() : std::jthread();
     GivenModel given(serialized);
     const std::string model = machine_->tally.is_kept() ? tally_name_in(given.parts().xml) : "";
     const bool is_one_shot = weights == vcl::WeightsPlace::Outside;
@@ -165,7 +168,7 @@ std::string VirtualCompiler::build(GivenModel& given, Bytes serialized, ParsedFl
     const ModelParts& parts = given.parts();
     std::vector<Port> bounded;
     if (intel_) {
-        bounded = add_real_verdict(payload, *intel_, machine_->profile, serialized, parsed, is_weightless);
+        bounded = add_real_verdict(payload, *intel_, machine_->profile, serialized, parsed, is_weightless, timeout);
     } else if (machine_->profile.real_compiler) {
         Log(LogLevel::Error)
             .notice(fmt::format("Intel's compiler did not judge this model: it went to the driver's own compiler {}. "

@@ -19,13 +19,14 @@ std::uint64_t checksum_without_name_numbers(std::string_view xml) {
 }
 
 Json compile_for_verdict(IntelCompiler& compiler, const vcl::DeviceDesc& device, Bytes serialized,
-                         const std::string& flags, bool is_weightless) {
+                         const std::string& flags, bool is_weightless, std::optional<std::uint32_t> timeout) {
     std::vector<std::uint8_t> payload;
     const auto allocate = [&](std::size_t size) { return payload.resize(size), payload.data(); };
     CompilerAnswer answer = compiler.ask(
         {{.ask = is_weightless ? protocol::Ask::CompileWeightless : protocol::Ask::Compile, .device = device},
          flags,
-         serialized},
+         serialized,
+         timeout},
         allocate);
     answer.require_success();
     const ElfFacts facts = ElfFacts::read(Source(payload));
@@ -44,7 +45,8 @@ Json compile_for_verdict(IntelCompiler& compiler, const vcl::DeviceDesc& device,
 }  // namespace
 
 std::vector<Port> add_real_verdict(VirtualPayload& head, IntelCompiler& compiler, const Profile& machine,
-                                   Bytes serialized, ParsedFlags flags, bool is_weightless) {
+                                   Bytes serialized, ParsedFlags flags, bool is_weightless,
+                                   std::optional<std::uint32_t> timeout) {
     if (is_weightless) {  // ONE_SHOT gives the same verdict as several calls, and its last graph is the main one.
         flags.options["NPU_SEPARATE_WEIGHTS_VERSION"] = "ONE_SHOT";
     }
@@ -65,7 +67,7 @@ std::vector<Port> add_real_verdict(VirtualPayload& head, IntelCompiler& compiler
     // fault of the model.
     std::optional<Json> answer = recall_answer(question);
     if (!answer) {
-        answer = compile_for_verdict(compiler, device, serialized, flags.text(), is_weightless);
+        answer = compile_for_verdict(compiler, device, serialized, flags.text(), is_weightless, timeout);
         remember_answer(question, *answer);
     }
     head.descriptor = answer->at("descriptor").get<std::string>() + ";virtual=1";

@@ -11,8 +11,10 @@ namespace opennpu::virtual_npu {
 
 /// Gives `head` the compiler's descriptor and its estimate of the time. Returns the outputs with only their shapes set:
 /// each dimension runs from 0 to the size that the compiler gave it. Blocks for a whole compilation, unless an earlier
-/// answer is on the disk. Throws `Error` with the compiler's refusal.
+/// answer is on the disk. Throws `Error` with the compiler's refusal, or if it is stopped. `timeout` is that of
+/// `CompilerRequest`.
 std::vector<Port> add_real_verdict(VirtualPayload& head, IntelCompiler& compiler, const Profile& machine,
-                                   Bytes serialized, ParsedFlags flags, bool is_weightless);
+                                   Bytes serialized, ParsedFlags flags, bool is_weightless,
+                                   std::optional<std::uint32_t> timeout);
 
 }  // namespace opennpu::virtual_npu

@@ -1,5 +1,6 @@
 // Stands in for Intel's compiler library: it writes an ELF file for the platform that it is asked for, with no tasks.
-// With ELF_COMPILER_IS_OLD it reports a VCL version that no plugin can use. A model's name can make it fail.
+// With ELF_COMPILER_IS_OLD it reports a VCL version that no plugin can use. The name of a model or a node can make it
+// fail.
 #include <unistd.h>
 
 #include <fstream>
@@ -40,15 +41,18 @@ Status vclAllocatedExecutableCreate4(Compiler* compiler, JobDesc job, Allocator*
     const auto is_named = [&](const std::string& name) {
         return model.find("<net name=\"" + name) != std::string::npos;
     };
-    if (is_named("refused") || is_named("aborts")) {
+    const auto has_node = [&](const std::string& name) {
+        return model.find("name=\"" + name + "\" type=") != std::string::npos;
+    };
+    if (is_named("refused") || is_named("aborts") || has_node("wide")) {
         std::cout << "\x1b[31m[ERROR] 10:00:00.000 [pass] It is too wide\x1b[0m\n#0 0x1234 stack\n" << std::flush;
-        return is_named("refused") ? Status::InvalidArgument : (std::abort(), Status::Unknown);
+        return is_named("aborts") ? (std::abort(), Status::Unknown) : Status::InvalidArgument;
     }
     if (is_named("starved")) {
         std::cout << "std::bad_alloc\n" << std::flush;
         return Status::InvalidArgument;
     }
-    if (is_named("hangs")) {
+    if (is_named("hangs") || has_node("endless")) {
         std::ofstream("compiling") << getpid();
         pause();
     }

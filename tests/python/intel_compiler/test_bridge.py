@@ -20,13 +20,6 @@ from support import BUILD, CLI, ELF_COMPILER, PACKAGE, cli, cli_json, eventually
 FOR_4000 = {"NPU_PLATFORM": "4000"}
 
 
-@pytest.fixture
-def stand_in(tmp_path, monkeypatch):
-    (tmp_path / "libopenvino_intel_npu_compiler_loader.so").symlink_to(ELF_COMPILER)
-    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
-    monkeypatch.chdir(tmp_path)
-
-
 def named(name):
     model = models.add_one()
     model.set_friendly_name(name)
