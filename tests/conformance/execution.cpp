@@ -99,6 +99,25 @@ TEST_F(Execution, ArgumentsAreThoseOfTheMomentOfRecordingUntilTheyAreChanged) {
     }
 }
 
+TEST_F(Execution, AtMostTwentyChangesAreChained) {
+    if (extension(ze::kMutableListExtension) < Version{1, 1}) {
+        GTEST_SKIP() << "this driver changes no recorded list";
+    }
+    const Job job = new_job();
+    const ze::MutableCommandIdDesc id_desc;
+    ze::MutableGraphArgumentDesc change;
+    change.value = numbers(5).data();
+    EXPECT_OK(ZE(zeCommandListGetNextCommandIdExp)(job.list, &id_desc, &change.command));
+    inference(initialized(compiled()), {numbers(1).data(), numbers(0).data()}, job);
+    std::vector changes(21, change);
+    ze::MutableCommandsDesc desc;
+    for (ze::MutableGraphArgumentDesc& each : changes) {
+        each.next = std::exchange(desc.next, &each);
+        EXPECT_EQ(ZE(zeCommandListUpdateMutableCommandsExp)(job.list, &desc),
+                  &each == &changes.back() ? Result::InvalidArgument : Result::Success);
+    }
+}
+
 TEST_F(Execution, CopiesTimestampsAndEventsFollowTheOrderOfTheirList) {
     const auto [from, through, to] = std::array{numbers(1), numbers(0), numbers(0)};
     auto* const ticks = reinterpret_cast<std::uint64_t*>(numbers(0).data());

@@ -53,11 +53,17 @@ T& deref(T* pointer) {
     return *pointer;
 }
 
-/// Calls `visit` on each `Extension` that is chained to a descriptor.
+/// Calls `visit` on each `Extension` that is chained to a descriptor. Throws `Refusal` for a chain that is longer than
+/// Intel's driver follows (intel/linux-npu-driver, umd/level_zero_driver/include/nested_structs_handler.hpp).
 template <class Extension, class Visit>
 void for_each_chained(const void* next, Visit visit, std::uint32_t type = Extension::kType) {
+    constexpr int kLongestChain = 20;
+    int length = 0;
     for (const auto* link = static_cast<const ze::Link*>(next); link != nullptr;
          link = static_cast<const ze::Link*>(link->next)) {
+        if (++length > kLongestChain) {
+            throw Refusal(ze::Result::InvalidArgument, "More than 20 structures are chained.");
+        }
         if (link->type == type) {
             // The chain is declared const, but the caller also chains structures for the driver to fill.
             visit(*static_cast<Extension*>(const_cast<void*>(static_cast<const void*>(link))));

@@ -113,6 +113,20 @@ def test_another_tensor_changes_the_list_and_does_not_record_it_again(trace, pro
     assert len(trace("reset_list")) == 1
 
 
+@pytest.mark.parametrize("profile", ["lunar-lake@1.13.0", "lunar-lake"])
+def test_a_hundred_inputs_all_change(profile):
+    inputs = [models.parameter([1], name=f"x{index}") for index in range(100)]
+    model = models.model_of({"y": ov.opset13.concat(inputs, 0)}, inputs)
+    compiled = opennpu.core(virtual=profile).compile_model(model, "NPU")
+    request, lenders = compiled.create_infer_request(), [compiled.create_infer_request() for _ in "ab"]
+    for turn in range(4):
+        for index in range(100):
+            tensor = lenders[turn % 2].get_input_tensor(index)
+            tensor.data[:] = turn * 100 + index
+            request.set_input_tensor(index, tensor)
+        assert request.infer()[0].tolist() == list(range(turn * 100, turn * 100 + 100))
+
+
 def test_many_models_stay_within_the_drivers_queues(trace):
     core = opennpu.core(virtual="lunar-lake")
     blob = exported(core.compile_model(models.add_one([1024]), "NPU"))
