@@ -57,6 +57,8 @@ struct Profile {
     /// The profile was captured from a real machine, which runs no virtual blob.
     bool hardware = false;
     bool execute = true;
+    /// False for a driver that reports Level Zero 1.16 and lacks its calls for runtime requirements.
+    bool has_requirement_calls = true;
     /// The virtual NPU computes as with 16-bit reals and 32-bit integers.
     bool half_precision = true;
     /// The virtual NPU refuses what Intel's compiler and driver are known to refuse. Otherwise it only warns.

@@ -70,6 +70,7 @@ void describe(Fields& fields, Profile& profile) {
     fields.object("plugin_compiler", profile.plugin_compiler);
     fields.plain("hardware", profile.hardware);
     fields.plain("execute", profile.execute);
+    fields.plain("requirement_calls", profile.has_requirement_calls);
     fields.precision("precision", profile.half_precision);
     fields.plain("strict", profile.strict);
     fields.plain("real_compiler", profile.real_compiler);

@@ -13,6 +13,11 @@ const npu::Machine& with_runtime_requirements(DeviceHandle* device) {
     if (machine.profile.driver->api < Version{1, 16}) {
         throw Refusal(Result::UnsupportedFeature, "Runtime requirements need Level Zero 1.16.");
     }
+    // The loader gives this code for an empty slot of a driver's table, once a second driver is installed
+    // (oneapi-src/level-zero, source/loader/ze_ldrddi.cpp).
+    if (!machine.profile.has_requirement_calls) {
+        throw Refusal(Result::Uninitialized, "This driver lacks the calls for runtime requirements.");
+    }
     return machine;
 }
 

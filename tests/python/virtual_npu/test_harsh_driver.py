@@ -127,6 +127,19 @@ def test_a_hundred_inputs_all_change(profile):
         assert request.infer()[0].tolist() == list(range(turn * 100, turn * 100 + 100))
 
 
+def test_a_driver_that_lacks_the_calls_of_its_version(machine):
+    core = opennpu.core(virtual=machine(requirement_calls=False))
+
+    def verdict(compiled):
+        question = {"RUNTIME_REQUIREMENTS": compiled.get_property("RUNTIME_REQUIREMENTS")}
+        return core.get_property("NPU", "COMPATIBILITY_CHECK", question)
+
+    own = core.compile_model(models.add_one(), "NPU", {"NPU_COMPILER_TYPE": "DRIVER"})
+    assert (own(ONES)[0] == 2).all()
+    other = core.compile_model(models.add_one(), "NPU", {"NPU_PLATFORM": "5010"})
+    assert [verdict(own), verdict(other)] == ["SUPPORTED", "UNSUPPORTED"]
+
+
 def test_many_models_stay_within_the_drivers_queues(trace):
     core = opennpu.core(virtual="lunar-lake")
     blob = exported(core.compile_model(models.add_one([1024]), "NPU"))
