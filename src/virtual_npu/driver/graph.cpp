@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "formats/architectures.hpp"
 #include "formats/payload.hpp"
 #include "os/page_buffer.hpp"
 #include "virtual_npu/compiler/compiler.hpp"
@@ -122,7 +123,11 @@ void VirtualGraph::take_payload(const ze::GraphDesc& desc) {
     const Version graphs = profile.extension(ze::kGraphExtension);
     const auto holder = context->find(given.data());
     is_in_place_ = persistent && graphs >= kReadsInPlace && (holder || profile.extension(ze::kSystemMemoryExtension));
-    is_in_driver_memory_ = is_in_place_ && holder && holder->claim;
+    // On the first generation the weights may lie in a section that the SHAVE processors read, which Intel's driver
+    // copies even out of a payload that it uses in place (`readInternal` in intel/linux-npu-driver,
+    // umd/level_zero_driver/source/ext/elf_parser.cpp).
+    is_in_driver_memory_ =
+        is_in_place_ && holder && holder->claim && !architecture_like(profile.facts().platform).is_first_generation;
     bytes_ = graphs < kKeepsPointer ? copy_of(given) : SharedBytes{given};
 }
 
