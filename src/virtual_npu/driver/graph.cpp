@@ -1,5 +1,6 @@
 #include "virtual_npu/driver/graph.hpp"
 
+#include <numeric>
 #include <thread>
 
 #include "formats/architectures.hpp"
@@ -167,7 +168,10 @@ std::vector<const void*> VirtualGraph::argument_values() const {
 std::shared_ptr<Runnable> VirtualGraph::loaded_program() {
     const std::scoped_lock lock(mutex_);
     if (!weights_) {
-        weights_ = Machine::claim_memory(context->machine, is_in_driver_memory_ ? 0 : payload_.size());
+        // An init graph of Intel's compiler has scratch memory about as large as the weights that it makes.
+        const auto outputs = std::span(sizes_).subspan(payload_.model.inputs.size());
+        const std::size_t scratch = is_init(payload_) ? std::reduce(outputs.begin(), outputs.end()) : 0;
+        weights_ = Machine::claim_memory(context->machine, scratch + (is_in_driver_memory_ ? 0 : payload_.size()));
         context->machine->trace("load_weights", {});
     }
     if (loaded_.bytes.empty()) {
@@ -207,13 +211,6 @@ void VirtualGraph::require_runnable() const {
         }
         throw Refusal(ze::Result::Uninitialized, "The graph has not been initialized.");
     }
-}
-
-void VirtualGraph::evict() {
-    context->machine->trace("evict", {});
-    const std::scoped_lock lock(mutex_);
-    program_.reset();
-    weights_.reset();
 }
 
 std::vector<ze::LayerProfile> VirtualGraph::run(std::span<const MutableBytes> arguments, bool profile) {

@@ -45,8 +45,6 @@ public:
     void initialize();
     /// Throws if the graph was never initialized, or if its engine has been found dead since.
     void require_runnable() const;
-    /// Frees the weights. The next inference loads them again.
-    void evict();
 
     /// Blocks for one inference. Returns the layer times if `profile` asks for them.
     std::vector<ze::LayerProfile> run(std::span<const MutableBytes> arguments, bool profile);
@@ -76,7 +74,7 @@ private:
     std::vector<const void*> values_;
     /// Why the graph is not runnable, if an attempt to load or run it has failed.
     std::exception_ptr failure_;
-    /// The claim on the machine's memory while the weights are loaded.
+    /// The claim on the machine's memory, from the loading of the weights until the graph is destroyed.
     std::shared_ptr<void> weights_;
     /// The bytes that the program reads: `bytes_` itself, or a copy if the caller may free those.
     SharedBytes loaded_;

@@ -233,8 +233,9 @@ Result initialize_graph(ze::GraphHandle* graph) {
     return guarded([&] { since(8, "pfnGraphInitialize", graph).initialize(); });
 }
 
+/// Frees nothing, as in Intel's driver (intel/linux-npu-driver, umd/level_zero_driver/api/ext/ze_graph.cpp).
 Result evict_graph(ze::GraphHandle* graph) {
-    return guarded([&] { since(16, "pfnEvict", graph).evict(); });
+    return guarded([&] { since(16, "pfnEvict", graph).context->machine->trace("evict", {}); });
 }
 
 Result not_offered() { return Result::UnsupportedFeature; }

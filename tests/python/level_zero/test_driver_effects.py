@@ -94,11 +94,14 @@ def test_sequential_inferences_see_each_others_results(machine, base):
     assert chain[-1].infer()[0].tolist() == [[8] * 4]
 
 
-def test_release_memory_gives_the_weights_back():
+def test_release_memory_asks_the_driver_which_frees_weights_only_with_their_model(trace):
     core = opennpu.core(virtual="lunar-lake")
     compiled = core.compile_model(models.dense(), "NPU")
-    assert core.get_property("NPU", "NPU_DEVICE_ALLOC_MEM_SIZE") > 0
+    held = core.get_property("NPU", "NPU_DEVICE_ALLOC_MEM_SIZE")
     compiled.release_memory()
+    assert len(trace("evict")) == 1
+    assert core.get_property("NPU", "NPU_DEVICE_ALLOC_MEM_SIZE") == held > 0
+    del compiled
     assert core.get_property("NPU", "NPU_DEVICE_ALLOC_MEM_SIZE") == 0
 
 

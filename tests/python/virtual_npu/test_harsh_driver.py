@@ -9,7 +9,7 @@ import pytest
 
 import models
 import opennpu
-from support import BUILD, CLI, exported, page_aligned, python, run
+from support import BUILD, CLI, COMPILER_TYPES, exported, page_aligned, python, run
 
 ONES = np.ones((1, 4), np.float32)
 
@@ -50,6 +50,16 @@ def test_weights_are_held_once_without_user_pointers(machine, tmp_path, base, op
     blob = exported(opennpu.core(virtual=profile).compile_model(models.dense([1, 1 << 21]), "NPU"))
     (tmp_path / "m.blob").write_bytes(blob)
     assert 0.9 < float(python(HELD, profile, tmp_path / "m.blob", options).stdout) < 1.3
+
+
+@pytest.mark.parametrize("compiler_type", COMPILER_TYPES)
+def test_init_graphs_leave_the_device_once_they_have_run(saved, compiler_type):
+    core, ir = opennpu.core(virtual="lunar-lake"), saved(models.dense([1, 1 << 15]))
+    weights = ir.with_suffix(".bin")
+    compiled = core.compile_model(ir, "NPU", {"ENABLE_WEIGHTLESS": True, "NPU_COMPILER_TYPE": compiler_type})
+    for _ in range(2):
+        assert 0.9 < core.get_property("NPU", "NPU_DEVICE_ALLOC_MEM_SIZE") / weights.stat().st_size < 1.1
+        compiled = core.import_model(exported(compiled), "NPU", {"WEIGHTS_PATH": str(weights)})
 
 
 def test_a_payload_that_was_freed_cannot_be_exported():
