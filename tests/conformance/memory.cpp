@@ -120,5 +120,23 @@ TEST_F(Memory, ADmaBufIsMappedWholeAndOtherDescriptorsAreRefused) {
     close(buffer.descriptor);
 }
 
+TEST_F(Memory, TheFirstFreeOfADmaBufEndsEveryImportOfIt) {
+    ze::DescriptorImportDesc buffer;
+    buffer.descriptor = memfd_create("buffer", MFD_CLOEXEC);
+    ASSERT_EQ(ftruncate(buffer.descriptor, kPage), 0);
+    ze::HostMemoryDesc desc;
+    desc.next = &buffer;
+    std::array<void*, 2> imports{};
+    for (void*& memory : imports) {
+        ASSERT_EQ(ZE(zeMemAllocHost)(context, &desc, kPage, kPage, &memory), Result::Success);
+    }
+    Job job = inference(initialized(compiled()), {imports[1], numbers(0).data()});
+    EXPECT_OK(job.run());
+    EXPECT_OK(ZE(zeMemFree)(context, imports[0]));
+    EXPECT_EQ(job.run(), Result::Unknown);
+    EXPECT_OK(ZE(zeMemFree)(context, imports[1]));
+    close(buffer.descriptor);
+}
+
 }  // namespace
 }  // namespace opennpu::conformance

@@ -9,6 +9,11 @@ void command::Execute::bind(std::size_t argument, const void* memory) {
     allocations.resize(graph->argument_count());
     buffers[argument] = {static_cast<std::uint8_t*>(const_cast<void*>(memory)), graph->argument_size(argument)};
     allocations[argument] = allocation ? allocation->id : 0;
+    if (allocation && allocation->dma_buf) {
+        dma_bufs[argument] = allocation->dma_buf;
+    } else {
+        dma_bufs.erase(argument);
+    }
 }
 
 void CommandList::append(std::optional<RecordedCommand> command, Ordering ordering) {

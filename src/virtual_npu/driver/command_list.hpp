@@ -27,6 +27,9 @@ struct Execute {
     /// The id of the allocation behind each buffer when it was bound. A real driver would go on using that allocation,
     /// even if it has been freed and another has taken its address.
     std::vector<std::uint64_t> allocations;
+    /// A command keeps the import of a DMA-BUF alive after `zeMemFree`, until the argument changes or the list is reset
+    /// (intel/linux-npu-driver, umd/vpu_driver/source/command/inference_execute.cpp).
+    std::map<std::size_t, std::shared_ptr<const DmaBufImport>> dma_bufs;
 
     /// Whether the profile loses the device at this inference. It is set only in the copy that a submit makes.
     bool loses_device = false;

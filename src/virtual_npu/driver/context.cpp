@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "level_zero/declarations/npu_extensions.hpp"
-#include "os/file_system.hpp"
 #include "os/mapped_memory.hpp"
 #include "os/page_buffer.hpp"
 
@@ -37,14 +36,30 @@ void* VirtualContext::import(MutableBytes memory, bool read_only) {
     return add({.bytes = memory, .is_read_only = read_only});
 }
 
+std::shared_ptr<DmaBufImport::KernelHandle> VirtualContext::handle_of(const FileIdentity& buffer) {
+    const std::scoped_lock lock(fork_mutex());
+    std::erase_if(handles_, [](const auto& each) { return each->is_closed.load(); });
+    const auto open =
+        std::ranges::find_if(handles_, [&](const auto& each) { return each->buffer.is_same_file(buffer); });
+    if (open != handles_.end()) {
+        return *open;
+    }
+    handles_.push_back(std::make_shared<DmaBufImport::KernelHandle>());
+    handles_.back()->buffer = buffer;
+    return handles_.back();
+}
+
 void* VirtualContext::import_dma_buf(int descriptor) {
-    const auto size = static_cast<std::size_t>(identity_of(descriptor).value_or(FileIdentity()).size);
+    const FileIdentity buffer = identity_of(descriptor).value_or(FileIdentity());
+    const auto size = static_cast<std::size_t>(buffer.size);
     const MappedPages mapping = map_to_write(descriptor, size);
     if (!mapping) {
         throw Refusal(ze::Result::InvalidArgument, "That descriptor is no buffer that can be read and written.");
     }
     machine->trace("import_dma_buf", {{"size", size}});
-    return add({.owner = mapping, .bytes = {mapping.get(), size}});
+    return add({.owner = mapping,
+                .bytes = {mapping.get(), size},
+                .dma_buf = std::make_shared<DmaBufImport>(handle_of(buffer))});
 }
 
 void* VirtualContext::add(Allocation described) {

@@ -2,10 +2,27 @@
 
 #include <map>
 
+#include "os/file_system.hpp"
 #include "os/shared_buffer.hpp"
 #include "virtual_npu/machine/machine.hpp"
 
 namespace opennpu::virtual_npu {
+
+/// One import of a DMA-BUF. The kernel gives all imports of a buffer one handle, and Intel's driver closes that with
+/// the first of them to end (intel/linux-npu-driver, umd/vpu_driver/source/memory/vpu_buffer_object.cpp).
+struct DmaBufImport {
+    struct KernelHandle {
+        FileIdentity buffer;
+        std::atomic<bool> is_closed = false;
+    };
+
+    explicit DmaBufImport(std::shared_ptr<KernelHandle> given) : handle(std::move(given)) {}
+    DmaBufImport(const DmaBufImport&) = delete;
+    DmaBufImport& operator=(const DmaBufImport&) = delete;
+    ~DmaBufImport() { handle->is_closed = true; }
+
+    const std::shared_ptr<KernelHandle> handle;
+};
 
 /// Memory that the device can reach: the driver's own, or a caller's that was imported.
 struct Allocation {
@@ -16,6 +33,7 @@ struct Allocation {
     MutableBytes bytes;
     bool is_read_only = false;
     std::uint64_t id = 0;
+    std::shared_ptr<const DmaBufImport> dma_buf;
 };
 
 /// Owns the memory that the device can reach, and knows whether the device was lost. Thread-safe. Its functions refuse
@@ -52,11 +70,13 @@ public:
 
 private:
     void* add(Allocation described);
+    std::shared_ptr<DmaBufImport::KernelHandle> handle_of(const FileIdentity& buffer);
 
-    /// `fork_mutex` guards these two, so that a forked child finds them whole. No allocation may be destroyed while it
-    /// is held.
+    /// `fork_mutex` guards these three, so that a forked child finds them whole. No allocation may be destroyed while
+    /// it is held.
     std::map<const std::uint8_t*, std::shared_ptr<const Allocation>> allocations_;
     std::uint64_t last_id_ = 0;
+    std::vector<std::shared_ptr<DmaBufImport::KernelHandle>> handles_;
     /// Set when the inference that loses the device is submitted. `lost_` follows when that inference runs.
     std::atomic<bool> doomed_ = false;
     std::atomic<bool> lost_ = false;

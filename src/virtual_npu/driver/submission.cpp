@@ -76,6 +76,9 @@ struct Admit {
         if (is_written && allocation->is_read_only) {
             throw Refusal(ze::Result::InvalidArgument, "A command writes to memory that was imported as read-only.");
         }
+        if (allocation->dma_buf && allocation->dma_buf->handle->is_closed) {
+            throw Refusal(ze::Result::Unknown, "A DMA-BUF was imported twice, and the end of one import closed both.");
+        }
         memory.push_back({std::move(allocation), {static_cast<std::uint8_t*>(const_cast<void*>(address)), size}});
         return memory.back();
     }

@@ -205,6 +205,23 @@ TEST_F(Remote, ImportsAreSharedAndOutliveTheirFirstTensor) {
     EXPECT_EQ(stored, 1);
 }
 
+TEST_F(Remote, ADmaBufMayBeWrappedAgainAfterItsTensorHasGone) {
+    const int frame = dma_buf(kPageSize);
+    std::array requests{request, request.get_compiled_model().create_infer_request()};
+    for (std::size_t turn = 0; turn < 6; ++turn) {
+        const auto value = static_cast<float>(turn);
+        ASSERT_EQ(pwrite(frame, &value, sizeof(value), 0), 4);
+        // The other request still has the last wrapping of this buffer in its command list.
+        ov::InferRequest& current = requests.at(turn / 2 % 2);
+        ov::InferRequest& other = requests.at(1 - turn / 2 % 2);
+        current.set_input_tensor(context.create_tensor(kF32, shape, frame));
+        other.infer();
+        current.infer();
+        EXPECT_EQ(current.get_output_tensor().data<float>()[0], value + 1);
+        current.set_input_tensor(make("host"));
+    }
+}
+
 TEST_F(Remote, ImportsMayOverlap) {
     const PageBuffer pages(2 * kPageSize);
     const ov::Tensor first = over(pages.bytes().data(), shape);
