@@ -1,12 +1,16 @@
-// The text that a C interface keeps for its caller, as the C library keeps `errno`.
 #pragma once
 
 #include <string>
 
 namespace opennpu {
 
-/// The reason for this thread's last failure, which also serves as the build log. Each thread has its own text, empty
-/// at first. It stays valid until the thread ends, and on the main thread also while a program's globals are destroyed.
-std::string& last_error();
+enum class ThreadText { LastError, BuildLog };
+
+/// A text of the calling thread that a C interface hands out. It stays valid until the thread ends, and on the main
+/// thread until the process has ended.
+std::string& text_of_thread(ThreadText which);
+
+/// The text of the calling thread's last failure in a C entry point.
+inline std::string& last_error() { return text_of_thread(ThreadText::LastError); }
 
 }  // namespace opennpu

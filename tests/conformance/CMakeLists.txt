@@ -7,7 +7,7 @@ add_dependencies(opennpu_conformance opennpu_run_time)
 if(OPENNPU_SANITIZERS STREQUAL "thread")
     return()
 endif()
-foreach(profile lunar-lake meteor-lake@1.2.0)
+foreach(profile lunar-lake meteor-lake@1.2.0 meteor-lake@1.8.0)
     add_test(NAME conformance-${profile}
              COMMAND opennpu_conformance $<TARGET_FILE:opennpu_virtual_loader> --gtest_brief=1)
     set_tests_properties(conformance-${profile} PROPERTIES TIMEOUT 120 ENVIRONMENT OPENNPU_VIRTUAL=${profile})

@@ -30,15 +30,18 @@ TEST_F(Graphs, ArgumentsAreDescribedWithAShapeForEachBoundedOne) {
     EXPECT_EQ(graphs->get_argument_properties(graph, properties.arguments, &argument), Result::InvalidArgument);
 }
 
-TEST_F(Graphs, APayloadMayBeFreedOnceItsGraphIsInitialized) {
+TEST_F(Graphs, MostDriversLetAPayloadBeFreedOnceItsGraphIsInitialized) {
     std::string payload = payload_of(compiled());
     ze::GraphHandle* graph = nullptr;
     ASSERT_EQ(create_graph(ze::GraphFormat::Native, payload, graph), Result::Success);
     initialized(graph);
     std::fill(payload.begin(), payload.end(), '\0');
     const auto output = numbers(0);
-    EXPECT_OK(inference(graph, {numbers(1).data(), output.data()}).run());
-    EXPECT_THAT(values(output), Each(2));
+    const Version version = extension(ze::kGraphExtension);
+    const bool is_read_again = version >= Version{1, 6} && version < Version{1, 9};
+    EXPECT_EQ(inference(graph, {numbers(1).data(), output.data()}).run(),
+              is_read_again ? Result::Unknown : Result::Success);
+    EXPECT_THAT(values(output), Each(is_read_again ? 0 : 2));
 }
 
 TEST_F(Graphs, DamagedPayloadsBadModelsAndBadFlagsAreRefusedWithALog) {

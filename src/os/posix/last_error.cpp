@@ -2,22 +2,25 @@
 
 #include <pthread.h>
 
+#include <array>
+
 namespace opennpu {
 
-std::string& last_error() {
+std::string& text_of_thread(ThreadText which) {
+    using Texts = std::array<std::string, 2>;
     // A thread_local would not do: on the main thread it is destroyed before a program's globals, which may still call
     // us.
     static const pthread_key_t key = [] {
         pthread_key_t created{};
-        pthread_key_create(&created, [](void* text) { delete static_cast<std::string*>(text); });
+        pthread_key_create(&created, [](void* texts) { delete static_cast<Texts*>(texts); });
         return created;
     }();
-    auto* text = static_cast<std::string*>(pthread_getspecific(key));
-    if (text == nullptr) {
-        text = new std::string;
-        pthread_setspecific(key, text);
+    auto* texts = static_cast<Texts*>(pthread_getspecific(key));
+    if (texts == nullptr) {
+        texts = new Texts;
+        pthread_setspecific(key, texts);
     }
-    return *text;
+    return texts->at(static_cast<std::size_t>(which));
 }
 
 }  // namespace opennpu

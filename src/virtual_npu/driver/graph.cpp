@@ -5,6 +5,7 @@
 
 #include "formats/architectures.hpp"
 #include "formats/payload.hpp"
+#include "os/mapped_memory.hpp"
 #include "os/page_buffer.hpp"
 #include "virtual_npu/compiler/compiler.hpp"
 #include "virtual_npu/compiler/review.hpp"
@@ -93,10 +94,12 @@ void VirtualGraph::compile(const ze::GraphDesc& desc) {
 }
 
 void VirtualGraph::take_payload(const ze::GraphDesc& desc) {
-    // The versions of the graph extension from which Intel's driver no longer copies a payload when the graph is made,
-    // and from which it runs a persistent one in place (intel/linux-npu-driver,
-    // umd/level_zero_driver/source/ext/graph.cpp).
-    constexpr Version kKeepsPointer{1, 9};
+    // The versions of the graph extension from which Intel's driver may keep a pointer to the payload in place of a
+    // copy, from which it no longer reads through that once the graph is initialized, and from which it runs a
+    // persistent payload in place (intel/linux-npu-driver, umd/level_zero_driver/source/ext/graph.cpp and
+    // elf_parser.cpp).
+    constexpr Version kKeepsPointer{1, 6};
+    constexpr Version kCopiesEverySection{1, 9};
     constexpr Version kReadsInPlace{1, 14};
     const Bytes given(desc.data, desc.size);
     const Source source(given);
@@ -129,6 +132,7 @@ void VirtualGraph::take_payload(const ze::GraphDesc& desc) {
     // umd/level_zero_driver/source/ext/elf_parser.cpp).
     is_in_driver_memory_ =
         is_in_place_ && holder && holder->claim && !architecture_like(profile.facts().platform).is_first_generation;
+    rereads_payload_ = graphs >= kKeepsPointer && graphs < kCopiesEverySection;
     bytes_ = graphs < kKeepsPointer ? copy_of(given) : SharedBytes{given};
 }
 
@@ -210,6 +214,13 @@ void VirtualGraph::require_runnable() const {
             std::rethrow_exception(failure_);
         }
         throw Refusal(ze::Result::Uninitialized, "The graph has not been initialized.");
+    }
+    if (rereads_payload_) {
+        auto* const start = const_cast<std::uint8_t*>(bytes_.bytes.data());
+        const MutableBytes page(start - reinterpret_cast<std::uintptr_t>(start) % kPageSize, kPageSize);
+        if (!is_mapped(page) || !Source(bytes_.bytes).starts_with(kVirtualMagic)) {
+            throw Refusal(ze::Result::Unknown, "The payload was freed, and this driver reads it for each inference.");
+        }
     }
 }
 

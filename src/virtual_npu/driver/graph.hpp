@@ -17,7 +17,7 @@ public:
     VirtualGraph(VirtualContext& owner, const ze::GraphDesc& desc);
 
     const VirtualPayload& payload() const { return payload_; }
-    /// The payload. From graph extension 1.9 on, one that the caller gave is the caller's own memory, even if that has
+    /// The payload. From graph extension 1.6 on, one that the caller gave is the caller's own memory, even if that has
     /// been freed since. Intel's driver keeps only the pointer too (`getBlobContainerNative` in intel/linux-npu-driver,
     /// umd/level_zero_driver/source/ext/graph.cpp).
     Bytes binary() const { return bytes_.bytes; }
@@ -43,7 +43,8 @@ public:
 
     /// Loads the weights. If that throws, `require_runnable` throws the same again.
     void initialize();
-    /// Throws if the graph was never initialized, or if its engine has been found dead since.
+    /// Throws if the graph was never initialized, if its engine has been found dead since, or if a payload that it
+    /// needs was freed.
     void require_runnable() const;
 
     /// Blocks for one inference. Returns the layer times if `profile` asks for them.
@@ -64,6 +65,9 @@ private:
     std::string tally_name_;
     bool was_compiled_;
     bool is_in_place_ = false;
+    /// Whether it plays release 1.8.0, which reads relocations from the caller's payload for as long as the graph
+    /// lives.
+    bool rereads_payload_ = false;
     /// Whether it runs in place in memory that is counted against the machine already.
     bool is_in_driver_memory_ = false;
     std::atomic<bool> is_changing_pools_ = false;
@@ -80,12 +84,6 @@ private:
     SharedBytes loaded_;
     std::shared_ptr<Runnable> program_;
 };
-
-/// Serves as the log of any handle: the text is the calling thread's last error.
-template <class Handle>
-ze::Result get_log(Handle* /*handle*/, std::uint32_t* size, char* log) {
-    return guarded([&] { answer_text(last_error(), size, log); });
-}
 
 /// The functions of the graph and profiling extensions. A real driver's table ends with the last slot of its version.
 /// These have every slot, and a function refuses a machine whose version lacks it.

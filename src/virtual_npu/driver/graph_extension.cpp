@@ -103,12 +103,22 @@ Result get_device_properties_2(ze::DeviceHandle* device, ze::DeviceGraphProperti
     });
 }
 
+/// Only the creation of a graph writes a thread's build log, and a success writes it too. So after any other failure it
+/// is stale (intel/linux-npu-driver, umd/level_zero_driver/source/ext/graph.cpp).
+std::string& build_log() { return text_of_thread(ThreadText::BuildLog); }
+
 Result create_graph(ze::ContextHandle* context, ze::DeviceHandle* device, const ze::GraphDesc* desc,
                     ze::GraphHandle** graph) {
-    return guarded([&] {
+    const Result result = guarded([&] {
         since(5, "pfnCreate2", as<VirtualDevice>(device).machine);
         deref(graph) = create<VirtualGraph>(as<VirtualContext>(context), deref(desc));
     });
+    guarded([&] { build_log() = result == Result::Success ? "The graph was created." : last_error(); });
+    return result;
+}
+
+Result get_build_log(ze::GraphHandle* /*graph*/, std::uint32_t* size, char* log) {
+    return guarded([&] { answer_text(build_log(), size, log); });
 }
 
 Result get_properties(ze::GraphHandle* graph, ze::GraphProperties* properties) {
@@ -258,7 +268,7 @@ constinit const ze::GraphTable kGraphTable{
     .create_query_without_flags = not_offered,
     .destroy_query = destroy<LayerQuery, ze::LayerQueryHandle>,
     .get_supported_layers = get_supported_layers,
-    .get_build_log = get_log<ze::GraphHandle>,
+    .get_build_log = get_build_log,
     .create = create_graph,
     .create_query = create_layer_query,
     .query_memory = query_memory,

@@ -55,6 +55,10 @@ Result get_profiling_properties(ze::DeviceHandle* /*device*/, ze::ProfilingPrope
     return guarded([&] { deref(properties).version = Version{1, 0}.packed(); });
 }
 
+ze::Result get_query_log(ze::ProfilingQueryHandle* /*query*/, std::uint32_t* size, char* log) {
+    return guarded([&] { answer_text(last_error(), size, log); });
+}
+
 }  // namespace
 
 constinit const ze::ProfilingTable kProfilingTable{
@@ -64,7 +68,7 @@ constinit const ze::ProfilingTable kProfilingTable{
     .destroy_query = destroy<ProfilingQuery, ze::ProfilingQueryHandle>,
     .get_data = get_profile,
     .get_properties = get_profiling_properties,
-    .get_log = get_log<ze::ProfilingQueryHandle>,
+    .get_log = get_query_log,
 };
 
 }  // namespace opennpu::virtual_npu

@@ -9,7 +9,7 @@ import pytest
 
 import models
 import opennpu
-from support import BUILD, CLI, COMPILER_TYPES, exported, page_aligned, python, run
+from support import BUILD, CLI, COMPILER_TYPES, eventually, exported, page_aligned, python, run
 
 ONES = np.ones((1, 4), np.float32)
 
@@ -60,6 +60,38 @@ def test_init_graphs_leave_the_device_once_they_have_run(saved, compiler_type):
     for _ in range(2):
         assert 0.9 < core.get_property("NPU", "NPU_DEVICE_ALLOC_MEM_SIZE") / weights.stat().st_size < 1.1
         compiled = core.import_model(exported(compiled), "NPU", {"WEIGHTS_PATH": str(weights)})
+
+
+def test_a_driver_that_goes_on_reading_a_payload_keeps_it():
+    core = opennpu.core(virtual="meteor-lake@1.8.0")
+    model = models.dense([1, 1 << 17])
+    compiled = core.import_model(exported(core.compile_model(model, "NPU")), "NPU", {"OPENNPU_KEEP_PAYLOAD": False})
+    assert np.isfinite(compiled(np.zeros((1, 1 << 17), np.float32))[0]).all()
+
+
+def test_a_failure_is_not_explained_by_the_log_of_an_earlier_graph(machine):
+    core = opennpu.core(virtual=machine(faults={"memory_limit": 100_000}))
+    with pytest.raises(RuntimeError, match="could not load the model's weights") as raised:
+        core.compile_model(models.dense([1, 4096]), "NPU")
+    assert "The graph was created" not in str(raised.value)
+
+
+@pytest.mark.parametrize("callback", [False, True])
+def test_a_large_batch_takes_few_command_lists(trace, callback):
+    """Each list has scratch memory of its own in Intel's driver."""
+    compiled = opennpu.core(virtual="lunar-lake").compile_model(models.add_one([-1, 4], "NC"), "NPU")
+    request, runs = compiled.create_infer_request(), 0
+    if callback:
+        request.set_callback(lambda _: None, None)
+    for size in [100, 3, 41]:
+        items = np.arange(size * 4, dtype=np.float32).reshape(size, 4)
+        assert (request.infer(items)[0] == items + 1).all()
+        request.start_async(-items)
+        runs += 2 * size
+        eventually(lambda runs=runs: len(trace("execute")) == runs)  # Nobody has to wait for it to go on.
+        request.wait()
+        assert (request.get_output_tensor().data == 1 - items).all()
+    assert len(trace("reset_list")) <= 16
 
 
 def test_a_payload_that_was_freed_cannot_be_exported():
