@@ -1,3 +1,4 @@
+// The texts that a C interface keeps for its caller, as the C library keeps `errno`.
 #pragma once
 
 #include <string>
@@ -6,8 +7,8 @@ namespace opennpu {
 
 enum class ThreadText { LastError, BuildLog };
 
-/// A text of the calling thread that a C interface hands out. It stays valid until the thread ends, and on the main
-/// thread until the process has ended.
+/// Each thread has its own texts, empty at first. They stay valid until the thread ends, and on the main thread also
+/// while a program's globals are destroyed.
 std::string& text_of_thread(ThreadText which);
 
 /// The text of the calling thread's last failure in a C entry point.

@@ -57,21 +57,21 @@ void Lane::record(const std::vector<Binding>& bindings) {
 
 void Lane::update(const std::vector<Binding>& bindings) {
     const Context& context = executable_.context();
-    changes_.resize(bindings.size());
+    // Each change gets a call of its own, since the driver refuses a chain of more than 20 (intel/linux-npu-driver,
+    // umd/level_zero_driver/include/nested_structs_handler.hpp). It applies them all at once in the submit.
+    ze::MutableGraphArgumentDesc change;
+    change.structure_type = context.device().has_first_mutable_lists() ? ze::MutableGraphArgumentDesc::kOriginalType
+                                                                       : ze::MutableGraphArgumentDesc::kType;
+    change.command = command_;
     ze::MutableCommandsDesc desc;
+    desc.next = &change;
     for (std::uint32_t index = 0; index < bindings.size(); ++index) {
         if (bindings[index] != recorded_[index]) {
-            ze::MutableGraphArgumentDesc& change = changes_[index];
-            change.structure_type = context.device().has_first_mutable_lists()
-                                        ? ze::MutableGraphArgumentDesc::kOriginalType
-                                        : ze::MutableGraphArgumentDesc::kType;
-            change.command = command_;
             change.argument = index;
             change.value = bindings[index].address;
-            change.next = std::exchange(desc.next, &change);
+            context.check(context.api().zeCommandListUpdateMutableCommandsExp(job_->list(), &desc), "take a tensor");
         }
     }
-    context.check(context.api().zeCommandListUpdateMutableCommandsExp(job_->list(), &desc), "take a tensor");
 }
 
 bool Lane::wait(const Deadline& deadline) {

@@ -29,8 +29,6 @@ private:
     /// The bindings in the command list. Empty if the list must be recorded from the start.
     std::vector<Binding> recorded_;
     std::uint64_t command_ = 0;
-    /// Scratch space for `update`, kept so that changing a tensor allocates nothing.
-    std::vector<ze::MutableGraphArgumentDesc> changes_;
 };
 
 }  // namespace opennpu
