@@ -48,7 +48,7 @@ std::string Graph::descriptor() const {
         const ze::Result result = fetch_text<std::size_t>(text, [&](std::size_t* size, char* data) {
             return device.api().zeDeviceGetRuntimeRequirements(device.handle(), &desc, size, data);
         });
-        if (result != ze::Result::UnsupportedFeature && result != ze::Result::NotAvailable) {
+        if (!is_absent(result) && result != ze::Result::NotAvailable) {
             context_->check(result, "give the model's requirements");
         }
     }

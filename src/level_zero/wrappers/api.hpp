@@ -40,6 +40,14 @@ inline void check(ze::Result result, std::string_view action) {
     }
 }
 
+/// Whether a result means that the driver lacks the call, whatever version it reports. The loader gives any of these
+/// for an empty slot, depending on its release and on whether another driver is installed (oneapi-src/level-zero,
+/// source/lib/ze_libapi.cpp and source/loader/ze_ldrddi.cpp).
+inline bool is_absent(ze::Result result) {
+    return result == ze::Result::UnsupportedFeature || result == ze::Result::UnsupportedVersion ||
+           result == ze::Result::Uninitialized;
+}
+
 /// Fills `items` by Level Zero's usual pair of calls: `call(&count, nullptr)`, then `call(&count, data)`. A failure
 /// leaves `items` empty.
 template <class Count = std::uint32_t, class Container, class Call>

@@ -223,7 +223,7 @@ Judgement Device::judge(const std::string& descriptor) const {
         return {};
     }
     Judgement ours = opennpu::judge(descriptor, facts_);
-    if (ours.verdict == Verdict::Unsupported || result == ze::Result::UnsupportedFeature) {
+    if (ours.verdict == Verdict::Unsupported || is_absent(result)) {
         return ours;
     }
     return Judgement::unsupported({"driver", "the driver's consent",
