@@ -65,7 +65,7 @@ void Graph::initialize(const std::shared_ptr<Queue>& queue) {
         context_->check(device.graph().get_properties_2(handle(), &stages), "describe a graph");
     }
     if ((stages.initialization & Stages::kInitializeByCall) != 0) {
-        context_->check(device.graph().initialize(handle()), kAction, &Device::build_log);
+        context_->check(device.graph().initialize(handle()), kAction);
     }
     if ((stages.initialization & Stages::kInitializeByCommand) != 0) {
         Job job(queue);

@@ -26,7 +26,7 @@ public:
     ze::ContextHandle* handle() const { return handle_.get(); }
 
     /// Throws `DriverError` for a failure, and remembers a lost device: a lost context never works again. `account`
-    /// fetches the driver's words for the failure. Pass `Device::build_log` for a call that compiles or loads a graph.
+    /// fetches the driver's words for the failure. Pass `Device::build_log` only for the call that creates a graph.
     void check(ze::Result result, std::string_view action,
                std::string (Device::*account)() const = &Device::last_error) const {
         if (result != ze::Result::Success) {

@@ -63,7 +63,7 @@ public:
     std::optional<std::string> compiler_options() const;
     /// Call it only if `compiler_options` gave a list. The compiler may accept options that it does not list.
     bool compiler_accepts(const std::string& key, const char* value = nullptr) const;
-    /// The driver's account of this thread's last failure with a graph.
+    /// The driver's account of the last graph that this thread has created, or failed to.
     std::string build_log() const;
 
     /// The driver's account of the last failure of any call. Empty if the driver keeps none.

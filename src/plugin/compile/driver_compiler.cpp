@@ -30,8 +30,7 @@ public:
         const ze::GraphTable& table = device_->graph();
         const ze::GraphDesc desc = describe(job);
         ze::LayerQueryHandle* query = nullptr;
-        job.context->check(table.create_query(job.context->handle(), device_->handle(), &desc, &query), kAction,
-                           &Device::build_log);
+        job.context->check(table.create_query(job.context->handle(), device_->handle(), &desc, &query), kAction);
         const Owned<ze::LayerQueryHandle> owned(query, table.destroy_query);
         std::string layers;
         const auto get = [&](auto* size, char* text) { return table.get_supported_layers(query, size, text); };
