@@ -179,6 +179,7 @@ Memory::Held Memory::import_dma_buf(int descriptor, std::size_t size) {
             context_.check(result, "measure a DMA-BUF");
         }
         block = add(memory, {.size = whole, .dma_buf = identity});
+        has_had_dma_buf_ = true;
     }
     const std::size_t whole = block->second.size;
     Held held = hold(lock, block, block->first);
@@ -186,6 +187,17 @@ Memory::Held Memory::import_dma_buf(int descriptor, std::size_t size) {
         throw refusal(fmt::format("it has {} bytes, and the tensor needs {}.", whole, size), "pass a larger buffer.");
     }
     return held;
+}
+
+void Memory::hold_dma_bufs(std::span<const Binding> bindings, std::vector<Held>& holds) {
+    for (const Binding& binding : has_had_dma_buf_ ? bindings : bindings.first(0)) {
+        std::unique_lock lock(mutex_);
+        if (const auto block = entry_holding(blocks_, {binding.address, 1});
+            block != blocks_.end() && block->second.dma_buf) {
+            ++block->second.holds;
+            holds.push_back(hold(lock, block, block->first));
+        }
+    }
 }
 
 Memory::Held Memory::import_address(MutableBytes range) {

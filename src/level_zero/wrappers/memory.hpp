@@ -51,6 +51,9 @@ public:
     /// Gives the start of a DMA-BUF, which must have at least `size` bytes. The descriptor stays the caller's.
     Held import_dma_buf(int descriptor, std::size_t size);
 
+    /// Adds to `holds` each DMA-BUF that one of the bindings lies in. It takes no lock if there never was one.
+    void hold_dma_bufs(std::span<const Binding> bindings, std::vector<Held>& holds);
+
     struct Holder {
         /// Unique to one allocation or import. 0 if the range is not driver memory.
         std::uint64_t serial = 0;
@@ -106,6 +109,7 @@ private:
     std::map<Address, Loan> loans_;
     std::uint64_t last_serial_ = 0;
     std::atomic<std::uint64_t> free_count_ = 0;
+    std::atomic<bool> has_had_dma_buf_ = false;
 };
 
 }  // namespace opennpu

@@ -18,7 +18,10 @@ void Lane::submit(const std::vector<Binding>& bindings) {
         queue_generation_ = generation;
     }
     try {
+        std::ptrdiff_t outdated = 0;
         if (bindings != recorded_) {
+            outdated = std::ssize(dma_bufs_);
+            executable_.context().memory().hold_dma_bufs(bindings, dma_bufs_);
             if (!recorded_.empty() && executable_.context().device().can_change_arguments()) {
                 update(bindings);
             } else {
@@ -28,6 +31,7 @@ void Lane::submit(const std::vector<Binding>& bindings) {
             recorded_ = bindings;
         }
         job_->submit();
+        dma_bufs_.erase(dma_bufs_.begin(), dma_bufs_.begin() + outdated);
     } catch (const std::exception&) {
         // The driver applies changes during the submit, and forgets them if that fails
         // (intel/linux-npu-driver, umd/vpu_driver/source/command/inference_execute.cpp).

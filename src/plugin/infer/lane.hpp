@@ -24,6 +24,9 @@ private:
     const Executable& executable_;
     std::shared_ptr<ze::ProfilingQueryHandle> layer_query_;
     std::optional<InferenceMeter> inference_meter_;
+    /// The DMA-BUFs that the command list may refer to. The driver ends an import only when no list has it, and that
+    /// would also end a later import of the same buffer. Declared before the job, so that they outlive it.
+    std::vector<Memory::Held> dma_bufs_;
     std::optional<Job> job_;
     std::uint64_t queue_generation_ = 0;
     /// The bindings in the command list. Empty if the list must be recorded from the start.
