@@ -1,7 +1,7 @@
 // The parts of an inference, from the outside in:
 //   InferRequest  translates OpenVINO's calls.
 //   Scheduler     decides which thread drives the inference.
-//   Inference     has a request's PortTensors and VariableStates, and a Lane for each item of a batch.
+//   Inference     has a request's PortTensors and VariableStates, and its Lanes: one, or several for a batch.
 //   Lane          has a command list that is recorded once and submitted many times.
 //   Executable    has what all requests of one compiled model share.
 //
@@ -79,7 +79,7 @@ public:
     const bool measures_layers;
     const Profiling profiling;
     const ProfileDecoder decoder;
-    /// Drives the inferences that have a callback or must keep an order.
+    /// Drives the inferences that have a callback or a large batch, or must keep an order.
     WorkerPool workers;
     /// Runs callbacks if `workers` is limited, so that a callback which waits for another request does not hold the
     /// thread that the other needs. Otherwise null.

@@ -6,6 +6,17 @@
 #include "formats/metadata.hpp"
 
 namespace opennpu {
+namespace {
+
+void add_times(std::vector<ov::ProfilingInfo>& total, std::vector<ov::ProfilingInfo> item) {
+    for (std::size_t index = 0; index < std::min(item.size(), total.size()); ++index) {
+        item[index].real_time += total[index].real_time;
+        item[index].cpu_time += total[index].cpu_time;
+    }
+    total = std::move(item);
+}
+
+}  // namespace
 
 Inference::Inference(std::shared_ptr<Executable> executable)
     : executable_(std::move(executable)), is_logged_(executable_->log.shows_debug()) {
@@ -49,16 +60,25 @@ void Inference::check() {
 
 void Inference::submit() noexcept {
     submitted_ = completed_ = 0;
+    earlier_times_.clear();
     try {
         stage();
-        for (; submitted_ < runs_; ++submitted_) {
-            lanes_[submitted_]->submit(bindings_);
-            for (const PortTensor& port : ports_) {
-                bindings_[port.plan().argument].address += port.plan().item_size;
-            }
-        }
+        fill_lanes();
     } catch (...) {
         failure_ = std::current_exception();
+    }
+}
+
+void Inference::fill_lanes() {
+    for (; has_items_left() && submitted_ < completed_ + kMostLanes; ++submitted_) {
+        Lane& lane = *lanes_[submitted_ % kMostLanes];
+        if (submitted_ >= kMostLanes) {
+            add_times(earlier_times_, lane.profile());
+        }
+        lane.submit(bindings_);
+        for (const PortTensor& port : ports_) {
+            bindings_[port.plan().argument].address += port.plan().item_size;
+        }
     }
 }
 
@@ -73,7 +93,7 @@ void Inference::stage() {
                                                port.is_in_place() ? "used in place" : "copied"));
         }
     }
-    while (lanes_.size() < runs_) {
+    while (lanes_.size() < std::min(runs_, kMostLanes)) {
         lanes_.push_back(std::make_unique<Lane>(*executable_));
     }
     for (std::size_t index = 0; index < states_.size(); ++index) {
@@ -83,13 +103,18 @@ void Inference::stage() {
 }
 
 bool Inference::complete(const Deadline& deadline) {
-    // A failed item does not stop the others, and the device must be done with our memory before we report it.
-    for (; completed_ < submitted_; ++completed_) {
+    // A failed item does not stop those that were started, and the device must be done with our memory before we report
+    // it.
+    while (completed_ < submitted_) {
+        const std::size_t item = completed_;
         try {
-            if (!lanes_[completed_]->wait(deadline)) {
+            if (!lanes_[item % kMostLanes]->wait(deadline)) {
                 return false;
             }
+            completed_ = item + 1;
+            fill_lanes();
         } catch (const std::exception&) {
+            completed_ = item + 1;
             failure_ = failure_ ? failure_ : std::current_exception();
         }
     }
@@ -112,14 +137,9 @@ bool Inference::complete(const Deadline& deadline) {
 }
 
 std::vector<ov::ProfilingInfo> Inference::profile() const {
-    std::vector<ov::ProfilingInfo> total;
-    for (std::size_t lane = 0; lane < completed_; ++lane) {
-        auto item = lanes_[lane]->profile();
-        for (std::size_t index = 0; index < std::min(item.size(), total.size()); ++index) {
-            item[index].real_time += total[index].real_time;
-            item[index].cpu_time += total[index].cpu_time;
-        }
-        total = std::move(item);
+    std::vector<ov::ProfilingInfo> total = earlier_times_;
+    for (std::size_t lane = 0; lane < std::min(completed_, kMostLanes); ++lane) {
+        add_times(total, lanes_[lane]->profile());
     }
     return total;
 }

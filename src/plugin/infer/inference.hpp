@@ -21,6 +21,8 @@ public:
     void check();
     /// Starts an inference without waiting for it. A failure is kept for `complete` to throw.
     void submit() noexcept;
+    /// Whether a large batch has items that only `complete` will start.
+    bool has_items_left() const { return submitted_ < runs_ && !failure_; }
     /// Waits for the device, and brings the results to their tensors. If the deadline comes first it returns false, and
     /// must be called again. If it throws, nothing is left running.
     bool complete(const Deadline& deadline);
@@ -29,7 +31,14 @@ public:
     std::vector<ov::ProfilingInfo> profile() const;
 
 private:
+    /// The items of a batch take turns in this many lanes. Each lane costs the driver a copy of the graph's scratch
+    /// memory (`HostParsedInferenceManager` in intel/linux-npu-driver,
+    /// umd/level_zero_driver/source/ext/elf_parser.cpp).
+    static constexpr std::size_t kMostLanes = 16;
+
     void stage();
+    /// Starts items for as long as a lane is free.
+    void fill_lanes();
 
     std::shared_ptr<Executable> executable_;
     std::vector<PortTensor> ports_;
@@ -43,6 +52,8 @@ private:
     std::size_t runs_ = 1;
     std::size_t submitted_ = 0;
     std::size_t completed_ = 0;
+    /// The summed times of the items whose lanes have been used again.
+    std::vector<ov::ProfilingInfo> earlier_times_;
     std::exception_ptr failure_;
 };
 

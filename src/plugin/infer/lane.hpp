@@ -4,8 +4,8 @@
 
 namespace opennpu {
 
-/// One run of the graph, recorded once and submitted many times. A batch has a lane for each item. The executable must
-/// outlive it. For one thread at a time.
+/// One run of the graph, recorded once and submitted many times. The items of a batch share several lanes. The
+/// executable must outlive it. For one thread at a time.
 class Lane {
 public:
     explicit Lane(const Executable& executable);

@@ -86,7 +86,7 @@ void Scheduler::start() {
     }
     // We submit on this thread, so that the device gets requests in the order in which they were started.
     drive(lock, /*submit=*/true, /*complete=*/false, std::nullopt);
-    if (callback_) {
+    if (callback_ || inference_->has_items_left()) {
         hand_to_worker(/*submit=*/false, /*calls_back=*/true);
     }
 }
