@@ -19,10 +19,6 @@ SharedBytes Graph::binary() const {
     // For a loaded payload, the driver would only give our own pointer back.
     if (!was_compiled_) {
         const std::scoped_lock lock(payload_mutex_);
-        if (payload_.bytes.empty()) {
-            throw Error("The model cannot be exported.", "its payload was freed once the driver had copied it.",
-                        "leave OPENNPU_KEEP_PAYLOAD at YES.");
-        }
         return payload_;
     }
     context_->birthplace().require_here();
@@ -76,17 +72,20 @@ void Graph::initialize(const std::shared_ptr<Queue>& queue) {
     }
 }
 
-void Graph::release_copied_payload() {
+bool Graph::copies_payload() const {
+    if (!is_persistent_) {
+        return !was_compiled_ && context_->device().has(GraphFeature::PayloadMayBeFreed);
+    }
     ze::GraphProperties3 properties;
-    if (is_persistent_) {
-        context_->check(context_->device().graph().get_properties_3(handle(), &properties), "describe a graph");
-    }
-    if (!is_persistent_ || (properties.flags & ze::GraphProperties3::kWeightsAreCopied) != 0) {
-        // Declared before the lock, so that the payload is freed after the lock is released.
-        SharedBytes released;
-        const std::scoped_lock lock(payload_mutex_);
-        std::swap(payload_, released);
-    }
+    context_->check(context_->device().graph().get_properties_3(handle(), &properties), "describe a graph");
+    return (properties.flags & ze::GraphProperties3::kWeightsAreCopied) != 0;
+}
+
+void Graph::release_payload() {
+    // Declared before the lock, so that the payload is freed after the lock is released.
+    SharedBytes released;
+    const std::scoped_lock lock(payload_mutex_);
+    std::swap(payload_, released);
 }
 
 std::shared_ptr<ze::ProfilingQueryHandle> Graph::lend_query() {

@@ -17,15 +17,17 @@ public:
     ze::GraphHandle* handle() const { return handle_.get(); }
     const GraphArguments& arguments() const { return arguments_; }
 
-    /// The payload. It may be the driver's memory, valid while the graph lives. Throws `Error` if it was released.
+    /// The payload. It may be the driver's memory, valid while the graph lives. Empty after `release_payload`.
     SharedBytes binary() const;
     /// What the graph requires of a machine. Empty if the driver cannot tell.
     std::string descriptor() const;
 
     /// Loads the weights, and blocks until that is done. Call it once, before the first inference.
     void initialize(const std::shared_ptr<Queue>& queue);
-    /// Frees our payload unless the driver reads it in place. Call it after `initialize`.
-    void release_copied_payload();
+    /// Whether the driver copies a loaded payload, and has no use for ours after `initialize`.
+    bool copies_payload() const;
+    /// Call it only if `copies_payload`, and after `initialize`.
+    void release_payload();
     /// Asks the driver to unload the weights, which it loads again when they are needed. Driver 1.32.1 accepts the call
     /// and does nothing (intel/linux-npu-driver, umd/level_zero_driver/api/ext/ze_graph.cpp).
     void evict();

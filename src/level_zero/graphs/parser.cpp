@@ -15,20 +15,9 @@ bool means_bad_payload(ze::Result result) {
            result == ze::Result::InvalidArgument || result == ze::Result::LinkFailure;
 }
 
-/// Whether a payload should lie in driver memory. A driver that cannot import copies the weights out of any other
-/// memory, so they would be held twice (intel/linux-npu-driver, umd/level_zero_driver/source/ext/graph.cpp).
-bool needs_own_memory(Context& context) {
-    return context.device().has(GraphFeature::PayloadInPlace) && !context.memory().can_import();
-}
-
 Artifact parse_payload(const std::shared_ptr<Context>& context, SharedBytes payload, std::string descriptor) {
     if (descriptor.empty()) {
         descriptor = descriptor_of_payload(Source(payload.bytes));
-    }
-    if (needs_own_memory(*context) && !is_used_in_place(*context, payload.bytes)) {
-        const PayloadMemory copy(*context, payload.bytes.size());
-        std::copy(payload.bytes.begin(), payload.bytes.end(), copy.bytes.begin());
-        payload = copy.pages;
     }
     ze::GraphDesc desc;
     desc.data = payload.bytes.data();
@@ -61,20 +50,11 @@ Error unusable_blob(const Error& cause) {
 }
 
 bool is_used_in_place(Context& context, Bytes payload) {
-    return context.device().has(GraphFeature::PayloadInPlace) && is_page_aligned(payload) &&
-           (context.memory().can_import() || context.memory().holding(payload).serial != 0);
-}
-
-PayloadMemory::PayloadMemory(Context& context, std::size_t size) {
-    if (needs_own_memory(context)) {
-        const Memory::Held memory = context.memory().allocate_shared(size, DeviceAccess::Reads);
-        bytes = {memory.get(), size};
-        pages = {{memory.get(), round_up(size, kPageSize)}, memory};
-    } else {
-        const auto buffer = std::make_shared<PageBuffer>(size);
-        bytes = buffer->bytes();
-        pages = {buffer->pages(), buffer};
-    }
+    // A driver without user pointers could use a payload in its own memory. But on Meteor Lake it would still copy the
+    // weights, and say that it had not (`readInternal` in intel/linux-npu-driver,
+    // umd/level_zero_driver/source/ext/elf_parser.cpp).
+    return context.device().has(GraphFeature::PayloadInPlace) && context.memory().can_import() &&
+           is_page_aligned(payload);
 }
 
 Artifact parse_graphs(const std::shared_ptr<Context>& context, Artifact payloads) {

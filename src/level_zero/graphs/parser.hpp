@@ -7,7 +7,7 @@ namespace opennpu {
 
 /// What a compile or an import yields.
 struct Artifact {
-    /// Null if it was compiled for a device that is not here.
+    /// Null if it was compiled for a device that is not here, or if `InitGraphs` has taken it.
     std::shared_ptr<Graph> graph;
     /// Set only while there is no graph, which otherwise holds the payload.
     SharedBytes payload;
@@ -25,15 +25,6 @@ Error unusable_blob(const Error& cause);
 
 /// Whether the driver would read this payload where it lies, so that the caller need not copy it.
 bool is_used_in_place(Context& context, Bytes payload);
-
-/// Memory to read a payload into, of a kind that the driver uses in place if it uses any. `bytes` has `size` bytes.
-/// `pages` owns them, and adds the zeros that fill the last page.
-struct PayloadMemory {
-    PayloadMemory(Context& context, std::size_t size);
-
-    MutableBytes bytes;
-    SharedBytes pages;
-};
 
 /// Loads each payload into the driver, which alone decides whether it is usable. A refusal throws `Error`, explained
 /// from the descriptor, or from the payload's own if none was given.

@@ -15,6 +15,9 @@ enum class GraphFeature : std::uint16_t {
     BinaryWithoutCopy = 7,
     InitializeByCall = 8,
     MemoryInBytes = 9,
+    /// The driver is done with a payload that it copies once the graph is initialized. Release 1.8.0 goes on reading
+    /// it.
+    PayloadMayBeFreed = 9,
     OptionList = 11,
     /// The driver can read a payload in the caller's memory, and reports when it has copied it after all.
     PayloadInPlace = 14,

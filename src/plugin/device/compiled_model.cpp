@@ -25,7 +25,8 @@ std::shared_ptr<Executable> executable_of(const ModelParcel& parcel) {
                       Bytes raw) { return compiler->decode_profile(graph->binary().bytes, raw); };
     }
     return std::make_shared<Executable>(parcel.artifact.graph, parcel.inits, parcel.provenance, parcel.metadata.batch,
-                                        parcel.settings.config, std::move(decoder));
+                                        parcel.settings.config, std::move(decoder),
+                                        /*releases_payload=*/parcel.read_payloads_again != nullptr);
 }
 
 ModelFacts facts_of(const ModelParcel& parcel) {
@@ -46,6 +47,7 @@ CompiledModel::CompiledModel(const std::shared_ptr<const ov::IPlugin>& plugin, M
       port_index_(inputs(), outputs()),
       properties_(parcel.settings, facts_of(parcel)) {
     artifact_ = std::move(parcel.artifact);
+    read_payloads_again_ = std::move(parcel.read_payloads_again);
     metadata_ = std::move(parcel.metadata);
     provenance_ = std::move(parcel.provenance);
 }
@@ -72,8 +74,14 @@ std::shared_ptr<ov::IAsyncInferRequest> CompiledModel::create_infer_request() co
 void CompiledModel::export_model(std::ostream& stream) const {
     at_boundary([&] {
         const Config config = properties_.config();
+        Artifact graphs = artifact_;
+        if (read_payloads_again_) {
+            require_own_graph();
+            graphs = read_payloads_again_();
+            graphs.descriptor = artifact_.descriptor;
+        }
         write_beside_other_processes(config.get<std::string>(Key("CACHE_DIR")), [&] {
-            export_blob(stream, artifact_, {0, metadata_, provenance_}, config);
+            export_blob(stream, graphs, {0, metadata_, provenance_}, config);
         });
     });
 }

@@ -23,6 +23,8 @@ struct ModelParcel {
     std::shared_ptr<InitGraphs> inits;
     /// OPENNPU_BUNDLE_MEMBER. Empty unless the model came from a bundle.
     std::string bundle_member;
+    /// Set if the payloads are not to be kept in memory. An export then calls this for them, and it may throw `Error`.
+    std::function<Artifact()> read_payloads_again;
 };
 
 /// The result of a compile or an import. One that was compiled for another platform can be exported, but creates no
@@ -43,6 +45,7 @@ private:
     void require_own_graph() const;
 
     Artifact artifact_;
+    std::function<Artifact()> read_payloads_again_;
     Metadata metadata_;
     Provenance provenance_;
     /// Null if the model is for another machine.

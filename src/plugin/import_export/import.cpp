@@ -9,6 +9,7 @@
 #include "os/page_buffer.hpp"
 #include "plugin/cache/cache_key.hpp"
 #include "plugin/cache/cached_source.hpp"
+#include "plugin/cache/kept_entry.hpp"
 #include "plugin/import_export/export.hpp"
 #include "plugin/properties/option_table.hpp"
 
@@ -38,9 +39,9 @@ void require_decryption(const Config& config) {
 
 using ExpectedChecksum = std::optional<std::uint64_t>;
 
-void read_verified(const Source& stored, MutableBytes destination, ExpectedChecksum expected, bool is_slow_to_read) {
+void read_verified(const Source& stored, MutableBytes destination, ExpectedChecksum expected) {
     if (expected) {
-        require_checksum(*expected, stored.copy_with_checksum(destination, is_slow_to_read));
+        require_checksum(*expected, stored.copy_with_checksum(destination, /*is_slow_to_read=*/false));
     } else {
         stored.read_into(0, destination);
     }
@@ -54,16 +55,14 @@ SharedBytes plain_payload(const Source& stored, const std::shared_ptr<const void
         }
         return {*view, owner};
     }
-    const PayloadMemory memory(context, stored.size());
-    read_verified(stored, memory.bytes, expected,
-                  /*is_slow_to_read=*/context.memory().holding(memory.bytes).serial != 0);
-    return memory.pages;
+    const auto buffer = std::make_shared<PageBuffer>(stored.size());
+    read_verified(stored, buffer->bytes(), expected);
+    return {buffer->pages(), buffer};
 }
 
 SharedBytes decrypted_payload(const Source& stored, const Config& config, ExpectedChecksum expected) {
     std::string text(stored.size(), '\0');
-    read_verified(stored, {reinterpret_cast<std::uint8_t*>(text.data()), text.size()}, expected,
-                  /*is_slow_to_read=*/false);
+    read_verified(stored, {reinterpret_cast<std::uint8_t*>(text.data()), text.size()}, expected);
     text = decrypted(text, config);
     return PageBuffer::padded_copy(as_bytes(text));
 }
@@ -88,6 +87,48 @@ Artifact graphs_in(SharedBytes payload, const Container& container) {
     }
     main.payload = std::move(payload);
     return main;
+}
+
+/// Verifies and decrypts a blob's payload, and splits it into graphs. `owner` is that of `ImportJob`.
+Artifact payloads_in(const Source& blob, const std::shared_ptr<const void>& owner, const Container& container,
+                     Context& context, const Config& config, ExpectedChecksum expected) {
+    const Source stored = blob.slice(0, container.payload_size);
+    return graphs_in(container.metadata.encrypted ? decrypted_payload(stored, config, expected)
+                                                  : plain_payload(stored, owner, context, expected),
+                     container);
+}
+
+/// Gives `ModelParcel::read_payloads_again` for a payload that the driver has copied, so that the weights are not held
+/// twice. An application that called compile_model cannot know of a cache hit, so that model must stay exportable: it
+/// is read from its entry again, or else kept. HETERO does not tell a part whether it comes from a cache.
+std::function<Artifact()> reader_for_export(const ImportJob& job, const Container& container,
+                                            const std::shared_ptr<Context>& context) {
+    const Config& config = job.settings.config;
+    const auto refusal = [](const std::string& why) {
+        return Error("The model cannot be exported.", "its payload was freed once the driver had copied it" + why,
+                     "set OPENNPU_KEEP_PAYLOAD=YES.");
+    };
+    if (config.get<bool>(Key("OPENNPU_KEEP_PAYLOAD")) ||
+        (container.provenance && container.provenance->part_of == Provenance::PartOf::HeteroModel)) {
+        return nullptr;
+    }
+    if (!job.compile_settings) {
+        return [refusal]() -> Artifact { throw refusal("."); };
+    }
+    const auto entry =
+        KeptEntry::find(config.get<std::string>(Key("CACHE_DIR")), job.blob, job.blob.size() - container.payload_size);
+    if (!entry) {
+        return nullptr;
+    }
+    return [=, layout = Container{container.payload_size, container.metadata},
+            expected = container.provenance->payload_checksum] {
+        try {
+            return entry->with_blob(
+                [&](const Source& blob) { return payloads_in(blob, nullptr, layout, *context, config, expected); });
+        } catch (const Error& error) {
+            throw refusal(", and its cache entry has changed since. " + error.reason());
+        }
+    };
 }
 
 /// Loads and checks the weights of a weightless blob. Returns null for a blob that holds its weights.
@@ -172,18 +213,17 @@ ModelParcel import_blob(const ImportJob& job) {
     if (config.get<bool>(Key("OPENNPU_VERIFY_BLOB"))) {
         expected = container.provenance ? container.provenance->payload_checksum : job.payload_checksum;
     }
-    Artifact payloads = as_unusable_blob([&] {
-        const Source stored = job.blob.slice(0, container.payload_size);
-        return graphs_in(container.metadata.encrypted ? decrypted_payload(stored, config, expected)
-                                                      : plain_payload(stored, job.owner, *context, expected),
-                         container);
-    });
+    Artifact payloads =
+        as_unusable_blob([&] { return payloads_in(job.blob, job.owner, container, *context, config, expected); });
     log.debug(fmt::format("import: the payload is {}{}", container.metadata.encrypted ? "decrypted" : "read",
                           expected ? ", and its checksum matches" : ", and not verified"));
 
-    ModelParcel parcel{.settings = job.settings, .metadata = std::move(container.metadata)};
+    ModelParcel parcel{.settings = job.settings, .metadata = container.metadata};
     parcel.artifact = (parcel.metadata.encrypted ? parse_decrypted : parse_graphs)(context, std::move(payloads));
     log.debug("import: the driver has taken the payload, which needs " + parcel.artifact.descriptor);
+    if (parcel.artifact.graph->copies_payload()) {
+        parcel.read_payloads_again = reader_for_export(job, container, context);
+    }
     parcel.provenance =
         container.provenance
             ? std::move(*container.provenance)

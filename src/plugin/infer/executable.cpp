@@ -119,7 +119,7 @@ std::int32_t streams_of(const Config& config) {
 }  // namespace
 
 Executable::Executable(std::shared_ptr<Graph> graph, std::shared_ptr<InitGraphs> inits, const Provenance& origin,
-                       std::int64_t batch, const Config& config, ProfileDecoder profile_decoder)
+                       std::int64_t batch, const Config& config, ProfileDecoder profile_decoder, bool releases_payload)
     : log(config.log()),
       runs_batch(batch != 0),
       is_sequential(config.get<bool>(Key("NPU_RUN_INFERENCES_SEQUENTIALLY"))),
@@ -135,7 +135,7 @@ Executable::Executable(std::shared_ptr<Graph> graph, std::shared_ptr<InitGraphs>
       inits_(std::move(inits)),
       initial_bindings_(graph_->arguments().count),
       shares_queue_(config.get<bool>(Key("NPU_SHARED_COMMON_QUEUE"))),
-      releases_payload_(!config.get<bool>(Key("OPENNPU_KEEP_PAYLOAD"))),
+      releases_payload_(releases_payload),
       queue_settings_(queue_settings_of(config)) {
     const Setting* pruning = config.find(Key("NPU_DISABLE_IDLE_MEMORY_PRUNING"));
     if (pruning != nullptr && pruning->origin == Origin::Call && pruning->value.as<bool>()) {
@@ -154,8 +154,8 @@ void Executable::load() {
             inits_->run(queue, initial_bindings_);
         }
         graph_->initialize(queue);
-        if (releases_payload_ && !measures_layers) {
-            graph_->release_copied_payload();
+        if (releases_payload_ && !measures_layers) {  // The driver decodes layer times with the payload.
+            graph_->release_payload();
         }
         log.debug("load: the queue is made, and the driver has loaded the weights");
         queue_ = std::move(queue);

@@ -48,9 +48,10 @@ public:
     using ProfileDecoder = std::function<std::optional<std::vector<ze::LayerProfile>>(Bytes raw)>;
 
     /// `origin` has the application's ports, and `batch` is that of `Metadata`. `inits` and `profile_decoder` may be
-    /// empty. Throws `Error` if the graph does not have those ports.
+    /// empty. With `releases_payload`, the graph's payload is freed once the driver has copied it. Throws `Error` if
+    /// the graph does not have those ports.
     Executable(std::shared_ptr<Graph> graph, std::shared_ptr<InitGraphs> inits, const Provenance& origin,
-               std::int64_t batch, const Config& config, ProfileDecoder profile_decoder);
+               std::int64_t batch, const Config& config, ProfileDecoder profile_decoder, bool releases_payload);
 
     Graph& graph() const { return *graph_; }
     Context& context() const { return *graph_->context(); }

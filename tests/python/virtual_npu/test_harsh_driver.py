@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import mmap
+import shutil
 
 import numpy as np
 import openvino as ov
@@ -9,7 +10,7 @@ import pytest
 
 import models
 import opennpu
-from support import BUILD, CLI, COMPILER_TYPES, eventually, exported, page_aligned, python, run
+from support import BUILD, CLI, COMPILER_TYPES, eventually, exported, flip, page_aligned, python, run
 
 ONES = np.ones((1, 4), np.float32)
 
@@ -30,26 +31,29 @@ def test_a_signal_does_not_end_a_wait(machine):
 
 
 HELD = """
-import sys, json, numpy as np, psutil, openvino as ov, opennpu
+import sys, numpy as np, psutil, openvino as ov, opennpu
 core, process = opennpu.core(virtual=sys.argv[1]), psutil.Process()
-blob = ov.Tensor(np.fromfile(sys.argv[2], np.uint8), shared_memory=True)
+blob = ov.Tensor(np.fromfile("m.blob", np.uint8), shared_memory=True)
 def held():
     memory = process.memory_info()
     return memory.rss - memory.shared + core.get_property("NPU", "NPU_DEVICE_ALLOC_MEM_SIZE")
 before = held()
-compiled = core.import_model(blob, "NPU", json.loads(sys.argv[3]))
+if sys.argv[3] == "import":
+    compiled = core.import_model(blob, "NPU")
+else:
+    compiled = core.compile_model(sys.argv[2], "NPU", {"CACHE_DIR": "cache"})
+    assert compiled.get_property("LOADED_FROM_CACHE")
 print((held() - before) / blob.size)
 """
 
 
-@pytest.mark.parametrize(
-    ("base", "options"), [("meteor-lake", "{}"), ("lunar-lake@1.13.0", '{"OPENNPU_KEEP_PAYLOAD": false}')]
-)
-def test_weights_are_held_once_without_user_pointers(machine, tmp_path, base, options):
-    profile = machine(base, execute=False)
-    blob = exported(opennpu.core(virtual=profile).compile_model(models.dense([1, 1 << 21]), "NPU"))
-    (tmp_path / "m.blob").write_bytes(blob)
-    assert 0.9 < float(python(HELD, profile, tmp_path / "m.blob", options).stdout) < 1.3
+@pytest.mark.parametrize("base", ["meteor-lake", "lunar-lake@1.13.0", "lunar-lake@1.30.0"])
+@pytest.mark.parametrize("way", ["import", "cache hit"])
+def test_weights_are_held_once_without_user_pointers(machine, saved, tmp_path, base, way):
+    profile, ir = machine(base, execute=False), saved(models.dense([1, 1 << 21]))
+    compiled = opennpu.core(virtual=profile).compile_model(ir, "NPU", {"CACHE_DIR": str(tmp_path / "cache")})
+    (tmp_path / "m.blob").write_bytes(exported(compiled))
+    assert 0.9 < float(python(HELD, profile, ir, way, cwd=tmp_path).stdout) < 1.1
 
 
 @pytest.mark.parametrize("compiler_type", COMPILER_TYPES)
@@ -65,7 +69,7 @@ def test_init_graphs_leave_the_device_once_they_have_run(saved, compiler_type):
 def test_a_driver_that_goes_on_reading_a_payload_keeps_it():
     core = opennpu.core(virtual="meteor-lake@1.8.0")
     model = models.dense([1, 1 << 17])
-    compiled = core.import_model(exported(core.compile_model(model, "NPU")), "NPU", {"OPENNPU_KEEP_PAYLOAD": False})
+    compiled = core.import_model(exported(core.compile_model(model, "NPU")), "NPU")
     assert np.isfinite(compiled(np.zeros((1, 1 << 17), np.float32))[0]).all()
 
 
@@ -94,13 +98,46 @@ def test_a_large_batch_takes_few_command_lists(trace, callback):
     assert len(trace("reset_list")) <= 16
 
 
-def test_a_payload_that_was_freed_cannot_be_exported():
-    core = opennpu.core(virtual="lunar-lake@1.13.0")
+@pytest.mark.parametrize("profile", ["meteor-lake", "lunar-lake@1.13.0"])
+def test_a_payload_that_was_freed_cannot_be_exported(profile):
+    core = opennpu.core(virtual=profile)
     blob = exported(core.compile_model(models.add_one(), "NPU"))
-    compiled = core.import_model(blob, "NPU", {"OPENNPU_KEEP_PAYLOAD": False})
+    compiled = core.import_model(blob, "NPU")
     assert (compiled(ONES)[0] == 2).all()
-    with pytest.raises(RuntimeError, match="leave OPENNPU_KEEP_PAYLOAD at YES"):
+    with pytest.raises(RuntimeError, match="set OPENNPU_KEEP_PAYLOAD=YES"):
         compiled.export_model()
+    assert exported(core.import_model(blob, "NPU", {"OPENNPU_KEEP_PAYLOAD": True})) == blob
+
+
+@pytest.mark.parametrize(
+    ("device", "options"),
+    [
+        ("NPU", {}),
+        ("NPU", {"CACHE_MODE": "OPTIMIZE_SIZE"}),
+        ("NPU", {"CACHE_ENCRYPTION_CALLBACKS": [flip, flip]}),
+        ("NPU", {"NPU_USE_NPUW": "YES", "NPUW_DEVICES": "NPU"}),
+        ("HETERO:NPU,CPU", {}),
+    ],
+    ids=["plain", "weightless", "encrypted", "NPUW", "HETERO"],
+)
+def test_a_cache_hit_can_be_exported_whatever_the_driver_has_copied(saved, tmp_path, device, options):
+    core, ir = opennpu.core(virtual="meteor-lake"), saved(models.layers())
+    core.set_property({"CACHE_DIR": str(tmp_path / "cache")})
+    core.compile_model(models.layers(transposed=True), device, options)
+    first, hit = (core.compile_model(ir, device, options) for _ in range(2))
+    assert hit.get_property("LOADED_FROM_CACHE")
+    shutil.rmtree(tmp_path / "cache")
+    assert exported(hit) == exported(first)
+
+
+def test_a_cache_hit_is_not_exported_from_an_entry_that_has_changed(tmp_path):
+    core = opennpu.core(virtual="meteor-lake")
+    _, hit = (core.compile_model(models.dense(), "NPU", {"CACHE_DIR": str(tmp_path)}) for _ in range(2))
+    [entry] = tmp_path.glob("*.blob")
+    for changed in [flip(entry.read_bytes()), b""]:
+        entry.write_bytes(changed)
+        with pytest.raises(RuntimeError, match="its cache entry has changed since"):
+            hit.export_model()
 
 
 def test_an_applications_pages_are_imported_for_one_inference(trace):
