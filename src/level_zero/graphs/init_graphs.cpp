@@ -7,6 +7,7 @@
 #include "base/checksum.hpp"
 #include "base/text.hpp"
 #include "formats/payload.hpp"
+#include "os/page_buffer.hpp"
 
 namespace opennpu {
 namespace {
@@ -67,9 +68,12 @@ std::uint64_t checksum_of_weights(const WeightChecksums& checksums) {
     return checksums.empty() ? 0 : checksum(as_bytes(all.data()));
 }
 
-InitGraphs::InitGraphs(const Artifact& model, const FindWeight& find) {
-    for (const Artifact& init : model.inits) {
-        inits_.push_back({init.graph, std::vector<Binding>(init.graph->arguments().count)});
+InitGraphs::InitGraphs(Artifact& model, const FindWeight& find) {
+    for (Artifact& init : model.inits) {
+        const SharedBytes payload = init.binary();
+        init.payload = payload.owner ? payload : PageBuffer::padded_copy(payload.bytes);
+        const std::size_t arguments = init.graph->arguments().count;
+        inits_.push_back({std::move(init.graph), std::vector<Binding>(arguments)});
     }
     connect(model.graph->arguments());
     WeightChecksums checksums;
@@ -134,7 +138,7 @@ void InitGraphs::run(const std::shared_ptr<Queue>& queue, std::vector<Binding>& 
             job.wait(std::nullopt);
         }
         init.originals.reset();
-        graph.evict();
+        init.graph.reset();
     }
     for (const auto& [argument, result] : hidden_) {
         main[argument] = *result;

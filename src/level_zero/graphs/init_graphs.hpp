@@ -23,8 +23,9 @@ using FindWeight = std::function<Source(std::uint64_t offset, std::uint64_t size
 /// graph.
 class InitGraphs {
 public:
-    /// Copies the weights for the device, so nothing that `find` gives has to last. Throws `Error`.
-    InitGraphs(const Artifact& model, const FindWeight& find);
+    /// Copies the weights for the device, so nothing that `find` gives has to last. It takes the init graphs out of
+    /// `model`, and leaves their payloads there for an export. Throws `Error`.
+    InitGraphs(Artifact& model, const FindWeight& find);
 
     /// The `checksum_of_weights` of the weights that were copied.
     std::uint64_t checksum() const { return checksum_; }
@@ -35,6 +36,8 @@ public:
 
 private:
     struct Init {
+        /// Destroyed once it has run, which alone frees its scratch memory: eviction does nothing in Intel's Linux
+        /// driver.
         std::shared_ptr<Graph> graph;
         std::vector<Binding> bindings;
         /// `originals` is held until the graph has run, and `results` from then on.

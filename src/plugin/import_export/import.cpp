@@ -132,7 +132,7 @@ std::function<Artifact()> reader_for_export(const ImportJob& job, const Containe
 }
 
 /// Loads and checks the weights of a weightless blob. Returns null for a blob that holds its weights.
-std::shared_ptr<InitGraphs> inits_of(const ModelParcel& parcel, const ImportJob& job) {
+std::shared_ptr<InitGraphs> inits_of(ModelParcel& parcel, const ImportJob& job) {
     if (parcel.artifact.inits.empty() && parcel.artifact.graph->arguments().weights_in.empty()) {
         return nullptr;
     }
@@ -231,6 +231,9 @@ ModelParcel import_blob(const ImportJob& job) {
     parcel.ports =
         model_with_ports(parcel.provenance.model, parcel.metadata.input_layouts, parcel.metadata.output_layouts);
     parcel.inits = inits_of(parcel, job);
+    if (parcel.read_payloads_again) {
+        parcel.artifact.inits.clear();  // Their payloads share the main one's memory, and would keep it.
+    }
     return parcel;
 }
 
