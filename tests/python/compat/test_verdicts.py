@@ -28,6 +28,9 @@ VERDICTS = [
     (LUNAR, "panther-lake", {}, ["platform", "tiles", "elf"]),
     (LUNAR.replace("t=4", "t=2"), "lunar-lake", {"tiles": 3}, []),
     (LUNAR.replace("t=4", "t=6"), "lunar-lake", {"tiles": 5}, ["tiles"]),
+    (LUNAR.replace("1.2.2", "1.3.0"), "lunar-lake@1.26.0", {}, ["elf"]),
+    (LUNAR.replace("1.2.2", "1.3.0"), "lunar-lake@1.28.0", {}, []),
+    (LUNAR.replace("1.2.2", "1.3.0"), "lunar-lake@1.32.1", {}, []),
     (LUNAR_TURBO, "lunar-lake@1.17.0", {}, ["mapped_inference"]),
     (LUNAR_TURBO, "lunar-lake@1.19.0", {}, []),
     (PANTHER, "panther-lake", {}, []),
@@ -44,6 +47,12 @@ def test_a_real_descriptor(machine, descriptor, base, changes, failing):
         requirements=f"meta=2.7;ov=2026.5.1;desc=[compiler=8.5;{descriptor}]", profile=machine(base, **changes)
     )
     assert ([reason.requirement for reason in result.reasons], bool(result)) == (failing, not failing)
+
+
+def test_a_driver_release_that_we_have_not_read_is_not_taken_for_an_old_one():
+    said = cli("profiles", "show", "lunar-lake@1.38.0", status=2).stderr
+    assert "releases after 1.32.1" in said
+    assert "use lunar-lake," in said
 
 
 def test_requirements_say_that_weights_are_needed(core):
