@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "compat/limits/compiler_target.hpp"
 #include "compat/platforms.hpp"
@@ -66,7 +67,7 @@ constexpr std::array kLoaders = std::to_array<Loader>({
     {"4000", {1, 10}, {1, 2, 1}, {11, 4}},  {"4000", {1, 13}, {1, 2, 4}, {11, 6}},
     {"4000", {1, 16}, {1, 2, 4}, {11, 7}},  {"4000", {1, 17}, {1, 2, 5}, {11, 9}},
     {"4000", {1, 19}, {1, 2, 6}, {11, 10}}, {"4000", {1, 22}, {1, 2, 7}, {11, 10}},
-    {"4000", {1, 24}, {1, 2, 7}, {11, 13}}, {"4000", kCurrentDriver.release, {1, 3, 0}, {11, 13}},
+    {"4000", {1, 24}, {1, 2, 7}, {11, 13}}, {"4000", {1, 28}, {1, 3, 0}, {11, 13}},
     {"5010", {}, {2, 2, 0}, {11, 13}},      {"5020", {}, {2, 2, 0}, {11, 13}},
 });
 
@@ -202,6 +203,14 @@ std::optional<Profile> built_in_profile(std::string_view name) {
     }
     if (wanted == platform->profile) {
         return profile_of(*platform, kCurrentDriver, wanted);
+    }
+    if (const Version newest = kReleases.back().release;
+        Version::parse(wanted.substr(wanted.find('@') + 1), 3) > newest) {
+        throw Error(fmt::format("There is no profile {}.", quote(name)),
+                    fmt::format("the figures of releases after {} are not known.", newest.text()),
+                    fmt::format("use {}, which stands for the current driver, or record such a machine with `opennpu "
+                                "profiles capture`.",
+                                platform->profile));
     }
     const auto* driver =
         std::ranges::find(kReleases, wanted, [&](auto& each) { return profile_name(*platform, each); });

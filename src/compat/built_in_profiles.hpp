@@ -12,7 +12,8 @@ std::vector<std::string> current_profile_names();
 /// The current names, and then each platform with each driver release that knows it, such as "lunar-lake@1.13.0".
 std::vector<std::string> built_in_profile_names();
 
-/// Nothing if there is no such profile. Letter case and surrounding white space do not matter.
+/// Nothing if there is no such profile. Letter case and surrounding white space do not matter. Throws `Error` for a
+/// driver release that is newer than any we know.
 std::optional<Profile> built_in_profile(std::string_view name);
 
 /// The options that a compiler of this version is taken to accept.
