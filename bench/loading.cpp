@@ -18,7 +18,7 @@ constexpr std::size_t kWeightsMib = 200;
 void import_in_child(ov::Core& core, const std::string& work, const std::string& file, const ov::AnyMap& options) {
     ov::CompiledModel compiled;
     const Work import = [&] {
-        if (work == "cache") {
+        if (work.ends_with("cache")) {
             compiled = core.compile_model(file, "NPU", options);
         } else if (work == "mapped" || work == "unverified") {
             compiled = core.import_model(ov::read_tensor_data(file), "NPU", options);
@@ -33,7 +33,7 @@ void import_in_child(ov::Core& core, const std::string& work, const std::string&
                    (1U << 20U);
     };
     const double before = held();
-    if (work == "held") {
+    if (work.starts_with("held")) {
         report_to_parent(import, [&] { return held() - before; });
     } else {
         report_to_parent(import);
@@ -100,6 +100,8 @@ void loading(Bench& bench) {
         members.add_file(blob + platform);
     }
     members.write(bundle);
+    const std::string weightless = bench.folder / "200.weightless.blob";
+    export_to(weightless, bench.our_core().compile_model(ir, "NPU", {{"ENABLE_WEIGHTLESS", true}}));
     sync();
 
     const auto ours = [&](const char* work, const std::string& file) {
@@ -121,6 +123,12 @@ void loading(Bench& bench) {
     Words unverified = ours("unverified", blob + "4000");
     unverified.insert(unverified.end(), {"OPENNPU_VERIFY_BLOB", "NO"});
     const Words held{"loading", "ours", without_pointers, "held", blob + "3720"};
+    const auto held_after_hit = [&](const std::string& plugin) {
+        return Words{
+            "loading", plugin, without_pointers, "held cache", ir, "CACHE_DIR", bench.folder / (plugin + "3720")};
+    };
+    Words held_weightless = ours("held", weightless);
+    held_weightless.insert(held_weightless.end(), {"WEIGHTS_PATH", bench.folder / "200.bin"});
 
     bench.compare_processes("Core creation to first property", 0.7, std::nullopt, ours("start", ""),
                             intels(ours("start", "")), 31);
@@ -132,8 +140,11 @@ void loading(Bench& bench) {
                             intels(ours("unverified", blob + "4000")), 31);
     bench.compare_processes("Import of 200 MiB from a stream", 0.8, 1.0, ours("stream", blob + "4000"),
                             intels(ours("stream", blob + "4000")));
-    bench.compare_processes("The same without user pointers, and what stays held", kNoTarget, 1.0, held, intels(held),
-                            7);
+    bench.compare_processes("The same on Meteor Lake, and what stays held", kNoTarget, 1.05, held, intels(held), 7);
+    bench.compare_processes("Cache hit on Meteor Lake, and what stays held", kNoTarget, 1.05, held_after_hit("ours"),
+                            held_after_hit("intel"), 7);
+    bench.compare_processes("Weightless import of 200 MiB, and what stays held", kNoTarget, 1.05, held_weightless,
+                            intels(held_weightless), 7);
     cache_as_read_from_disk(bundle);
     cache_as_read_from_disk(blob + "4000");
     bench.compare_processes("One member of four, against that blob alone", 1.1, 1.1, ours("stream", bundle),

@@ -100,7 +100,7 @@ Artifact payloads_in(const Source& blob, const std::shared_ptr<const void>& owne
 
 /// Gives `ModelParcel::read_payloads_again` for a payload that the driver has copied, so that the weights are not held
 /// twice. An application that called compile_model cannot know of a cache hit, so that model must stay exportable: it
-/// is read from its entry again, or else kept. HETERO does not tell a part whether it comes from a cache.
+/// is read from its entry again, or else kept. Neither HETERO nor NPUW tells a part whether it comes from a cache.
 std::function<Artifact()> reader_for_export(const ImportJob& job, const Container& container,
                                             const std::shared_ptr<Context>& context) {
     const Config& config = job.settings.config;
@@ -109,7 +109,7 @@ std::function<Artifact()> reader_for_export(const ImportJob& job, const Containe
                      "set OPENNPU_KEEP_PAYLOAD=YES.");
     };
     if (config.get<bool>(Key("OPENNPU_KEEP_PAYLOAD")) ||
-        (container.provenance && container.provenance->part_of == Provenance::PartOf::HeteroModel)) {
+        (container.provenance && container.provenance->part_of != Provenance::PartOf::Nothing)) {
         return nullptr;
     }
     if (!job.compile_settings) {

@@ -211,7 +211,7 @@ def test_a_driver_that_lacks_the_calls_of_its_version(machine):
 
     def verdict(compiled):
         question = {"RUNTIME_REQUIREMENTS": compiled.get_property("RUNTIME_REQUIREMENTS")}
-        return core.get_property("NPU", "COMPATIBILITY_CHECK", question)
+        return core.get_property("NPU", "COMPATIBILITY_CHECK", question).name
 
     own = core.compile_model(models.add_one(), "NPU", {"NPU_COMPILER_TYPE": "DRIVER"})
     assert (own(ONES)[0] == 2).all()
