@@ -17,7 +17,7 @@ inline constexpr ov::Property<std::string, ov::PropertyMutability::RO> compatibi
 inline constexpr ov::Property<std::string, ov::PropertyMutability::RW> compiler_library{"OPENNPU_COMPILER_LIBRARY"};
 /// Seconds after which Intel's compiler is stopped, if it runs in a process of its own. 0 means never.
 inline constexpr ov::Property<uint32_t, ov::PropertyMutability::RW> compile_timeout{"OPENNPU_COMPILE_TIMEOUT"};
-/// NO frees a payload that the driver has copied, as those before 1.28 do. It can then not be exported.
+/// YES keeps an imported payload that the driver has copied, so that the model can be exported again.
 inline constexpr ov::Property<bool, ov::PropertyMutability::RW> keep_payload{"OPENNPU_KEEP_PAYLOAD"};
 /// Every key's value, source and availability, as JSON.
 inline constexpr ov::Property<std::string, ov::PropertyMutability::RO> property_report{"OPENNPU_PROPERTY_REPORT"};

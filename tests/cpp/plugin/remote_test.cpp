@@ -116,7 +116,7 @@ TEST_F(Remote, EachKindIsAnInputAndAnOutputInPlace) {
 }
 
 TEST_F(Remote, AFileIsAnInputAndNeverAnOutput) {
-    const ov::Tensor output(kF32, shape);
+    const ov::Tensor output = make("host");  // An ordinary one is imported too, if it happens to start on a page.
     for (const std::size_t first : {0, 3, 1024}) {
         const ov::Tensor file =
             context.create_tensor(kF32, shape, ov::intel_npu::FileDescriptor(counting_file(), first * sizeof(float)));
