@@ -67,7 +67,8 @@ target_link_libraries(opennpu_virtual_loader PRIVATE virtual_npu)
 
 # The tools. The commands that need OpenVINO are a library for each family, which the command line opens.
 opennpu_module(tools STATIC FOLDERS tools/blobs tools/machines tools/terminal EXCEPT _command USES discovery)
-opennpu_module(commands STATIC FOLDERS tools/accuracy tools/models tools/user_files USES model plugin tools)
+opennpu_module(commands STATIC FOLDERS tools/accuracy tools/models tools/user_files
+               USES model plugin tools headers::stb zip_library)
 opennpu_family_libraries(commands)
 opennpu_module(command_line EXECUTABLE FOLDERS tools/command_line
                SOURCES tools/blobs/*_command.cpp tools/machines/*_command.cpp USES tools headers::cli11)

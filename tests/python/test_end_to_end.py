@@ -165,17 +165,3 @@ def test_unbounded_dimensions_are_named_with_the_remedy(saved):
     error = cli("run", model, status=2).stderr
     assert all(words in error for words in ['input "x"', "axes 0, 1", "--shape"])
     assert cli_json("run", model, "--shape", "2x3x16")["outputs"][0]["shape"] == [2, 3, 8]
-
-
-@pytest.mark.parametrize(
-    ("array", "expected"),
-    [
-        (np.zeros((1, 4), np.int64), "its type is i64"),
-        (np.zeros((4, 1), np.float32), "its shape is [4,1]"),
-        (np.asfortranarray(np.zeros((2, 2), np.float32)), "C order"),
-        (np.array(["text"]), "little-endian numbers"),
-    ],
-)
-def test_run_refuses_an_input_that_does_not_fit(saved, tmp_path, array, expected):
-    np.save(tmp_path / "x.npy", array)
-    assert expected in cli("run", saved(models.add_one()), "-i", tmp_path / "x.npy", status=2).stderr

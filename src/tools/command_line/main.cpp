@@ -105,12 +105,23 @@ struct Parser {
 void add_run(Parser& parser) {
     auto& flags = parser.add(with_openvino<RunFlags>, "run", "Compile a model or import a blob, infer once, and report",
                              "  opennpu run model.onnx --shape 1x128 --compare-cpu\n"
+                             "  opennpu run detector.onnx -i photo.jpg --scale 255\n"
                              "  opennpu run model.blob --virtual lunar-lake -i ids=ids.npy --save outputs");
     parser.option("model_or_blob", flags.file, "FILE", "An ONNX or IR model, or a blob")->required();
     parser.virtual_profile(flags.profile);
     parser.plugin_choice(flags.plugin);
     parser.option("--shape", flags.shapes, "SHAPES", "1x128 for every input, or a[1,3],b[1,8]");
-    parser.repeated("-i,--input", flags.inputs, "[NAME=]FILE", "A .npy file; inputs without one get seeded values");
+    parser.repeated("-i,--input", flags.inputs, "[NAME=]FILE",
+                    "A .npy, .npz, PNG or JPEG; inputs without one get seeded values");
+    parser.option("--layout", flags.pictures.layout, "AXES", "Of an input that takes a picture, such as NCHW");
+    parser.option("--mean", flags.pictures.mean, "X[,X,X]", "Subtract this from a picture's values of 0 to 255")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    parser.option("--scale", flags.pictures.scale, "X[,X,X]", "Then divide them by this; 255 gives 0 to 1")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::PositiveNumber.description(""));
+    parser.flag("--bgr", flags.pictures.is_bgr, "Put a picture's blue first, and not its red");
     parser.option("--seed", flags.seed, "N", "The seed of those values");
     parser.option("-c,--config", flags.config, "FILE", "Properties");
     parser.compile_timeout();

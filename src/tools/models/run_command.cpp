@@ -3,7 +3,6 @@
 
 #include "base/text.hpp"
 #include "openvino/model/ports.hpp"
-#include "os/files.hpp"
 #include "tools/accuracy/tensor_values.hpp"
 #include "tools/blobs/blob_file.hpp"
 #include "tools/models/core_setup.hpp"
@@ -12,8 +11,8 @@
 #include "tools/models/run_setup.hpp"
 #include "tools/terminal/terminal.hpp"
 #include "tools/user_files/config_file.hpp"
+#include "tools/user_files/given_inputs.hpp"
 #include "tools/user_files/input_files.hpp"
-#include "tools/user_files/npy.hpp"
 #include "tools/user_files/saved_outputs.hpp"
 
 namespace opennpu::cli {
@@ -35,36 +34,13 @@ std::string choose_machine(const RunFlags& flags, const ConfigFile& config, cons
     return configured != nullptr ? configured->value : default_machine(blob);
 }
 
-/// Finds the "=" of "NAME=FILE". Returns `npos` for a plain "FILE", even one with a "=" in its name.
-std::size_t end_of_name(const std::string& item) { return is_present(item) ? std::string::npos : item.find('='); }
-
-/// Reads the files of --input into a map by input index. "FILE" takes the next index, and "NAME=FILE" that of the name.
-std::map<std::size_t, ov::Tensor> read_inputs(const std::vector<std::string>& given, const PortList& ports) {
-    std::map<std::size_t, ov::Tensor> tensors;
-    std::size_t next = 0;
-    for (const std::string& item : given) {
-        const std::size_t equals = end_of_name(item);
-        const std::size_t index = equals == std::string::npos ? next++ : find_port(ports, item.substr(0, equals));
-        if (index >= ports.size() || tensors.contains(index)) {
-            throw Error(fmt::format("The input {} was refused.", quote(item)),
-                        "its port already has one, or no port is left.", "write NAME=FILE for each.");
-        }
-        ov::Tensor tensor = read_npy(item.substr(equals + 1));
-        const ov::element::Type type = ports[index].get_element_type();
-        // NumPy saves f64 by default, which hardly any model takes, so that type is converted.
-        const bool narrow = tensor.get_element_type() == ov::element::f64 && type.is_real();
-        tensors[index] = narrow ? tensor_of(type, tensor.get_shape(), values_of(tensor)) : tensor;
-    }
-    return tensors;
-}
-
 /// Reads a model, and fixes its shapes from --shape or else from the input files.
 std::shared_ptr<ov::Model> prepare_model(const std::filesystem::path& file, const RunFlags& flags) {
     auto model = read_model_file(file, flags.shapes);
     std::map<std::size_t, ov::PartialShape> from_files;
-    for (const auto& [index, tensor] : read_inputs(flags.inputs, std::as_const(*model).inputs())) {
-        const ov::PartialShape& shape = model->input(index).get_partial_shape();
-        if (flags.shapes.empty() && shape.is_dynamic() && shape.compatible(tensor.get_shape())) {
+    for (const auto& [index, tensor] :
+         read_inputs(flags.inputs, std::as_const(*model).inputs(), flags.pictures).tensors) {
+        if (flags.shapes.empty() && model->input(index).get_partial_shape().is_dynamic()) {
             from_files[index] = tensor.get_shape();
         }
     }
@@ -73,7 +49,8 @@ std::shared_ptr<ov::Model> prepare_model(const std::filesystem::path& file, cons
 }
 
 std::vector<ov::Tensor> make_inputs(const RunFlags& flags, const PortList& ports) {
-    auto given = read_inputs(flags.inputs, ports);
+    const auto [given, notes] = read_inputs(flags.inputs, ports, flags.pictures);
+    std::ranges::for_each(notes, print_note);
     std::mt19937_64 random(flags.seed);
     std::vector<ov::Tensor> tensors;
     for (const auto& port : ports) {
@@ -108,7 +85,7 @@ std::vector<std::filesystem::path> files_to_save(const RunFlags& flags, const Co
     }
     std::vector<std::filesystem::path> others{flags.config, profile, profile.substr(0, profile.find('+'))};
     for (const std::string& item : flags.inputs) {
-        others.emplace_back(item.substr(end_of_name(item) + 1));
+        others.push_back(file_of_input(item));
     }
     auto files = files_for_outputs(flags.save_folder, names);
     require_no_input(files, models, others);

@@ -96,6 +96,17 @@ int exec(const ExecFlags& flags);
 extern "C" [[gnu::visibility("default")]] int opennpu_run_command(const char* command, const char* flags,
                                                                   std::size_t size) noexcept;
 
+/// How a picture becomes an input. Each of its values, from 0 to 255, becomes (value - mean) / scale.
+struct PictureFlags {
+    std::string layout;
+    /// Each is empty, or has one value, or one for each channel.
+    std::vector<double> mean;
+    std::vector<double> scale;
+    bool is_bgr = false;
+
+    auto fields() { return std::tie(layout, mean, scale, is_bgr); }
+};
+
 struct RunFlags {
     static constexpr const char* kCommand = "run";
 
@@ -104,6 +115,7 @@ struct RunFlags {
     PluginChoice plugin = PluginChoice::OpenNpu;
     std::string shapes;
     std::vector<std::string> inputs;
+    PictureFlags pictures;
     std::uint64_t seed = 0;
     std::filesystem::path config;
     std::filesystem::path weights;
@@ -115,8 +127,8 @@ struct RunFlags {
     bool json = false;
 
     auto fields() {
-        return std::tie(file, profile, plugin, shapes, inputs, seed, config, weights, save_folder, compare, reference,
-                        tolerance, json);
+        return std::tie(file, profile, plugin, shapes, inputs, pictures, seed, config, weights, save_folder, compare,
+                        reference, tolerance, json);
     }
 };
 ExitStatus run(const RunFlags& flags);

@@ -4,8 +4,6 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "formats/source.hpp"
-#include "os/files.hpp"
 #include "tools/accuracy/tensor_values.hpp"
 
 namespace opennpu {
@@ -40,35 +38,58 @@ std::string_view header_field(std::string_view header, std::string_view key, cha
     return trim(header.substr(start + 1, end - start - 1));
 }
 
-ov::Tensor parse_npy(const Source& file) {
+/// Copies the elements into C order, and into the host's byte order.
+void copy_elements(Bytes stored, bool is_fortran, bool is_big_endian, ov::Tensor& tensor) {
+    const ov::Shape& shape = tensor.get_shape();
+    const std::size_t size = tensor.get_element_type().size();
+    auto* const elements = static_cast<std::uint8_t*>(tensor.data());
+    if (!is_fortran) {
+        std::ranges::copy(stored, elements);
+    }
+    const auto strides = ov::row_major_strides(shape);
+    for (std::size_t from = 0; is_fortran && from < stored.size() / size; ++from) {
+        std::size_t to = 0;
+        for (std::size_t axis = 0, rest = from; axis < shape.size(); rest /= shape[axis++]) {
+            to += rest % shape[axis] * strides[axis];
+        }
+        std::copy_n(&stored[from * size], size, elements + to * size);
+    }
+    for (std::size_t offset = 0; is_big_endian && offset < stored.size(); offset += size) {
+        std::reverse(elements + offset, elements + offset + size);
+    }
+}
+
+}  // namespace
+
+ov::Tensor parse_npy(Bytes file) {
     constexpr std::size_t kLengthOffset = 8;
     constexpr std::size_t kLongestHeader = 65536;
-    if (!file.starts_with(kNpyMagic) || file.size() < kLengthOffset + sizeof(std::uint32_t)) {
-        throw Error("it is not a .npy file.");
+    constexpr std::size_t kMostAxes = 64;
+    if (!as_text(file).starts_with(kNpyMagic) || file.size() < kLengthOffset + sizeof(std::uint32_t)) {
+        throw Error("it is in no format that is known here.");
     }
-    const std::string start = file.read(kNpyMagic.size(), 6);
-    const std::size_t length_size = start[0] == 1 ? 2 : 4;
+    const std::size_t length_size = file[kNpyMagic.size()] == 1 ? 2 : 4;
     std::size_t length = 0;
-    std::memcpy(&length, &start[2], length_size);
+    std::memcpy(&length, &file[kLengthOffset], length_size);
     const std::uint64_t data_offset = kLengthOffset + length_size + length;
     if (length > kLongestHeader || data_offset > file.size()) {
         throw Error("its header is cut short, or too long.");
     }
-    const std::string header = file.read(kLengthOffset + length_size, length);
+    const std::string_view header = as_text(file).substr(kLengthOffset + length_size, length);
     const std::string_view name = header_field(header, "descr", '\'', '\'');
-    const auto* type = std::ranges::find(kNpyTypes, name, &NpyType::first);
+    // The first letter is the byte order.
+    const auto* type = std::ranges::find_if(
+        kNpyTypes, [&](const NpyType& each) { return name.size() == 3 && name.ends_with(each.first.substr(1)); });
     if (type == kNpyTypes.end()) {
-        throw Error(fmt::format("it holds {}, and not little-endian numbers.", quote(name)));
-    }
-    if (header_field(header, "fortran_order", ':', ',') != "False") {
-        throw Error("it is in Fortran order, and not in C order.");
+        throw Error(fmt::format("it holds {}, and not real numbers of at most 64 bits.", quote(name)));
     }
     ov::Shape shape;
     // An extent of 0 counts as 1 in this product, because the strides of an empty array must not overflow either.
     std::uint64_t size = ov::element::Type(type->second).size();
     for (const std::string_view piece : split(header_field(header, "shape", '(', ')'), ',')) {
         const auto extent = parse_integer<std::size_t>(trim(piece));
-        if (extent && !__builtin_mul_overflow(size, std::max<std::size_t>(*extent, 1), &size)) {
+        if (extent && shape.size() < kMostAxes &&
+            !__builtin_mul_overflow(size, std::max<std::size_t>(*extent, 1), &size)) {
             shape.push_back(*extent);
         } else if (!trim(piece).empty()) {
             throw Error("its shape is not a list of sizes.");
@@ -79,20 +100,9 @@ ov::Tensor parse_npy(const Source& file) {
         throw Error(fmt::format("its shape needs {} bytes, and it has {}.", size, file.size() - data_offset));
     }
     ov::Tensor tensor(type->second, shape);
-    file.read_into(data_offset, {static_cast<std::uint8_t*>(tensor.data()), size});
+    copy_elements(file.subspan(data_offset), header_field(header, "fortran_order", ':', ',') == "True",
+                  name.starts_with('>'), tensor);
     return tensor;
-}
-
-}  // namespace
-
-ov::Tensor read_npy(const std::filesystem::path& path) {
-    std::ifstream stream = open_file(path, "The input");
-    try {
-        return parse_npy(Source(stream));
-    } catch (const Error& error) {
-        throw Error(fmt::format("The input {} cannot be read.", quote(path.string())), error.reason(),
-                    "save it with numpy.save(path, numpy.ascontiguousarray(array)).");
-    }
 }
 
 void write_npy(std::ostream& out, const ov::Tensor& tensor) {

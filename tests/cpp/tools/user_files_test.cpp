@@ -38,11 +38,10 @@ std::string npy_of(const ov::Tensor& tensor) {
 }
 
 TEST(Npy, ATensorSurvivesBeingAFile) {
-    const TemporaryFolder folder;
     Dice dice;
     for (int round = 0; round < 300; ++round) {
         const ov::Tensor written = any_numpy_tensor(dice);
-        const ov::Tensor read = read_npy(fresh_file(folder, "x.npy", npy_of(written)));
+        const ov::Tensor read = parse_npy(as_bytes(npy_of(written)));
         EXPECT_EQ(read.get_element_type(), written.get_element_type());
         EXPECT_EQ(read.get_shape(), written.get_shape());
         EXPECT_EQ(contents_of(read), contents_of(written));
@@ -50,18 +49,16 @@ TEST(Npy, ATensorSurvivesBeingAFile) {
 }
 
 TEST(Npy, ADamagedFileIsRefusedOrGivesNoMoreThanItHolds) {
-    const TemporaryFolder folder;
     Dice dice;
     for (int round = 0; round < 1000; ++round) {
         const std::string sound = npy_of(any_numpy_tensor(dice));
-        EXPECT_THROW(read_npy(fresh_file(folder, "x.npy", sound.substr(0, dice.below(sound.size())))), Error);
+        EXPECT_THROW(parse_npy(as_bytes(sound.substr(0, dice.below(sound.size())))), Error);
         const std::string file = damaged(sound, dice, round % 2 == 0 ? "" : "0123456789,()' ");
-        is_refused([&] { EXPECT_LT(read_npy(fresh_file(folder, "x.npy", file)).get_byte_size(), file.size()); });
+        is_refused([&] { EXPECT_LT(parse_npy(as_bytes(file)).get_byte_size(), file.size()); });
     }
 }
 
 TEST(Npy, AHugeShapeIsRefusedBeforeItIsAllocated) {
-    const TemporaryFolder folder;
     // These sizes are 2^40 and 2^62.
     for (const char* shape :
          {"1099511627776,", "1099511627776,1099511627776", "0,1099511627776,1099511627776", "4611686018427387904,"}) {
@@ -69,9 +66,8 @@ TEST(Npy, AHugeShapeIsRefusedBeforeItIsAllocated) {
         file.raw("\x93NUMPY");
         file.number<std::uint16_t>(1);
         file.text<std::uint16_t>(fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}), }}\n", shape));
-        const auto path = fresh_file(folder, "x.npy", file.data());
-        EXPECT_THROW(read_npy(path), Error) << shape;
-        EXPECT_NE(refusal_of([&] { read_npy(path); }).find("its shape"), std::string::npos) << shape;
+        EXPECT_THROW(parse_npy(as_bytes(file.data())), Error) << shape;
+        EXPECT_NE(refusal_of([&] { parse_npy(as_bytes(file.data())); }).find("its shape"), std::string::npos) << shape;
     }
 }
 

@@ -1,0 +1,152 @@
+#include "tools/user_files/given_inputs.hpp"
+
+#include <fmt/core.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "openvino/model/ports.hpp"
+#include "os/files.hpp"
+#include "tools/models/model_editing.hpp"
+#include "tools/user_files/fitting.hpp"
+#include "tools/user_files/npy.hpp"
+#include "tools/user_files/picture.hpp"
+#include "tools/user_files/picture_input.hpp"
+#include "tools/user_files/zip_archive.hpp"
+
+namespace opennpu {
+namespace {
+
+/// Finds the "=" of "NAME=FILE". Returns `npos` for a plain "FILE", even one with a "=" in its name.
+std::size_t end_of_name(const std::string& item) { return is_present(item) ? std::string::npos : item.find('='); }
+
+class InputReader {
+public:
+    InputReader(const std::vector<ov::Output<const ov::Node>>& ports, const cli::PictureFlags& pictures)
+        : ports_(ports), described_(describe_ports(ports)), pictures_(pictures) {
+        for (std::size_t index = 0; index < described_.size(); ++index) {
+            by_name_.emplace(described_[index].node_name, index);
+        }
+        for (std::size_t index = 0; index < described_.size(); ++index) {
+            for (const std::string& name : described_[index].tensor_names) {
+                by_name_[name] = index;
+            }
+        }
+    }
+
+    void read(const std::string& item) {
+        const std::size_t equals = end_of_name(item);
+        const std::filesystem::path path = file_of_input(item);
+        const auto named =
+            equals == std::string::npos ? std::nullopt : std::optional(find_port(ports_, item.substr(0, equals)));
+        const SharedBytes file = map_file(path, "The input");
+        const std::string subject = quote(path.string());
+        try {
+            if (as_text(file.bytes).starts_with(ZipArchive::kMagic)) {
+                read_arrays(ZipArchive(path), named);
+            } else if (is_picture(file.bytes)) {
+                const std::size_t index = claim(named);
+                PictureInput picture = picture_for(ports_[index], file.bytes, pictures_);
+                given_.tensors[index] = std::move(picture.tensor);
+                given_.notes.push_back(fmt::format("{} is {}.", subject, picture.treatment));
+            } else {
+                take_array(claim(named), file.bytes);
+            }
+        } catch (const Error& error) {
+            throw Error(fmt::format("The file {} was refused.", subject), error.reason(),
+                        error.hint().empty() ? "give a whole .npy or .npz of numbers, a PNG or a JPEG." : error.hint());
+        }
+    }
+
+    /// An array that serves no input may be a label, or a misspelt name whose input would silently get seeded values.
+    GivenInputs finish() {
+        if (!unused_.empty() && given_.tensors.size() < ports_.size()) {
+            const std::string missing = described_[claim(std::nullopt)].label();
+            throw Error(fmt::format("The input {} has no value.", quote(missing)),
+                        fmt::format("the array {} names no input.", quote(unused_[0])),
+                        "name each array after its input, or write NAME=FILE.");
+        }
+        return std::move(given_);
+    }
+
+private:
+    /// Returns the index of the input that the next value is for.
+    std::size_t claim(std::optional<std::size_t> named) {
+        while (!named && given_.tensors.contains(next_)) {
+            ++next_;
+        }
+        const std::size_t index = named.value_or(next_);
+        if (index >= ports_.size() || given_.tensors.contains(index)) {
+            throw Error("its input already has a value, or no input is left.", {}, "write NAME=FILE for each.");
+        }
+        return index;
+    }
+
+    void take_array(std::size_t index, Bytes npy) {
+        const ov::Tensor array = parse_npy(npy);
+        try {
+            given_.tensors[index] = array_for(ports_[index], array);
+        } catch (const Error& error) {
+            throw Error(fmt::format("for the input {}, {}", quote(described_[index].label()), error.reason()), {},
+                        error.hint());
+        }
+    }
+
+    void read_arrays(const ZipArchive& archive, std::optional<std::size_t> named) {
+        std::map<std::size_t, ZipArchive::Member> chosen;
+        std::vector<std::string> others;
+        for (const auto& [file_name, member] : archive.members()) {
+            const std::string name = file_name.substr(0, file_name.size() - (file_name.ends_with(".npy") ? 4 : 0));
+            // numpy.savez calls the arrays that it gets without a keyword arr_0, arr_1 and so on.
+            const auto position = name.starts_with("arr_") ? parse_integer<std::size_t>(name.substr(4)) : std::nullopt;
+            const auto found = by_name_.find(name);
+            const auto index = found != by_name_.end() ? found->second : position;
+            if (named && (index == named || archive.members().size() == 1)) {
+                chosen[*named] = member;
+            } else if (!named && index && *index < ports_.size()) {
+                chosen[*index] = member;
+            } else {
+                others.push_back(name);
+            }
+        }
+        if (chosen.empty()) {
+            throw Error(others.empty() ? "it has no arrays."
+                                       : fmt::format("none of its arrays, such as {}, is named after the input.",
+                                                     quote(others[0])),
+                        {},
+                        fmt::format("name each array after its input, such as {}.",
+                                    quote(described_.at(named.value_or(0)).label())));
+        }
+        for (const auto& [index, member] : chosen) {
+            take_array(claim(index), as_bytes(archive.read(member)));
+        }
+        if (!named) {
+            unused_.insert(unused_.end(), others.begin(), others.end());
+        }
+    }
+
+    const std::vector<ov::Output<const ov::Node>>& ports_;
+    const std::vector<Port> described_;
+    const cli::PictureFlags& pictures_;
+    std::map<std::string, std::size_t> by_name_;
+    GivenInputs given_;
+    std::vector<std::string> unused_;
+    std::size_t next_ = 0;
+};
+
+}  // namespace
+
+std::filesystem::path file_of_input(const std::string& item) { return item.substr(end_of_name(item) + 1); }
+
+GivenInputs read_inputs(const std::vector<std::string>& items, const std::vector<ov::Output<const ov::Node>>& ports,
+                        const cli::PictureFlags& pictures) {
+    if (ports.empty() && !items.empty()) {
+        throw Error("--input was refused.", "the model has no inputs.", "leave it out.");
+    }
+    InputReader reader(ports, pictures);
+    for (const std::string& item : items) {
+        reader.read(item);
+    }
+    return reader.finish();
+}
+
+}  // namespace opennpu
