@@ -80,16 +80,19 @@ int exec(const ExecFlags& flags) {
         throw Error("--require-npu needs a virtual NPU.", "only that counts its inferences.", "pass --virtual.");
     }
     std::string redirections = flags.plugin == PluginChoice::OpenNpu ? "plugin" : "";
+    std::string pci_id;
     if (!profile.empty()) {
-        const bool has_compiler = load_profile(profile).has_plugin_compiler();
+        const Profile machine = load_profile(profile);
+        pci_id = std::to_string(machine.pci_id);
         if (flags.plugin == PluginChoice::Intel) {
-            redirections = has_compiler ? "loader,compiler" : "loader";
+            redirections = machine.has_plugin_compiler() ? "loader,compiler" : "loader";
         }
         profile = absolute_profile(profile);  // The program may change folder.
     }
     set_environment(virtual_abi::kProfileVariable, profile);
     set_environment("OPENNPU_REDIRECT", redirections);
     set_environment(kProgressVariable, environment(kProgressVariable).value_or("YES"));
+    set_environment("OPENNPU_REDIRECT_PCI_ID", pci_id);
     add_audit_library();
 
     return flags.require_npu ? run_and_require_npu(flags.command) : become(flags.command);
