@@ -51,7 +51,10 @@ def check(
     verify: bool = False,
     raw: bool = False,
 ) -> CheckResult:
-    """Judge a blob, or the text of its RUNTIME_REQUIREMENTS, against a profile or else against this machine."""
+    """Judge a blob, or its requirements, against a profile or else against this machine.
+
+    `requirements` is the text of RUNTIME_REQUIREMENTS, or of ONNX Runtime's `ep_compatibility_info`.
+    """
     if blob is not None and requirements is None:
         reply = call("check_blob", blob, profile or "", "verify" if verify else "", "raw" if raw else "")
     elif requirements is not None and blob is None:

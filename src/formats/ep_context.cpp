@@ -18,7 +18,8 @@ using protozero::pbf_wire_type;
 constexpr std::size_t kMostFields = std::size_t{1} << 22U;
 constexpr std::size_t kLongestFileName = 4096;
 
-/// Field numbers from ONNX's onnx.proto, in ModelProto, GraphProto, NodeProto and AttributeProto.
+/// Field numbers from ONNX's onnx.proto, in ModelProto, GraphProto, NodeProto, AttributeProto and
+/// StringStringEntryProto.
 enum OnnxField : std::uint32_t {
     Graph = 7,
     Node = 1,
@@ -26,7 +27,10 @@ enum OnnxField : std::uint32_t {
     Attribute = 5,
     Name = 1,
     Integer = 3,
-    Text = 4
+    Text = 4,
+    MetadataEntry = 14,
+    EntryKey = 1,
+    EntryValue = 2
 };
 
 [[noreturn]] void refuse_model(const std::string& why) {
@@ -94,16 +98,29 @@ std::optional<EpContext> context_of(FieldFinder& fields, pbf_reader node) {
     return is_embedded ? EpContext(Source(as_bytes(context))) : EpContext(file_name_in(context));
 }
 
-}  // namespace
-
-std::vector<EpContext> read_ep_contexts(Bytes file) try {
-    std::vector<EpContext> contexts;
+/// Calls `visit(fields, message)` for each occurrence of a field of the model. It does nothing for a file that is not
+/// ONNX.
+template <class Visit>
+void for_each_in_model(Bytes file, OnnxField field, Visit visit) try {
     if (!as_text(file).starts_with(kOnnxStart)) {
-        return contexts;
+        return;
     }
     FieldFinder fields;
-    for (pbf_reader model(as_text(file).data(), file.size()); fields.next(model, Graph);) {
-        for (pbf_reader graph = model.get_message(); fields.next(graph, Node);) {
+    for (pbf_reader model(as_text(file).data(), file.size()); fields.next(model, field);) {
+        visit(fields, model.get_message());
+    }
+} catch (const protozero::end_of_buffer_exception&) {
+    refuse_model("it was cut short.");
+} catch (const protozero::exception&) {
+    refuse_model("it is not protobuf.");
+}
+
+}  // namespace
+
+std::vector<EpContext> read_ep_contexts(Bytes file) {
+    std::vector<EpContext> contexts;
+    for_each_in_model(file, Graph, [&](FieldFinder& fields, pbf_reader graph) {
+        while (fields.next(graph, Node)) {
             if (auto context = context_of(fields, graph.get_message())) {
                 contexts.push_back(std::move(*context));
             }
@@ -111,12 +128,22 @@ std::vector<EpContext> read_ep_contexts(Bytes file) try {
                 refuse_model(fmt::format("it has more than the limit of {} contexts.", kMostMembers));
             }
         }
-    }
+    });
     return contexts;
-} catch (const protozero::end_of_buffer_exception&) {
-    refuse_model("it was cut short.");
-} catch (const protozero::exception&) {
-    refuse_model("it is not protobuf.");
+}
+
+std::string_view read_compatibility_info(Bytes file) {
+    std::string_view info;
+    for_each_in_model(file, MetadataEntry, [&](FieldFinder& fields, const pbf_reader& entry) {
+        if (fields.text(entry, EntryKey) == "ep_compatibility_info.OpenVINOExecutionProvider") {
+            info = fields.text(entry, EntryValue);
+        }
+    });
+    if (info.size() > kLongestCompatibilityInfo) {
+        refuse_model(fmt::format("its ep_compatibility_info is larger than the limit of {}.",
+                                 human_size(kLongestCompatibilityInfo)));
+    }
+    return info;
 }
 
 }  // namespace opennpu

@@ -8,4 +8,5 @@ void opennpu::fuzz::examine(std::string& input) {
         require(name != nullptr ? !name->starts_with('/') && !name->starts_with("../")
                                 : std::get<Source>(context).size() < input.size());
     }
+    require(read_compatibility_info(as_bytes(input)).size() <= input.size());
 }

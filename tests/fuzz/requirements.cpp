@@ -1,7 +1,9 @@
-#include "compat/judgement.hpp"
+#include "compat/stated_requirements.hpp"
 #include "target.hpp"
 
 void opennpu::fuzz::examine(std::string& input) {
+    const StatedRequirements stated = StatedRequirements::read(input);
+    require(!stated.fixed || (stated.fixed->verdict != Verdict::Supported && stated.descriptor.empty()));
     const Requirements read = Requirements::parse(input);
     const Requirements again = Requirements::parse(read.text());
     require(again.descriptor == read.descriptor && again.needs_weights == read.needs_weights);

@@ -11,8 +11,8 @@
 
 namespace opennpu {
 
-/// Judges a value of RUNTIME_REQUIREMENTS for COMPATIBILITY_CHECK. A text that cannot be parsed gives a judgement too,
-/// and not an error.
+/// Judges a value of RUNTIME_REQUIREMENTS, or ONNX Runtime's JSON around one, for COMPATIBILITY_CHECK. A text that
+/// cannot be parsed gives a judgement too, and not an error.
 Judgement check_compatibility(const Device& device, const std::string& requirements);
 
 /// The same judgement as JSON, which is the value of OPENNPU_COMPATIBILITY_REPORT.

@@ -33,7 +33,8 @@ std::uint64_t cache_header_size(const Source& file) {
 
 BlobFile::BlobFile(const std::filesystem::path& path)
     : path_(path), stream_(open_file(path, "The blob")), blob_(stream_), size_(blob_.size()) {
-    if (blob_.starts_with(kOnnxStart)) {
+    // An encrypted blob may start with any bytes, so one that ends with our metadata or our seal is not tried as ONNX.
+    if (blob_.starts_with(kOnnxStart) && !blob_.ends_with(kContainerMagic) && !blob_.ends_with(kSealMagic)) {
         onnx_model_ = map_file(path, "The model");
     }
     const std::uint64_t header = cache_header_size(blob_);
@@ -52,10 +53,7 @@ const char* BlobFile::bundle_kind() const {
     if (is_hetero_blob(blob_)) {
         return "HETERO";
     }
-    // An encrypted blob may start with any bytes, so one that ends with our metadata is not tried as ONNX.
-    const bool may_be_onnx = !blob_.ends_with(kContainerMagic);
-    return is_context_binary(blob_) || (may_be_onnx && !read_ep_contexts(onnx_model_.bytes).empty()) ? "EPContext"
-                                                                                                     : nullptr;
+    return is_context_binary(blob_) || !read_ep_contexts(onnx_model_.bytes).empty() ? "EPContext" : nullptr;
 }
 
 bool BlobFile::looks_like_npu() const {
@@ -63,31 +61,55 @@ bool BlobFile::looks_like_npu() const {
         return true;
     }
     try {
-        return bundle_kind() != nullptr && !sources().empty();
+        return bundle_kind() != nullptr && (is_uncompiled() || !sources().empty());
     } catch (const Error&) {  // Many files start like ONNX by chance, so that alone does not make it a damaged model.
         return is_hetero_blob(blob_) || is_context_binary(blob_) || path_.extension() == ".onnx";
     }
 }
 
-std::vector<Source> BlobFile::sources() const {
-    if (bundle_kind() == nullptr) {
-        return {blob_};
+const BlobFile::Contexts& BlobFile::contexts() const {
+    if (contexts_) {
+        return *contexts_;
     }
-    const std::vector<EpContext> contexts = read_ep_contexts(onnx_model_.bytes);
-    if (contexts.empty()) {
-        return members_of(blob_);
-    }
-    std::vector<Source> members;
+    Contexts found;
     std::set<std::string> seen;
-    for (const EpContext& context : contexts) {
+    for (const EpContext& context : read_ep_contexts(onnx_model_.bytes)) {
         const auto* name = std::get_if<std::string>(&context);
         if (name != nullptr && !seen.insert(*name).second) {
             continue;
         }
-        const Source bytes = name == nullptr
-                                 ? std::get<Source>(context)
-                                 : Source(others_.emplace_back(open_file(path_.parent_path() / *name, "The context")));
-        const std::vector<Source> found = members_of(bytes);
+        const std::filesystem::path file = name != nullptr ? path_.parent_path() / *name : std::filesystem::path();
+        const Source bytes =
+            name != nullptr ? Source(others_.emplace_back(open_beside_model(file))) : std::get<Source>(context);
+        if (starts_as_ir(bytes)) {
+            found.models.push_back(WrappedIr::read(bytes, file));
+        } else {
+            found.compiled.push_back(bytes);
+        }
+    }
+    return contexts_.emplace(std::move(found));
+}
+
+void BlobFile::require_compiled() const {
+    if (is_uncompiled()) {
+        throw Error(ErrorKind::UnsupportedFormat, fmt::format("{} is a model, and not a blob.", quote(path_.string())),
+                    wrapped_models()[0].note(), "give the IR's .xml to `opennpu run` or `opennpu compile`.");
+    }
+}
+
+std::string_view BlobFile::compatibility_info() const { return read_compatibility_info(onnx_model_.bytes); }
+
+std::vector<Source> BlobFile::sources() const {
+    if (bundle_kind() == nullptr) {
+        return {blob_};
+    }
+    require_compiled();
+    if (contexts().compiled.empty()) {
+        return members_of(blob_);
+    }
+    std::vector<Source> members;
+    for (const Source& context : contexts().compiled) {
+        const std::vector<Source> found = members_of(context);
         if (found.empty()) {
             throw Error(ErrorKind::UnsupportedFormat, "A context of this model is not supported.",
                         "it holds no NPU blob.", "copy its file again, or compile the model for NPU.");
@@ -125,7 +147,7 @@ std::uint64_t fingerprint_in(const BlobFile& file, const std::vector<Blob>& blob
     if (const auto seal = file.seal()) {
         return seal->identity.fingerprint;
     }
-    if (blobs.size() > 1 && !is_bundle(file.bytes())) {
+    if (blobs.size() + file.wrapped_models().size() > 1 && !is_bundle(file.bytes())) {
         return 0;
     }
     const auto known = std::ranges::find_if(blobs, [](const Blob& blob) { return blob.fingerprint() != 0; });

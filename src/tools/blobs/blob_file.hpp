@@ -7,6 +7,7 @@
 #include "formats/bundle.hpp"
 #include "formats/npuw_seal.hpp"
 #include "tools/blobs/blob.hpp"
+#include "tools/blobs/wrapped_ir.hpp"
 
 namespace opennpu {
 
@@ -19,7 +20,8 @@ public:
 
     std::uint64_t size() const { return size_; }
     bool is_cache_entry() const { return blob_.size() != size_; }
-    /// Whether the file starts or ends like an NPU blob, or is a bundle that holds one. It may still be damaged.
+    /// Whether the file starts or ends like an NPU blob, or is a bundle that holds one or wraps IR. It may still be
+    /// damaged.
     bool looks_like_npu() const;
 
     bool starts_with_payload() const { return starts_as_npu_payload(blob_); }
@@ -41,13 +43,31 @@ public:
     /// Throws `Error` if it is no blob, or a damaged one.
     std::vector<Blob> read() const;
 
+    /// The IR that an EPContext model holds in place of blobs, or beside them. These four throw `Error` for an ONNX
+    /// model that is damaged, or whose files are.
+    const std::vector<WrappedIr>& wrapped_models() const { return contexts().models; }
+    /// Whether it is an EPContext model that holds nothing but IR, and so has no blob to `read`.
+    bool is_uncompiled() const { return !contexts().models.empty() && contexts().compiled.empty(); }
+    void require_compiled() const;
+    /// The JSON of an EPContext model's `ep_compatibility_info`. Empty if there is none.
+    std::string_view compatibility_info() const;
+
 private:
+    /// What the nodes of an EPContext model hold.
+    struct Contexts {
+        std::vector<Source> compiled;
+        std::vector<WrappedIr> models;
+    };
+
+    /// Opens them on the first call. Any other kind of file has none.
+    const Contexts& contexts() const;
     std::vector<Source> sources() const;
 
     std::filesystem::path path_;
     std::ifstream stream_;
     /// The files that an EPContext model names.
     mutable std::list<std::ifstream> others_;
+    mutable std::optional<Contexts> contexts_;
     /// The whole file, mapped, if it starts like an ONNX model.
     SharedBytes onnx_model_;
     Source blob_;

@@ -157,6 +157,7 @@ void BundleBuilder::add_blob(std::string bytes, std::uint64_t fingerprint, const
 
 void BundleBuilder::add_file(const std::filesystem::path& path) {
     const BlobFile& file = files_.emplace_back(path);
+    file.require_compiled();
     if (file.bundle_kind() != nullptr) {
         const Bundle other = require_bundle(file, path);
         other.verify(file.bytes());

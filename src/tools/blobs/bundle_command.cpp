@@ -52,7 +52,7 @@ ExitStatus bundle(const BundleFlags& flags) {
     const auto is_output = [&](const auto& path) { return std::filesystem::equivalent(path, flags.output, ignored); };
     const bool output_is_named = std::any_of(flags.blobs.begin(), flags.blobs.end(), is_output);
     bool output_was_found = false;
-    for (const auto& path : find_blobs(flags.blobs)) {
+    for (const auto& path : find_blobs(flags.blobs, /*with_wrapped_ir=*/false)) {
         // The output counts as an input only if the user has named it, and then once, though a folder may hold it too.
         if (!is_output(path) || (!std::exchange(output_was_found, true) && output_is_named)) {
             builder.add_file(path);

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "compat/member_choice.hpp"
+#include "compat/stated_requirements.hpp"
 #include "formats/foreign_bundle.hpp"
 #include "os/files.hpp"
 #include "tools/blobs/portable_trial.hpp"
@@ -62,7 +63,7 @@ void Candidate::identify_model(const BlobFile& file, const std::vector<Blob>& bl
         for (const WeightRange& weight : seal->identity.weights.ranges) {
             shared_memory_ += weight.size;
         }
-    } else if (!blobs[0].model.outputs.empty()) {
+    } else if (!blobs[0].model.outputs.empty() && wrapped_models_.empty()) {
         model_key = key_of_model(blobs);
     }
 }
@@ -70,6 +71,33 @@ void Candidate::identify_model(const BlobFile& file, const std::vector<Blob>& bl
 void Candidate::read(const std::filesystem::path& path, Scrutiny scrutiny) {
     const BlobFile file(path);
     is_understood = file.starts_with_payload();
+    wrapped_models_ = file.wrapped_models();
+    for (const WrappedIr& model : wrapped_models_) {
+        notes.push_back(model.note());
+    }
+    if (file.is_uncompiled()) {
+        model_name = wrapped_models_[0].name;
+        damaged = false;
+    } else {
+        read_blobs(file, scrutiny);
+    }
+    take_compatibility_info(file.compatibility_info());
+}
+
+/// An application asks ONNX Runtime about this text before it loads the model, so a machine must meet it as well as the
+/// blobs. Where it states no requirements, the blobs alone decide.
+void Candidate::take_compatibility_info(std::string_view info) {
+    const StatedRequirements stated = StatedRequirements::read(info);
+    if (stated.fixed && stated.fixed->verdict == Verdict::NotApplicable) {
+        unjudged_part_ = stated.fixed->reasons.at(0);
+    } else if (stated.fixed) {
+        fixed = stated.fixed;
+    } else if (!stated.descriptor.empty()) {
+        take_descriptor(stated.descriptor);
+    }
+}
+
+void Candidate::read_blobs(const BlobFile& file, Scrutiny scrutiny) {
     const std::optional<NpuwSeal> seal = file.seal();
     if (seal && scrutiny.verify) {
         seal->verify(file.bytes());
@@ -89,14 +117,15 @@ void Candidate::read(const std::filesystem::path& path, Scrutiny scrutiny) {
     damaged = false;
 
     identify_model(file, blobs);
-    has_parts_for_other_devices_ = has_parts_for_other_devices(file.bytes());
-    if (has_parts_for_other_devices_) {
+    if (has_parts_for_other_devices(file.bytes())) {
+        unjudged_part_ = Reason{"other_devices", "its CPU part to be judged", "only that its NPU parts fit",
+                                "import it on that machine, or ship the model and compile it there."};
         notes.emplace_back(
             "its part for the CPU or another device is not judged. The CPU plugin imports its part only with the "
             "OpenVINO release and the kind of processor that wrote it.");
     }
-    estimate_ms =
-        blobs.size() == 1 && !alternatives && !has_parts_for_other_devices_ ? blobs[0].estimate_ms : std::nullopt;
+    const bool is_one_blob = blobs.size() == 1 && !alternatives && !unjudged_part_ && wrapped_models_.empty();
+    estimate_ms = is_one_blob ? blobs[0].estimate_ms : std::nullopt;
     for (const Blob& blob : blobs) {
         for (std::string& note : blob.notes(scrutiny)) {
             if (std::count(notes.begin(), notes.end(), note) == 0) {
@@ -129,11 +158,12 @@ Candidate Candidate::from_file(const std::filesystem::path& path, Scrutiny scrut
 Candidate Candidate::from_requirements(const std::string& text) {
     Candidate candidate;
     candidate.name = trim(text);
+    const StatedRequirements stated = StatedRequirements::read(text);
+    candidate.notes = stated.notes;
     try {
-        const Requirements needs = candidate.name.empty() ? Requirements() : Requirements::parse(text);
-        candidate.take_descriptor(needs.descriptor);
-        if (needs.needs_weights) {
-            candidate.notes.emplace_back(kWeightsNote);
+        candidate.fixed = stated.fixed;
+        if (!stated.fixed) {
+            candidate.take_descriptor(stated.descriptor);
         }
     } catch (const Error& error) {
         candidate.fixed = Judgement::unreadable(error);
@@ -149,10 +179,41 @@ Judgement Candidate::all_members_on(const Profile& machine) const {
     // The larger size counts, not the sum: an NPUW seal also lists the weights that are compiled into the parts.
     const std::uint64_t of_members = std::reduce(member_memory_.begin(), member_memory_.end(), std::uint64_t{0});
     judgement = with_memory(std::move(judgement), std::max(of_members, shared_memory_), machine);
-    if (judgement.verdict == Verdict::Supported && has_parts_for_other_devices_) {
-        judgement = {Verdict::NotApplicable,
-                     {{"other_devices", "its CPU part to be judged", "only that its NPU parts fit",
-                       "import it on that machine, or ship the model and compile it there."}}};
+    for (auto model = wrapped_models_.begin();
+         model != wrapped_models_.end() && judgement.verdict != Verdict::Unsupported; ++model) {
+        if (Judgement of_model = wrapped_model_on(*model, machine); of_model.verdict != Verdict::Supported) {
+            judgement = std::move(of_model);
+        }
+    }
+    if (judgement.verdict == Verdict::Supported && unjudged_part_) {
+        judgement = {Verdict::NotApplicable, {*unjudged_part_}};
+    }
+    return judgement;
+}
+
+const Judgement& Candidate::trial_of(const std::filesystem::path& file, const Profile& machine) const {
+    const auto [trial, is_new] = trials_.try_emplace({file, profile_text(machine)});
+    if (is_new) {
+        trial->second = try_portable_model(file, machine);
+    }
+    return trial->second;
+}
+
+Judgement Candidate::wrapped_model_on(const WrappedIr& model, const Profile& machine) const {
+    if (model.obstacle) {
+        return Judgement::unsupported(*model.obstacle);
+    }
+    if (Judgement memory = with_memory({}, model.weights_size, machine); memory.verdict != Verdict::Supported) {
+        return memory;
+    }
+    Judgement judgement = trial_of(model.file, machine);
+    // The application may give the provider fixed shapes, or have it split a language model, and the file shows
+    // neither.
+    if (judgement.verdict == Verdict::Unsupported && model.has_dynamic_input()) {
+        judgement.verdict = Verdict::NotApplicable;
+        judgement.reasons.insert(judgement.reasons.begin(),
+                                 {"shape", "the shapes that the application gives it to be judged", "dynamic inputs",
+                                  "run the application under `opennpu exec`, or the .xml with `opennpu run --shape`."});
     }
     return judgement;
 }
@@ -167,11 +228,7 @@ Judgement Candidate::portable_model_on(const Profile& machine) const {
                 {{"compiler", "its portable model to be judged", "that it is encrypted",
                   "check the bundle from before its encryption."}}};
     }
-    const auto [trial, is_new] = trials_.try_emplace(profile_text(machine));
-    if (is_new) {
-        trial->second = try_portable_model(name, machine);
-    }
-    return trial->second;
+    return trial_of(name, machine);
 }
 
 Assessment Candidate::best_member_on(const Profile& machine) const {
@@ -202,8 +259,11 @@ Assessment Candidate::on(const Profile& machine) const {
     Assessment result;
     if (fixed) {
         result.judgement = *fixed;
+    } else if (alternatives) {
+        result = best_member_on(machine);
     } else {
-        result = alternatives ? best_member_on(machine) : Assessment{all_members_on(machine), 0, {}, estimate_ms};
+        const auto member = wrapped_models_.empty() ? std::optional<std::size_t>(0) : std::nullopt;
+        result = {all_members_on(machine), member, {}, estimate_ms};
     }
     if (!result.is_supported()) {
         result.member_name.clear();

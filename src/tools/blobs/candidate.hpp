@@ -1,4 +1,4 @@
-// Whether one blob or bundle would import on a machine, judged from a profile alone.
+// Whether one blob, bundle or EPContext model would load on a machine, judged from a profile alone.
 #pragma once
 
 #include <filesystem>
@@ -14,7 +14,7 @@ namespace opennpu {
 /// What one machine makes of a candidate.
 struct Assessment {
     Judgement judgement;
-    /// The index in `needs` of the member that the machine takes. It is empty for the portable model. Like the fields
+    /// The index in `needs` of the member that the machine takes. It is empty if it has to compile. Like the fields
     /// below, it has a meaning only if the candidate is supported.
     std::optional<std::size_t> member;
     /// What OPENNPU_BUNDLE_MEMBER would say. It is empty unless the candidate is a supported bundle of ours.
@@ -32,7 +32,7 @@ public:
     static Candidate from_file(const std::filesystem::path& path, Scrutiny scrutiny);
     static Candidate from_requirements(const std::string& text);
 
-    /// If the machine falls back on a portable model, the first call for that machine waits for a compile of it.
+    /// If the machine must compile a portable model or wrapped IR, the first call for that machine waits for that.
     Assessment on(const Profile& machine) const;
     bool is_virtual() const;
 
@@ -61,20 +61,27 @@ public:
 
 private:
     void read(const std::filesystem::path& path, Scrutiny scrutiny);
+    void read_blobs(const BlobFile& file, Scrutiny scrutiny);
+    void take_compatibility_info(std::string_view info);
     void identify_model(const BlobFile& file, const std::vector<Blob>& blobs);
     void take_descriptor(const std::string& descriptor);
     Judgement all_members_on(const Profile& machine) const;
     Assessment best_member_on(const Profile& machine) const;
     Judgement portable_model_on(const Profile& machine) const;
+    Judgement wrapped_model_on(const WrappedIr& model, const Profile& machine) const;
+    const Judgement& trial_of(const std::filesystem::path& file, const Profile& machine) const;
 
     std::vector<std::optional<double>> member_estimates_;
     /// The least device memory that each member needs.
     std::vector<std::uint64_t> member_memory_;
     /// The size of the weights that an NPUW blob holds beside its members, or is given at import.
     std::uint64_t shared_memory_ = 0;
-    bool has_parts_for_other_devices_ = false;
-    /// The results of compiling the portable model, by the text of the machine's profile.
-    mutable std::map<std::string, Judgement> trials_;
+    /// The IR that an EPContext model wraps. A machine must compile it all.
+    std::vector<WrappedIr> wrapped_models_;
+    /// Why a part of the file cannot be judged. Such a file is at best `NotApplicable`.
+    std::optional<Reason> unjudged_part_;
+    /// The results of compiling a model, by its file and the text of the machine's profile.
+    mutable std::map<std::pair<std::filesystem::path, std::string>, Judgement> trials_;
 };
 
 }  // namespace opennpu

@@ -82,7 +82,7 @@ std::vector<fs::path> files_under(const fs::path& folder) {
 
 }  // namespace
 
-std::vector<fs::path> find_blobs(const std::vector<fs::path>& paths) {
+std::vector<fs::path> find_blobs(const std::vector<fs::path>& paths, bool with_wrapped_ir) {
     std::vector<fs::path> blobs;
     for (const fs::path& path : paths) {
         std::error_code ignored;
@@ -93,8 +93,9 @@ std::vector<fs::path> find_blobs(const std::vector<fs::path>& paths) {
         const std::size_t before = blobs.size();
         for (const fs::path& found : files_under<fs::recursive_directory_iterator>(path)) {
             // The extension alone suffices, so that a damaged blob shows up, but not for another device's cache entry.
-            if (const BlobFile file(found);
-                file.looks_like_npu() || (found.extension() == ".blob" && !file.is_cache_entry())) {
+            const BlobFile file(found);
+            const bool is_candidate = file.looks_like_npu() || (found.extension() == ".blob" && !file.is_cache_entry());
+            if (is_candidate && (with_wrapped_ir || !file.is_uncompiled())) {
                 blobs.push_back(found);
             }
         }

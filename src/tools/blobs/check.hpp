@@ -6,8 +6,9 @@
 
 namespace opennpu {
 
-/// Returns the named files, and the NPU blobs anywhere under the named folders. Throws `Error` for a folder with none.
-std::vector<std::filesystem::path> find_blobs(const std::vector<std::filesystem::path>& paths);
+/// Returns the named files, and the NPU blobs anywhere under the named folders. With `with_wrapped_ir`, an EPContext
+/// model there counts even if it holds only IR. Throws `Error` for a folder with none.
+std::vector<std::filesystem::path> find_blobs(const std::vector<std::filesystem::path>& paths, bool with_wrapped_ir);
 
 struct BestCandidate {
     /// Null if the machine supports no candidate.

@@ -145,7 +145,7 @@ void print_cache(const Json& report) {
 
 ExitStatus check(const CheckFlags& flags) {
     std::vector<Candidate> candidates;
-    for (const auto& path : find_blobs(flags.blobs)) {
+    for (const auto& path : find_blobs(flags.blobs, /*with_wrapped_ir=*/true)) {
         candidates.push_back(Candidate::from_file(path, flags.scrutiny));
     }
     for (const std::string& text : flags.requirements) {

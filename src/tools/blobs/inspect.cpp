@@ -119,12 +119,30 @@ Json bundle_json(const std::vector<Blob>& blobs, Scrutiny scrutiny) {
             {"portable", nullptr}};
 }
 
+Json wrapped_models_json(const BlobFile& file) {
+    Json models = Json::array();
+    for (const WrappedIr& model : file.wrapped_models()) {
+        Json inputs = Json::array();
+        for (const WrappedIr::Input& input : model.inputs) {
+            inputs.push_back({{"name", input.name}, {"type", input.type}, {"shape", "[" + input.shape + "]"}});
+        }
+        models.push_back({{"file", text_or_null(model.file.string())},
+                          {"model_name", text_or_null(model.name)},
+                          {"weights_size", model.weights_size},
+                          {"inputs", std::move(inputs)},
+                          {"notes", Json::array({model.note()})}});
+    }
+    return models;
+}
+
 }  // namespace
 
 Json inspect_blob(const std::filesystem::path& path, Scrutiny scrutiny) {
     const BlobFile file(path);
-    const std::vector<Blob> blobs = file.read();
-    blobs[0].require_whole(scrutiny);
+    const std::vector<Blob> blobs = file.is_uncompiled() ? std::vector<Blob>() : file.read();
+    if (!blobs.empty()) {
+        blobs[0].require_whole(scrutiny);
+    }
     const char* bundle = file.bundle_kind();
     Json report{{"file", path.string()}};
     report.update(bundle != nullptr ? bundle_json(blobs, scrutiny) : blob_json(blobs[0], scrutiny));
@@ -139,11 +157,20 @@ Json inspect_blob(const std::filesystem::path& path, Scrutiny scrutiny) {
     if (const auto seal = file.seal(); seal && scrutiny.verify) {
         report["checksum"] = checksum_state(scrutiny, [&] { seal->verify(file.bytes()); });
     }
+    if (bundle != nullptr) {
+        report["models"] = wrapped_models_json(file);
+        report["compatibility_info"] = text_or_null(file.compatibility_info());
+    }
+    if (!file.wrapped_models().empty() && report["checksum"] != "mismatch") {
+        report["checksum"] = "absent";  // IR has none.
+    }
     report["fingerprint"] = text_or_null(fingerprint_text(fingerprint_in(file, blobs)));
     report["size"] = file.size();
     report["bundle"] = bundle != nullptr ? Json(bundle) : Json();
     if (file.is_cache_entry()) {
         report["kind"] = "cache entry";
+    } else if (file.is_uncompiled()) {
+        report["kind"] = "model";
     }
     return report;
 }

@@ -33,11 +33,24 @@ Cell checksum_cell(const Json& blob) {
     return {plain(blob["checksum"]), blob["checksum"] == "mismatch" ? Tone::Bad : Tone::Plain};
 }
 
-void print_bundle(const Json& bundle) {
-    print_table({file_row(bundle),
-                 {"Written by", plain(bundle["bundle"])},
-                 {"Fingerprint", plain(bundle["fingerprint"])},
-                 {"Checksum", checksum_cell(bundle)}});
+void add_port_rows(std::vector<Row>& rows, const char* label, const Json& ports) {
+    for (const Json& port : ports) {
+        rows.push_back(
+            {label, fmt::format("{} {} {}", plain(port["name"]), plain(port["type"]), plain(port["shape"]))});
+    }
+}
+
+void print_wrapped_model(const Json& model) {
+    std::vector<Row> rows{{"Model", plain(model["model_name"])}, {"Weights", human_size(model["weights_size"])}};
+    add_port_rows(rows, "Input", model["inputs"]);
+    for (const Json& note : model["notes"]) {
+        rows.push_back({"Note", plain(note)});
+    }
+    print_line();
+    print_table(rows);
+}
+
+void print_members(const Json& bundle) {
     std::vector<Row> rows{heading({"MEMBER", "MODEL", "SIZE", "CHECKSUM", "REQUIREMENTS"})};
     std::set<std::string> notes;
     for (const Json& member : bundle["members"]) {
@@ -55,6 +68,23 @@ void print_bundle(const Json& bundle) {
     print_table(rows);
     for (const std::string& note : notes) {
         print_line("Note on a member: " + note);
+    }
+}
+
+void print_bundle(const Json& bundle) {
+    std::vector<Row> rows{file_row(bundle),
+                          {"Written by", plain(bundle["bundle"])},
+                          {"Fingerprint", plain(bundle["fingerprint"])},
+                          {"Checksum", checksum_cell(bundle)}};
+    if (const Json& info = bundle["compatibility_info"]; !info.is_null()) {
+        rows.push_back({"Compatibility", plain(info)});
+    }
+    print_table(rows);
+    if (!bundle["members"].empty()) {
+        print_members(bundle);
+    }
+    for (const Json& model : bundle["models"]) {
+        print_wrapped_model(model);
     }
 }
 
@@ -82,13 +112,9 @@ void print_inspection(const Json& blob) {
     }
     rows.push_back({"Written by", plain(blob["writer"])});
     rows.push_back({"Checksum", checksum_cell(blob)});
-    for (const auto& [label, key] :
-         {std::pair("Input", "inputs"), std::pair("Output", "outputs"), std::pair("State", "states")}) {
-        for (const Json& port : blob[key]) {
-            rows.push_back(
-                {label, fmt::format("{} {} {}", plain(port["name"]), plain(port["type"]), plain(port["shape"]))});
-        }
-    }
+    add_port_rows(rows, "Input", blob["inputs"]);
+    add_port_rows(rows, "Output", blob["outputs"]);
+    add_port_rows(rows, "State", blob["states"]);
     for (const auto& option : blob["options"].items()) {
         rows.push_back({"Option", fmt::format("{}={}", option.key(), plain(option.value()))});
     }

@@ -23,10 +23,10 @@ std::string as_clause(std::string_view text) {
 }
 
 /// Throws `Error` with what the child printed, if it gave no answer.
-Json answer_of_trial(const std::filesystem::path& bundle, const Profile& machine) {
+Json answer_of_trial(const std::filesystem::path& file, const Profile& machine) {
     constexpr std::size_t kLongestOutput = std::size_t{16} << 20U;
     const Command trial{library_folder() / "../bin/opennpu",
-                        {kPortableTrialCommand, std::filesystem::absolute(bundle), profile_text(machine)},
+                        {kPortableTrialCommand, std::filesystem::absolute(file), profile_text(machine)},
                         {{"OPENNPU_OPENVINO", require_openvino().parent_path()},
                          {virtual_abi::kProfileVariable, std::nullopt},
                          {kTallyVariable, std::nullopt},
@@ -52,9 +52,9 @@ std::string trial_answer(const std::optional<Error>& refusal) {
     return "\n" + answer.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }
 
-Judgement try_portable_model(const std::filesystem::path& bundle, const Profile& machine) {
+Judgement try_portable_model(const std::filesystem::path& file, const Profile& machine) {
     try {
-        const Json answer = answer_of_trial(bundle, machine);
+        const Json answer = answer_of_trial(file, machine);
         if (!answer.contains("refusal")) {
             return {};
         }
@@ -64,7 +64,7 @@ Judgement try_portable_model(const std::filesystem::path& bundle, const Profile&
     } catch (const Error& error) {
         return {Verdict::NotApplicable,
                 {{"compiler", "its portable model to be judged", "that it cannot be. " + as_clause(error.reason()),
-                  "install OpenVINO beside OpenNPU, or add a member for this machine."}}};
+                  "install OpenVINO beside OpenNPU, or ship a blob for this machine."}}};
     }
 }
 

@@ -1,5 +1,6 @@
-// Finds out whether a machine's compiler takes a bundle's portable model. Only a compile can tell, and that needs
-// OpenVINO, which `check` does not load. So a child process imports the bundle on a virtual NPU with that profile.
+// Finds out whether a machine's compiler takes a bundle's portable model, or the IR that an EPContext model wraps. Only
+// a compile can tell, and that needs OpenVINO, which `check` does not load. So a child process loads the file on a
+// virtual NPU with that profile.
 #pragma once
 
 #include <filesystem>
@@ -15,7 +16,8 @@ inline constexpr const char* kPortableTrialCommand = "try-portable";
 /// Returns the last line that the child prints, given the error of its import if there was one.
 std::string trial_answer(const std::optional<Error>& refusal);
 
-/// Waits for the child. The verdict is `NotApplicable` if the trial cannot be made, as when OpenVINO is missing.
-Judgement try_portable_model(const std::filesystem::path& bundle, const Profile& machine);
+/// `file` is a bundle of ours, or the XML of an IR. Waits for the child. The verdict is `NotApplicable` if the trial
+/// cannot be made, as when OpenVINO is missing.
+Judgement try_portable_model(const std::filesystem::path& file, const Profile& machine);
 
 }  // namespace opennpu

@@ -12,8 +12,14 @@ ExitStatus portable_trial(const PortableTrialFlags& flags) {
         make_core(PluginChoice::OpenNpu, file_in_memory("opennpu-profile", as_bytes(flags.profile_text)).string());
     BlobFile file(flags.bundle);
     try {
-        core.import_model(file.stream_at_blob(), "NPU",
-                          {{"OPENNPU_PORTABLE_ONLY", true}, {"NPU_DEFER_WEIGHTS_LOAD", true}});
+        if (is_bundle(file.bytes())) {
+            core.import_model(file.stream_at_blob(), "NPU",
+                              {{"OPENNPU_PORTABLE_ONLY", true}, {"NPU_DEFER_WEIGHTS_LOAD", true}});
+        } else {
+            // ONNX Runtime's packages carry no compiler library, so the driver's compiler is the one that they reach.
+            core.compile_model(flags.bundle.string(), "NPU",
+                               {{"NPU_COMPILER_TYPE", "DRIVER"}, {"NPU_DEFER_WEIGHTS_LOAD", true}});
+        }
         print_line(trial_answer(std::nullopt));
     } catch (const ov::Exception& error) {
         const Error refusal = Error::from_exception(error);

@@ -108,6 +108,14 @@ def test_an_encrypted_blob_that_starts_as_an_onnx_model_does(tmp_path):
     assert opennpu.inspect(tmp_path / "model.blob")["bundle"] is None
 
 
+def test_an_encrypted_npuw_blob_that_starts_as_an_onnx_model_does(core, tmp_path):
+    ciphers = {"CACHE_ENCRYPTION_CALLBACKS": [lambda plain: b"\x08" + b"\xff" * 99, lambda secret: secret]}
+    blob = exported(core.compile_model(models.layers(), "NPU", {**SPLIT, **ciphers}))
+    assert blob.startswith(b"\x08")
+    (tmp_path / "model.blob").write_bytes(blob)
+    assert "it is encrypted" in opennpu.check(tmp_path / "model.blob", "lunar-lake").reasons[0]
+
+
 def test_prune_deletes_nothing_that_it_does_not_understand(core, tmp_path):
     cache = {"CACHE_DIR": str(tmp_path)}
     core.compile_model(on_two_devices(), "HETERO:NPU,CPU", cache)
