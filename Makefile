@@ -9,7 +9,7 @@ INSTALL := pip install --quiet --no-build-isolation --no-deps --force-reinstall 
 # The slow tests take one case of each kind. With MATRIX=all they take every release, compiler and client.
 export MATRIX ?= one
 EVERYTHING := $(filter all,$(MATRIX))
-# The oldest release, those of ONNX Runtime and of GenAI, and the newest.
+# The oldest release, those of ONNX Runtime's two providers and of GenAI, and the newest.
 TESTED_FAMILIES := $(or $(EVERYTHING),2025.4-cxx03;2025.4;2026.4;2026.5)
 
 .PHONY: demo compiler test test-all test-compiler test-releases test-clients test-models wheel wheel-for-tests bench \

@@ -1,17 +1,8 @@
 """Each client has an environment of its own, since each pins another OpenVINO."""
 
-import functools
-
 import pytest
 
-from environments import ROOT, Environment, wheel
-
-
-@functools.cache
-def environment_with(*requirements):
-    made = Environment(*requirements)
-    made.install_opennpu(wheel())
-    return made
+from environments import ROOT, environment_with
 
 
 @pytest.fixture(params=["opennpu", pytest.param("intel", marks=pytest.mark.whole_matrix)])

@@ -1,3 +1,4 @@
+import functools
 import json
 import os
 import subprocess
@@ -28,7 +29,7 @@ class Environment:
         variables = {
             key: value for key, value in os.environ.items() if not key.startswith(("OPENNPU", "PYTEST", "PYTHON"))
         }
-        variables |= {"CI": "true", "PATH": f"{self.folder}/bin:{os.environ['PATH']}"}
+        variables |= {"CI": "true", "ORT_DISABLE_TELEMETRY": "1", "PATH": f"{self.folder}/bin:{os.environ['PATH']}"}
         variables |= {key: str(value) for key, value in (env or {}).items()}
         words = [str(word) for word in words]
         done = subprocess.run(
@@ -67,3 +68,11 @@ class Environment:
         )
         self.run("cmake", "--build", build, "-j", 1)
         return build
+
+
+@functools.cache
+def environment_with(*requirements):
+    """A client's environment, with the tested wheel in it."""
+    made = Environment(*requirements)
+    made.install_opennpu(wheel())
+    return made
