@@ -15,9 +15,17 @@ void require_sound_archive(bool is_sound) {
     }
 }
 
+void require_few_bytes(std::uint64_t size) {
+    if (size >= ZipArchive::kMostBytes) {
+        throw Error(fmt::format("it holds {} or more, which is the limit.", human_size(ZipArchive::kMostBytes)), {},
+                    "save each array as an .npy.");
+    }
+}
+
 }  // namespace
 
 ZipArchive::ZipArchive(const std::filesystem::path& path) : file_(unzOpen64(path.c_str()), unzClose) {
+    require_few_bytes(std::filesystem::file_size(path));
     unz_global_info64 whole{};
     require_sound_archive(file_ && unzGetGlobalInfo64(file_.get(), &whole) == UNZ_OK);
     if (whole.number_entry > kMostMembers) {
@@ -40,10 +48,7 @@ std::string ZipArchive::read(const Member& member) const {
     unz_file_info64 info{};
     require_sound_archive(unzGoToFilePos64(file_.get(), &place) == UNZ_OK &&
                           unzGetCurrentFileInfo64(file_.get(), &info, nullptr, 0, nullptr, 0, nullptr, 0) == UNZ_OK);
-    if (info.uncompressed_size > kLargestMember) {
-        throw Error(fmt::format("a member has {}, and the limit is {}.", human_size(info.uncompressed_size),
-                                human_size(kLargestMember)));
-    }
+    require_few_bytes(info.uncompressed_size);
     require_sound_archive(unzOpenCurrentFile(file_.get()) == UNZ_OK);
     constexpr unsigned kPiece = 1U << 16U;
     std::string bytes;

@@ -13,7 +13,8 @@ class ZipArchive {
 public:
     static constexpr std::string_view kMagic = "PK";
     static constexpr std::uint64_t kMostMembers = std::uint64_t{1} << 17U;
-    static constexpr std::uint64_t kLargestMember = std::uint64_t{4} << 30U;
+    /// For the file and for each member. Beyond it Python writes sizes of 64 bits, which Debian 12's minizip misreads.
+    static constexpr std::uint64_t kMostBytes = std::uint64_t{2} << 30U;
 
     explicit ZipArchive(const std::filesystem::path& path);
 

@@ -110,7 +110,7 @@ def test_an_archive_that_claims_too_much_is_refused_unread(echo):
     with zipfile.ZipFile("a.npz", "w") as archive:
         archive.writestr("ids.npy", b"")
         archive.getinfo("ids.npy").file_size = 1 << 40
-    assert "the limit is 4" in echo(TWO, "-i", "a.npz", status=2)
+    assert "GiB or more, which is the limit" in echo(TWO, "-i", "a.npz", status=2)
 
 
 @pytest.mark.parametrize(
