@@ -46,10 +46,12 @@ void count_windows_compiler(std::vector<Layer>& layers) {
 
 ExitStatus doctor(const DoctorFlags& flags) {
     const bool is_here = flags.root.empty();
+    // Opening the device comes first, since it shows where the dynamic linker finds the loader.
+    const Layer live = is_here ? live_device() : Layer();
     std::vector<Layer> layers =
         diagnose(is_here ? SystemTree::of_this_process(find_openvino().parent_path()) : SystemTree{flags.root});
     if (is_here) {
-        layers.push_back(live_device());
+        layers.push_back(live);
         count_windows_compiler(layers);
     }
     const auto broken = std::ranges::find(layers, false, &Layer::healthy);

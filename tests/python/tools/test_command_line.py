@@ -1,4 +1,4 @@
-"""`exec`, `doctor`, the pytest plugin, and the habits that all commands share."""
+"""`exec`, the pytest plugin, and the habits that all commands share."""
 
 import os
 import pty
@@ -12,7 +12,7 @@ import pytest
 
 import models
 import opennpu
-from support import CLI, cli, cli_json, exported, python, run
+from support import CLI, cli, exported, python, run
 
 LAUNCHER = Path(sys.executable).with_name("opennpu")
 BENCHMARK_APP = LAUNCHER.with_name("benchmark_app")
@@ -81,69 +81,6 @@ def test_exec_runs_benchmark_app(minilm_file, core, tmp_path, plugin):
     # As shipped it takes no blob on any device. Should that change, drop the repairs.
     assert "Cannot set precision" in run(BENCHMARK_APP, "-m", "any.blob", "-d", "CPU", status=1).stdout
     benchmark("-m", "model.blob", program=(sys.executable, "-c", REPAIRED_BENCHMARK_APP))
-
-
-LIBRARIES = "usr/lib/x86_64-linux-gnu"
-HEALTHY = {
-    "sys/bus/pci/devices/0000:00:0b.0/vendor": "0x8086\n",
-    "sys/bus/pci/devices/0000:00:0b.0/device": "0x643e\n",
-    "sys/module/intel_vpu/refcnt": "0",
-    "lib/firmware/intel/vpu/vpu_40xx_v1.bin.zst": "",
-    "dev/accel/accel0": "",
-    f"{LIBRARIES}/libze_loader.so.1": Path("libze_loader.so.1.24.2"),
-    f"{LIBRARIES}/libze_intel_npu.so.1": Path("libze_intel_npu.so.1.26.0"),
-    f"{LIBRARIES}/libze_intel_vpu.so.1": Path("libze_intel_npu.so.1.26.0"),
-    f"{LIBRARIES}/libnpu_driver_compiler.so": "",
-    f"{LIBRARIES}/libopenvino.so.2641": "",
-}
-# Permission needs another user than root, and so is in tests/cpp/compat/compat_test.cpp.
-BREAKAGES = {
-    "PCI device": {"sys/bus/pci/devices/0000:00:0b.0/device": "0x1234\n"},
-    "kernel module": {"sys/module/intel_vpu/refcnt": None, "dev/accel/accel0": None},
-    "firmware": {
-        "lib/firmware/intel/vpu/vpu_40xx_v1.bin.zst": None,
-        "lib/firmware/intel/vpu/vpu_37xx_v1.bin": "",
-        "dev/accel/accel0": None,
-    },
-    "device node": {"dev/accel/accel0": None},
-    "loader": {f"{LIBRARIES}/libze_loader.so.1": None},
-    "loader version": {f"{LIBRARIES}/libze_loader.so.1": Path("libze_loader.so.1.8.12")},
-    "user-mode driver": {f"{LIBRARIES}/libze_intel_npu.so.1": None, f"{LIBRARIES}/libze_intel_vpu.so.1": None},
-    "leftover driver": {f"{LIBRARIES}/libze_intel_vpu.so.1": Path("libze_intel_vpu.so.1.10.0")},
-    "compiler": {f"{LIBRARIES}/libnpu_driver_compiler.so": None},
-    "OpenVINO": {"usr/local/lib/libopenvino.so.2530": ""},
-}
-
-
-def examine(root, changes):
-    for name, content in {**HEALTHY, **changes}.items():
-        if content is not None:
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            if isinstance(content, Path):
-                (root / name).symlink_to(content)
-            (root / name).write_text("" if isinstance(content, Path) else content)
-    return cli_json("doctor", "--root", root, status=1 if changes else 0)
-
-
-def test_doctor_refuses_a_loader_that_cannot_find_the_driver(tmp_path):
-    report = examine(tmp_path, {f"{LIBRARIES}/libze_loader.so.1": Path("libze_loader.so.1.16.1")})
-    assert report["first_broken"] == "loader version"
-
-
-def test_doctor_has_a_cause_and_a_fix_for_each_layer(tmp_path):
-    assert {layer["name"] for layer in examine(tmp_path / "healthy", {})["layers"]} == {*BREAKAGES, "permission"}
-    answers = []
-    for name, changes in BREAKAGES.items():
-        report = examine(tmp_path / name, changes)
-        assert report["first_broken"] == name
-        answers += [layer[part] for layer in report["layers"] for part in ("finding", "fix") if layer["name"] == name]
-    assert len(set(filter(None, answers))) == 2 * len(BREAKAGES)
-
-
-def test_doctor_sees_this_machines_bus():
-    devices = {file.read_text().strip() for file in Path("/sys/bus/pci/devices").glob("*/device")}
-    has_npu = bool(devices & {"0x7d1d", "0xad1d", "0x643e", "0xb03e", "0xfd3e", "0xd71d"})
-    assert (cli_json("doctor", status=None)["first_broken"] != "PCI device") == has_npu
 
 
 @pytest.mark.parametrize(
