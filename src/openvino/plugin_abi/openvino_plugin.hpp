@@ -104,6 +104,7 @@ public:
 };
 
 namespace threading {
+class ExecutorManager;
 class ITaskExecutor;
 }  // namespace threading
 
@@ -192,6 +193,7 @@ public:
     const std::string& get_device_name() const;
     void set_core(const std::weak_ptr<ICore>& core);
     std::shared_ptr<ICore> get_core() const;
+    const std::shared_ptr<threading::ExecutorManager>& get_executor_manager() const;
 
 protected:
     IPlugin();
@@ -219,6 +221,8 @@ public:
     virtual Any get_property(const std::string& key) const = 0;
     virtual void release_memory();
     virtual ~ICompiledModel();
+
+    const std::shared_ptr<const IPlugin>& get_plugin() const;
 
 protected:
     /// Called only by libopenvino's `create_infer_request`, which we replace.

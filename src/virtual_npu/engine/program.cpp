@@ -14,6 +14,7 @@
 #include "virtual_npu/engine/arguments.hpp"
 #include "virtual_npu/engine/half_precision.hpp"
 #include "virtual_npu/engine/mishaps.hpp"
+#include "virtual_npu/engine/shared_threads.hpp"
 #include "virtual_npu/engine/weights_as_inputs.hpp"
 #include "virtual_npu/engine/written_order.hpp"
 
@@ -76,7 +77,7 @@ ov::CompiledModel compile_for_cpu(ov::Core& core, const std::shared_ptr<ov::Mode
     properties.insert(
         {ov::enable_profiling(arguments.has_option("PERF_COUNT", "YES")),
          ov::hint::performance_mode(throughput ? PerformanceMode::THROUGHPUT : PerformanceMode::LATENCY)});
-    return core.compile_model(model, "CPU", properties);
+    return compile_on_shared_threads(core, model, properties);
 }
 
 }  // namespace

@@ -95,6 +95,14 @@ Channel RemoteEngine::idle_channel() {
     return Channel(std::move(ours));
 }
 
+void RemoteEngine::end_idle_threads() {
+    birthplace_.require_here();
+    const std::scoped_lock lock(channels_mutex_);
+    while (idle_channels_.size() > 1) {
+        idle_channels_.pop_back();  // A channel's thread ends when the channel is closed.
+    }
+}
+
 std::string RemoteEngine::exchange(std::size_t kind, const std::string& body, const FileDescriptor& attachment) {
     birthplace_.require_here();
     Channel channel = idle_channel();

@@ -29,6 +29,10 @@ public:
     /// new. Returns nothing for any other memory.
     std::optional<protocol::BlockRange> share(Bytes bytes);
 
+    /// Ends the engine's threads that serve no call now, but for one. It has one for each call that has ever overlapped
+    /// with others, and starts new ones as they are needed.
+    void end_idle_threads();
+
 private:
     std::string exchange(std::size_t kind, const std::string& body, const FileDescriptor& attachment);
     Channel idle_channel();

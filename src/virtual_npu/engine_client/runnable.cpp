@@ -19,6 +19,7 @@ public:
     ~RemoteProgram() override {
         try {
             model_.engine().call(protocol::Unload{number_});
+            model_.engine().end_idle_threads();
         } catch (const std::exception&) {  // An engine that has died has nothing left to unload.
         }
     }

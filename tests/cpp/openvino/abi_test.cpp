@@ -5,6 +5,7 @@
 #include <bit>
 #include <list>
 
+#include "openvino/plugin_abi/executor_manager.hpp"
 #include "openvino/plugin_abi/openvino_library.hpp"
 #include "openvino/plugin_abi/openvino_plugin.hpp"
 #include "support.hpp"
@@ -44,6 +45,20 @@ TEST(Abi, BaseClassesFitTheRoomThatWeLeaveThem) {
                                 "9threading13ITaskExecutorEESG_",
                                 none, plugin, none, none),
               sizeof(ov::ICompiledModel) - kSpare);
+}
+
+TEST(Abi, TheExecutorManagersFunctionsAreInTheirSlots) {
+    const auto manager = ov::threading::executor_manager();
+    const std::size_t named = manager->get_executors_number();
+    EXPECT_EQ(manager->get_executor("ours"), manager->get_executor("ours"));
+    EXPECT_EQ(manager->get_executors_number(), named + 1);
+    manager->clear("ours");
+    EXPECT_EQ(manager->get_executors_number(), named);
+    manager->set_property({ov::force_tbb_terminate(false)});
+    EXPECT_FALSE(manager->get_property(ov::force_tbb_terminate.name()).as<bool>());
+    bool has_run = false;
+    manager->execute_task_by_streams_executor(ov::hint::SchedulingCoreType::ANY_CORE, [&] { has_run = true; });
+    EXPECT_TRUE(has_run);
 }
 
 /// The name of what libopenvino has in the slot that our declaration gives that function.

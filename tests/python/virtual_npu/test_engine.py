@@ -177,6 +177,36 @@ assert sizes[-1][0] < sizes[3][0] + 64 and sizes[-1][1] == sizes[3][1], sizes  #
     python(code)
 
 
+@pytest.mark.parametrize("hint", ["LATENCY", "THROUGHPUT"])
+def test_the_engines_threads_neither_grow_with_its_models_nor_stay(hint):
+    code = """
+import os, sys, numpy as np, psutil, models, opennpu
+from support import eventually
+core = opennpu.core(virtual="lunar-lake")
+def compiled(model):
+    return core.compile_model(model, "NPU", {"PERFORMANCE_HINT": sys.argv[1]})
+first = [compiled(models.add_one()) for _ in range(2)]
+first[1](np.ones((1, 4), np.float32))
+(engine,) = psutil.Process().children()
+usual = engine.num_threads() + 2 * os.cpu_count()  # TBB starts its workers late, and models differ in their streams.
+alive = [compiled(models.add_one()) for _ in range(usual)]
+assert all((model(np.ones((1, 4), np.float32))[0] == 2).all() for model in alive)
+assert engine.num_threads() <= usual
+
+large = compiled(models.dense([1024, 1024]))
+requests = [large.create_infer_request() for _ in range(8)]
+requests[0].infer()
+quiet = engine.num_threads()
+def overlap():
+    [request.start_async() for request in requests], [request.wait() for request in requests]
+    return engine.num_threads() > quiet + 1  # Each call that overlaps with others has a thread.
+eventually(overlap)
+del requests, large, alive, first
+eventually(lambda: engine.num_threads() <= quiet)
+"""
+    python(code, hint)
+
+
 def test_the_reason_for_a_failed_inference_is_in_the_exception(core, capfd):
     ids, mask = (models.parameter([1, ov.Dimension(1, 8)], name=name) for name in ("ids", "mask"))
     compiled = core.compile_model(models.model_of({"y": op.multiply(ids, mask, name="masked")}, [ids, mask]), "NPU")
