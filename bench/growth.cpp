@@ -1,11 +1,13 @@
 // How costs grow. Here "ours" is the large case, and the peer is the small one.
 #include <fstream>
+#include <openvino/op/relu.hpp>
 
 #include "compat/built_in_profiles.hpp"
 #include "measure.hpp"
 #include "os/page_buffer.hpp"
 #include "tools/blobs/check.hpp"
 #include "tools/blobs/inspect.hpp"
+#include "tools/models/model_editing.hpp"
 
 namespace opennpu::bench {
 namespace {
@@ -22,6 +24,17 @@ Work check_many(const std::filesystem::path& blob, std::size_t count) {
         std::ofstream nowhere("/dev/null");
         write_check_json(nowhere, candidates, machines, Selection(candidates, machines));
     };
+}
+
+/// Looks for a dynamic batch in each of that many inputs, as every `compile` does.
+Work seek_dynamic_batches(std::size_t count) {
+    ov::ParameterVector inputs;
+    ov::OutputVector outputs;
+    while (inputs.size() < count) {
+        inputs.push_back(std::make_shared<ov::op::v0::Parameter>(ov::element::f32, ov::Shape{1, 2}));
+        outputs.emplace_back(std::make_shared<ov::op::v0::Relu>(inputs.back()));
+    }
+    return [model = std::make_shared<ov::Model>(outputs, inputs)] { set_model_batch(*model, 1); };
 }
 
 /// The memory and the file of a compile, an export and an import, with none of OpenNPU's work.
@@ -74,6 +87,8 @@ void growth(Bench& bench) {
     bench.compare("`check` of 2 GiB, against 2 MiB", 2, check(large), check(small));
     bench.compare("`check` of 1,000 blobs on 50 profiles, against 100", 12, check_many(small, 1000),
                   check_many(small, 100), 7);
+    bench.compare("Finding the batch of 3,000 inputs, against 300", 12, seek_dynamic_batches(3000),
+                  seek_dynamic_batches(300), 7);
 }
 
 }  // namespace opennpu::bench

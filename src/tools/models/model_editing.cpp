@@ -42,7 +42,9 @@ void reshape_model(ov::Model& model, std::string_view shapes) {
     const auto inputs = std::as_const(model).inputs();
     const std::string bracketed =
         shapes.find('[') == std::string_view::npos ? fmt::format("[{}]", shapes) : std::string(shapes);
+    const PortFinder finder(inputs);
     std::map<std::size_t, ov::PartialShape> wanted;
+    std::optional<ov::PartialShape> for_the_rest;
     for (std::string_view item : split(bracketed, ']')) {
         item = trim(item);
         item.remove_prefix(item.starts_with(',') ? 1 : 0);
@@ -55,13 +57,14 @@ void reshape_model(ov::Model& model, std::string_view shapes) {
                         "write a[1,3],b[1,4].");
         }
         const ov::PartialShape shape = parse_shape(item.substr(open + 1));
-        if (const std::string name(trim(item.substr(0, open))); !name.empty()) {
-            wanted[find_port(inputs, name)] = shape;
-            continue;
+        if (const std::string_view name = trim(item.substr(0, open)); !name.empty()) {
+            wanted[finder.index_of(name)] = shape;
+        } else if (!for_the_rest) {
+            for_the_rest = shape;
         }
-        for (std::size_t index = 0; index < inputs.size(); ++index) {
-            wanted.emplace(index, shape);
-        }
+    }
+    for (std::size_t index = 0; for_the_rest && index < inputs.size(); ++index) {
+        wanted.emplace(index, *for_the_rest);
     }
     reshape_inputs(model, wanted);
 }
@@ -95,10 +98,11 @@ void for_each_value(const ov::Model& model, ov::preprocess::PrePostProcessor& st
         ports.push_back(output);
         chosen.push_back(values.outputs);
     }
+    const PortFinder finder(ports);
     for (const std::string_view item : split(values.by_name, ',')) {
         const std::size_t colon = item.rfind(':');  // A name may hold colons.
         if (colon != std::string_view::npos) {
-            chosen[find_port(ports, std::string(trim(item.substr(0, colon))))] = trim(item.substr(colon + 1));
+            chosen[finder.index_of(trim(item.substr(0, colon)))] = trim(item.substr(colon + 1));
         } else if (!trim(item).empty()) {
             throw Error(fmt::format("{} was refused.", quote(item)), "it is not a name and a value.",
                         "write name:value.");
@@ -138,27 +142,32 @@ std::shared_ptr<ov::Model> read_model_file(const std::filesystem::path& path, st
     return model;
 }
 
-std::size_t find_port(const std::vector<ov::Output<const ov::Node>>& ports, const std::string& name) {
+PortFinder::PortFinder(const std::vector<ov::Output<const ov::Node>>& ports) {
     const std::vector<Port> described = describe_ports(ports);
-    std::vector<std::string> labels;
-    for (std::size_t index = 0; index < ports.size(); ++index) {
-        if (ports[index].get_names().contains(name)) {
-            return index;
+    for (std::size_t index = 0; index < described.size(); ++index) {
+        labels_.push_back(printable(described[index].label()));
+        for (const std::string& name : described[index].tensor_names) {
+            indices_.emplace(name, index);
         }
-        labels.push_back(printable(described[index].label()));
     }
-    const auto by_node = std::find_if(described.begin(), described.end(),
-                                      [&](const Port& port) { return port.name == name || port.node_name == name; });
-    if (by_node == described.end()) {
+    for (std::size_t index = 0; index < described.size(); ++index) {
+        indices_.emplace(described[index].name, index);
+        indices_.emplace(described[index].node_name, index);
+    }
+}
+
+std::size_t PortFinder::index_of(std::string_view name) const {
+    const auto found = indices_.find(name);
+    if (found == indices_.end()) {
         throw Error(fmt::format("The model has no port {}.", quote(name)),
-                    fmt::format("it has {}.", join(labels, ", ")), "use one of those names.");
+                    fmt::format("it has {}.", join(labels_, ", ")), "use one of those names.");
     }
-    return by_node - described.begin();
+    return found->second;
 }
 
 void set_model_batch(ov::Model& model, std::int64_t batch) {
     std::map<std::size_t, ov::PartialShape> wanted;
-    for (std::size_t index = 0; index < model.inputs().size(); ++index) {
+    for (std::size_t index = 0; index < model.get_parameters().size(); ++index) {
         const auto input = std::as_const(model).input(index);
         const ov::Layout layout = ov::layout::get_layout(input);
         ov::PartialShape shape = input.get_partial_shape();

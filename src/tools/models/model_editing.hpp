@@ -12,8 +12,23 @@ namespace opennpu {
 /// keeps its own shapes.
 std::shared_ptr<ov::Model> read_model_file(const std::filesystem::path& path, std::string_view shapes);
 
-/// Returns the index of the port that has this tensor name or node name.
-std::size_t find_port(const std::vector<ov::Output<const ov::Node>>& ports, const std::string& name);
+/// Finds ports by the names that a user types. Making one takes a pass over the ports, so keep it for all the names.
+class PortFinder {
+public:
+    explicit PortFinder(const std::vector<ov::Output<const ov::Node>>& ports);
+
+    /// The index of the first port that has this tensor name, or else of the first that has this node name.
+    std::size_t index_of(std::string_view name) const;
+
+private:
+    std::map<std::string, std::size_t, std::less<>> indices_;
+    std::vector<std::string> labels_;
+};
+
+/// For a single name.
+inline std::size_t find_port(const std::vector<ov::Output<const ov::Node>>& ports, const std::string& name) {
+    return PortFinder(ports).index_of(name);
+}
 
 /// Sets the axis N of each input's layout, or else its first axis. A batch of 1 changes only dynamic axes, and warns.
 void set_model_batch(ov::Model& model, std::int64_t batch);
