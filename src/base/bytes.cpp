@@ -26,10 +26,10 @@ void refuse_as_damaged(std::string_view subject, const std::string& detail) {
     throw Error(fmt::format("{} is damaged.", subject), detail, "copy the file again, or compile the model again.");
 }
 
-void ByteWriter::require_fit(std::uint64_t value, std::uint64_t limit) {
+void ByteWriter::require_fit(std::uint64_t value, std::uint64_t limit, std::string_view field) {
     if (value > limit) {
         throw Error("A name or a list of the model cannot be stored.",
-                    fmt::format("its length is {}, and the format holds {}.", value, limit), "shorten it.");
+                    fmt::format("the {} is {}, and the format holds {}.", field, value, limit), "shorten it.");
     }
 }
 

@@ -89,8 +89,8 @@ public:
 
     /// Writes a count or a length. Throws `Error` above `limit`, so that nothing is written that a reader would refuse.
     template <std::unsigned_integral Count = std::uint32_t>
-    void count(std::size_t value, std::uint64_t limit = static_cast<Count>(-1)) {
-        require_fit(value, limit);
+    void count(std::size_t value, std::uint64_t limit = static_cast<Count>(-1), std::string_view field = "length") {
+        require_fit(value, limit, field);
         number<Count>(static_cast<Count>(value));
     }
 
@@ -103,7 +103,7 @@ public:
     const std::string& data() const { return data_; }
 
     /// The check that `count` makes, for a size that is written some other way.
-    static void require_fit(std::uint64_t value, std::uint64_t limit);
+    static void require_fit(std::uint64_t value, std::uint64_t limit, std::string_view field = "length");
 
 private:
     std::string data_;

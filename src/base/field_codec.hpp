@@ -46,7 +46,7 @@ public:
         if (is_reading()) {
             value = static_cast<T>(reader_->count<Stored>(limit, field));
         } else {
-            writer_->count<Stored>(static_cast<std::size_t>(value), limit);
+            writer_->count<Stored>(static_cast<std::size_t>(value), limit, field);
         }
     }
 

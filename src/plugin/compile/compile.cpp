@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "compat/limits/format_limits.hpp"
 #include "formats/payload.hpp"
 #include "openvino/model/addressed_model.hpp"
 #include "openvino/model/ports.hpp"
@@ -80,6 +81,13 @@ ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Setting
     OptionTexts options = plan.compile_options(split.batch != 0);
     const OriginalWeights weights = prepare_weightless(plan, keeps_weights, *split.model, options);
     const bool by_address = plan.choose_serializer(*split.model, options);
+    Metadata metadata{.batch = split.batch,
+                      .input_layouts = layouts_of(model->get_parameters()),
+                      .output_layouts = layouts_of(model->get_results()),
+                      .compiler = version};
+    provenance.model = {model->get_friendly_name(), options, describe_ports(model->inputs()),
+                        describe_ports(model->outputs())};
+    require_recordable(metadata, provenance, split.model->get_variables().size());
     CompileJob job = job_for(plan, split.model, by_address, build_flags(*split.model, options, version));
     Artifact artifact = weights.empty() ? plan.compiler.compile(std::move(job))
                                         : compile_weightless(plan.compiler, std::move(job), *split.model, options);
@@ -91,18 +99,12 @@ ModelParcel compile(const std::shared_ptr<const ov::Model>& model, const Setting
     } else if (!weights.empty()) {
         log.notice("this blob is not weightless, since the compiler has left every weight in it.");
     }
-    Metadata metadata{.batch = split.batch,
-                      .input_layouts = layouts_of(model->get_parameters()),
-                      .output_layouts = layouts_of(model->get_results()),
-                      .compiler = version};
     for (const Artifact& init : artifact.inits) {
         metadata.init_sizes.push_back(round_up(init.binary().bytes.size(), kPageSize));
     }
     const auto inits = artifact.graph && !artifact.inits.empty()
                            ? std::make_shared<InitGraphs>(artifact, GivenWeights::in_model(split.model).find)
                            : nullptr;
-    provenance.model = {model->get_friendly_name(), std::move(options), describe_ports(model->inputs()),
-                        describe_ports(model->outputs())};
     log.debug("compile: done. The payload needs " + artifact.descriptor);
     return {.settings = plan.resolved_settings(),
             .artifact = std::move(artifact),
