@@ -49,7 +49,8 @@ CompileJob job_for(const CompilePlan& plan, const std::shared_ptr<ov::Model>& ad
                    .bypass_driver_cache = config.get<bool>(Key("NPU_BYPASS_UMD_CACHING")) ||
                                           !config.get<std::string>(Key("CACHE_DIR")).empty(),
                    .profile = config.get<bool>(Key("PERF_COUNT")),
-                   .secure = is_secret(config)};
+                   .secure = is_secret(config),
+                   .timeout = config.get<std::uint32_t>(Key("OPENNPU_COMPILE_TIMEOUT"))};
     if (by_address && !plan.compiler.is_in_plugin() && !job.bypass_driver_cache) {
         job.cache_key = key_without_addresses(job.model.bytes, *adapted);
     }

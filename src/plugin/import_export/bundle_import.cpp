@@ -95,7 +95,7 @@ std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
             parcel.provenance.identity = {.fingerprint = fingerprint_of_members(bundle, job.blob)};
             return finish(std::move(parcel));
         } catch (const Error& error) {
-            if (error.kind() == ErrorKind::DeviceLost) {
+            if (error.kind() == ErrorKind::DeviceLost || error.kind() == ErrorKind::TimedOut) {
                 throw;
             }
             reasons.push_back("the portable model: " + error.reason());

@@ -155,7 +155,9 @@ ExitStatus check(const CheckFlags& flags) {
         throw Error("There is nothing to check.", {}, "name blobs or folders, or pass --requirements.");
     }
     const std::vector<Profile> machines = machines_of(flags.profiles);
+    std::jthread progress = show_progress("checking");  // Judging a portable model compiles it.
     const Selection selection(candidates, machines);
+    progress = {};
     if (flags.json) {
         write_check_json(std::cout, candidates, machines, selection);
     } else {

@@ -41,6 +41,22 @@ def test_the_variable_stops_a_compile_and_the_next_one_works(stand_in, tmp_path,
     core.compile_model(chain("fine"), "NPU", {"NPU_PLATFORM": "4000"})
 
 
+@pytest.mark.parametrize("profile", ["", JUDGED])
+def test_the_property_wins_over_the_variable(stand_in, monkeypatch, profile):
+    monkeypatch.setenv("OPENNPU_COMPILE_TIMEOUT", "20")
+    options = {"NPU_PLATFORM": "4000", "OPENNPU_COMPILE_TIMEOUT": 1}
+    with pytest.raises(RuntimeError, match="time limit of 1 s"):
+        opennpu.core(virtual=profile).compile_model(chain("endless"), "NPU", options)
+
+
+def test_check_calls_a_model_that_ran_out_of_time_not_judged(stand_in, saved):
+    cli("compile", "-m", saved(chain("endless")), "--virtual", "meteor-lake", "--portable", "-o", "bundle")
+    done = cli("check", "bundle", "--profile", JUDGED, "--timeout", "3", "--json", status=1)
+    (result,) = json.loads(done.stdout)["blobs"][0]["results"]
+    assert result["verdict"] == "NOT_APPLICABLE" and STOPPED in result["reasons"][0]["message"]
+    assert "checking... 2 s" in done.stderr
+
+
 def test_the_limit_changes_no_blob_and_no_cache_key(core, tmp_path):
     model, limits = models.dense(), [{}, {"OPENNPU_COMPILE_TIMEOUT": 0}, {"OPENNPU_COMPILE_TIMEOUT": 77}]
     assert len({exported(core.compile_model(model, "NPU", limit)) for limit in limits}) == 1
