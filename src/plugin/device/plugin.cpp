@@ -1,7 +1,10 @@
 // The plugin that ov::Core loads as the device NPU. Each entry point works out the settings of its call and hands over
 // to the folder that does the job. Any thread may call it, and every `Error` leaves it as an `ov::Exception`.
+#include <fmt/core.h>
+
 #include <openvino/op/util/multi_subgraph_base.hpp>
 
+#include "base/text.hpp"
 #include "formats/bundle.hpp"
 #include "formats/foreign_bundle.hpp"
 #include "formats/tally.hpp"
@@ -9,11 +12,13 @@
 #include "openvino/plugin_abi/core_of_plugin.hpp"
 #include "openvino/plugin_abi/load_guard.hpp"
 #include "openvino/plugin_abi/openvino_plugin.hpp"
+#include "plugin/cache/single_file_cache.hpp"
 #include "plugin/compile/compile.hpp"
 #include "plugin/import_export/bundle_import.hpp"
 #include "plugin/import_export/import.hpp"
 #include "plugin/infer/scheduler.hpp"
 #include "plugin/loader/family_entry.hpp"
+#include "plugin/npuw/foreign_keys.hpp"
 #include "plugin/npuw/npuw.hpp"
 #include "plugin/properties/option_table.hpp"
 #include "plugin/properties/plugin_property_manager.hpp"
@@ -63,26 +68,16 @@ std::size_t operations_with_bodies(const ov::Model& model) {
     return count;
 }
 
-/// Runs the compile of `model`, or an import if that is null, and notes in the tally how it ends. The plugin has to do
-/// so itself, since it refuses some models before a compiler or a driver sees them.
-ov::IPlugin::Compiled tallied(const ov::Model* model, const ov::AnyMap& properties,
-                              const std::function<ov::IPlugin::Compiled()>& body) {
-    const Tally tally;
-    const std::string name = model != nullptr && tally.is_kept()
-                                 ? tally_name(model->get_friendly_name(), operations_with_bodies(*model))
-                                 : std::string();
-    try {
-        auto compiled = at_boundary(body);
-        tally.note_acceptance(name);
-        return compiled;
-    } catch (const std::exception& error) {
-        tally.note_refusal(name, Error::from_exception(error).reason());
-        // NPUW reports only that a part has failed, so the reason is logged here before it is lost. A refused cache
-        // entry is no failure, since the core then compiles again.
-        if (properties.contains("NPU_PART_OF_SPLIT_MODEL") && !properties.contains("LOADED_FROM_CACHE")) {
-            Log(LogLevel::Error).notice("a part of NPUW's model failed. " + message_of(error));
-        }
-        throw;
+/// Logs why a cache entry was refused, since the core swallows that error and compiles.
+void report_refused_entry(const Error& error, const Config& config) {
+    const auto& cache = config.get<std::string>(Key("CACHE_DIR"));
+    if (!is_single_file_cache(cache)) {
+        config.log().warning("a cache entry was refused, so the model compiles again. " + error.reason());
+    } else if (!config.get<bool>(Key("NPU_PART_OF_ENCRYPTED_MODEL"))) {  // Such a part's entry is empty on purpose.
+        config.log().notice(
+            fmt::format("an entry of {} was refused. OpenVINO never replaces it, so the model compiles on "
+                        "every start until that file is deleted. {}",
+                        quote(cache), error.reason()));
     }
 }
 
@@ -113,10 +108,10 @@ public:
 
     Compiled compile_model(const ModelPointer& model, const ov::AnyMap& properties) const override {
         return tallied(model.get(), properties, [&]() -> Compiled {
-            const Settings settings = properties_.for_compile(properties);
-            if (asks_for_npuw(settings.config)) {
-                return npuw_.compile(model, settings, properties);
+            if (properties_.asks_for_npuw(properties)) {
+                return npuw_.compile(model, properties_.for_compile(without_foreign_keys(properties)), properties);
             }
+            const Settings settings = properties_.for_compile(properties);
             return std::make_shared<CompiledModel>(
                 shared_from_this(),
                 compile(model, settings, /*keeps_weights=*/std::exchange(cache_lacks_weights, false)));
@@ -131,14 +126,10 @@ public:
                 source.size() == 0 && given != properties.end() && given->second.is<ov::Tensor>()) {
                 return import_model(given->second.as<ov::Tensor>(), properties);
             }
-            if (is_npuw_blob(source)) {
-                return import_split(source, properties, [&](const ov::IPlugin& npuw, const ov::AnyMap& given) {
-                    return npuw.import_model(blob.seekg(start), given);
-                });
-            }
-            Compiled model = import_from(source, nullptr, properties);
-            blob.seekg(0, std::ios::end);
-            return model;
+            const auto cached = properties.find("LOADED_FROM_CACHE");
+            const bool is_entry = cached != properties.end() && cached->second.as<bool>();
+            return is_entry ? import_entry(blob, start, source, properties)
+                            : import_stream(blob, start, source, properties);
         });
     }
 
@@ -203,8 +194,60 @@ public:
     }
 
 private:
+    /// Runs the compile of `model`, or an import if that is null, and notes in the tally how it ends. The plugin has to
+    /// do so itself, since it refuses some models before a compiler or a driver sees them.
+    Compiled tallied(const ov::Model* model, const ov::AnyMap& properties,
+                     const std::function<Compiled()>& body) const {
+        const Tally tally;
+        const std::string name = model != nullptr && tally.is_kept()
+                                     ? tally_name(model->get_friendly_name(), operations_with_bodies(*model))
+                                     : std::string();
+        try {
+            auto compiled = at_boundary(body);
+            tally.note_acceptance(name);
+            return compiled;
+        } catch (const std::exception& error) {
+            tally.note_refusal(name, Error::from_exception(error).reason());
+            // NPUW reports only that a part has failed, so the reason is logged here before it is lost. A refused cache
+            // entry is no failure, since the core then compiles again.
+            if (properties.contains("NPU_PART_OF_SPLIT_MODEL") && !properties.contains("LOADED_FROM_CACHE")) {
+                Log(LogLevel::Error).notice("a part of NPUW's model failed. " + message_of(error));
+                npuw_.note_refused_part();
+            }
+            throw;
+        }
+    }
+
+    /// `blob` is what `stream` holds from `start` on, or the first part of that.
+    Compiled import_stream(std::istream& stream, std::streampos start, const Source& blob,
+                           const ov::AnyMap& properties) const {
+        if (is_npuw_blob(blob)) {
+            return import_split(blob, properties, [&](const ov::IPlugin& npuw, const ov::AnyMap& given) {
+                return npuw.import_model(stream.seekg(start), given);
+            });
+        }
+        Compiled model = import_from(blob, nullptr, properties);
+        stream.seekg(0, std::ios::end);
+        return model;
+    }
+
+    /// Imports a cache entry. The core passes it the properties of the compile that it stands in for.
+    Compiled import_entry(std::istream& stream, std::streampos start, const Source& rest,
+                          const ov::AnyMap& properties) const {
+        const Config config = properties_.for_import(without_foreign_keys(properties)).config;
+        const std::filesystem::path cache = config.get<std::string>(Key("CACHE_DIR"));
+        try {
+            return import_stream(stream, start, is_single_file_cache(cache) ? entry_in_single_file(rest, cache) : rest,
+                                 properties);
+        } catch (const std::exception& error) {
+            report_refused_entry(Error::from_exception(error), config);
+            throw;
+        }
+    }
+
     Compiled import_split(const Source& blob, const ov::AnyMap& properties, const Npuw::PassOn& pass_on) const {
-        return npuw_.import(blob, pass_on, model_among(properties), properties_.for_import(properties), properties);
+        return npuw_.import(blob, pass_on, model_among(properties),
+                            properties_.for_import(without_foreign_keys(properties)), properties);
     }
 
     /// Adds the core's CACHE_DIR, which the core passes to a compile but not to an import.
@@ -237,15 +280,7 @@ private:
             job.compile_settings = properties_.for_compile(properties);
             job.wanted_model = model_among(properties);
         }
-        try {
-            return finish(import_blob(job));
-        } catch (const Error& error) {
-            if (job.compile_settings) {  // The core swallows the error of a cache entry, and compiles.
-                job.settings.config.log().warning("a cache entry was refused, so the model compiles again. " +
-                                                  error.reason());
-            }
-            throw;
-        }
+        return finish(import_blob(job));
     }
 
     PluginPropertyManager properties_;

@@ -10,6 +10,7 @@
 #include "os/files.hpp"
 #include "os/output_files.hpp"
 #include "plugin/cache/cache_key.hpp"
+#include "plugin/cache/single_file_cache.hpp"
 #include "plugin/compile/compile.hpp"
 #include "plugin/import_export/export.hpp"
 #include "plugin/properties/option_table.hpp"
@@ -80,9 +81,12 @@ std::shared_ptr<ov::Model> read_portable(const Source& file, const PortableModel
 /// The path of the model's cache entry. Empty if there is no cache, or if the entry would hold in the clear what the
 /// bundle has encrypted.
 std::filesystem::path entry_for(const PortableModel& model, const Settings& settings) {
-    const std::filesystem::path folder = settings.config.get<std::string>(Key("CACHE_DIR"));
+    std::filesystem::path folder = settings.config.get<std::string>(Key("CACHE_DIR"));
     if (folder.empty() || (model.encrypted && !encrypts(settings.config))) {
         return {};
+    }
+    if (is_single_file_cache(folder)) {  // Only the core can add to that file, so these entries lie beside it.
+        folder += ".portable";
     }
     const std::string key = fmt::format("{} {} {} {}", cache_identity(settings), blob_options_text(settings),
                                         model.xml.checksum, model.weights.checksum);

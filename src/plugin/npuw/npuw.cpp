@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "base/text.hpp"
 #include "formats/foreign_bundle.hpp"
 #include "formats/npuw_seal.hpp"
 #include "openvino/plugin_abi/openvino_library.hpp"
@@ -13,6 +14,7 @@
 #include "plugin/cache/cached_source.hpp"
 #include "plugin/import_export/export.hpp"
 #include "plugin/import_export/import.hpp"
+#include "plugin/npuw/foreign_keys.hpp"
 #include "plugin/npuw/split_model.hpp"
 #include "plugin/properties/npuw_keys.hpp"
 #include "plugin/properties/option_table.hpp"
@@ -40,8 +42,17 @@ SharedLibrary intels_library() {
 /// src/plugins/intel_npu/src/plugin/npuw/llm_compiled_model.cpp).
 constexpr const char* kCallbacksKey = "CACHE_ENCRYPTION_CALLBACKS";
 
-/// The properties of a call, together with those that were set on the plugin and that NPUW needs.
+/// The properties of a call, together with those that were set on the plugin and that NPUW needs. Foreign keys are left
+/// out: the cache key lacks them, so they must not change what is compiled.
 ov::AnyMap properties_for_npuw(const Config& config, ov::AnyMap of_call) {
+    std::erase_if(of_call, [&](const auto& property) {
+        const bool is_ignored = property.first != kKvCachePrecision && is_foreign_key(property.first);
+        if (is_ignored) {
+            config.log().warning(
+                fmt::format("{} is ignored, since it is no key of NPU or NPUW.", quote(property.first)));
+        }
+        return is_ignored;
+    });
     for (const auto& [key, setting] : config.settings()) {
         // NPUW needs the last three because it stores and reads weights of its own, beside the parts.
         if (is_npuw_key(key) || key == kCallbacksKey || key == "CACHE_MODE" || key == "WEIGHTS_PATH") {
@@ -75,11 +86,14 @@ ov::AnyMap with_verified_weights(ov::AnyMap given, const WeightsRecord& recorded
     return given;
 }
 
-}  // namespace
-
-bool asks_for_npuw(const Config& config) {
-    return config.get<bool>(Key("NPU_USE_NPUW")) && !config.get<bool>(Key("NPU_PART_OF_SPLIT_MODEL"));
+/// Whether the call is for an embedding model, and leaves it to NPUW where to split it.
+bool is_embedding_split_by_default(const ov::AnyMap& given) {
+    const auto embeds = given.find("NPUW_TEXT_EMBED");
+    return embeds != given.end() && embeds->second.as<bool>() && !given.contains("NPUW_ONLINE_PIPELINE") &&
+           !given.contains("NPUW_PLAN") && !given.contains("NPUW_LLM_PREFILL_CONFIG");
 }
+
+}  // namespace
 
 const ov::IPlugin& Npuw::plugin(const Settings& settings) const {
     settings.backend->show_to_intels_plugin();
@@ -99,9 +113,29 @@ const ov::IPlugin& Npuw::plugin(const Settings& settings) const {
     return *plugin_.ensure(create).get();
 }
 
+// A BERT model computes its attention mask partly from shapes alone. Once NPUW has fixed the shapes, it may make of
+// those operations a part with no inputs, which it then refuses without asking any plugin (compile_for_device in
+// src/plugins/intel_npu/src/plugin/npuw/compiled_model.cpp). Only NPUW knows its parts, so the split is tried first.
+Npuw::Compiled Npuw::split_or_whole(const std::shared_ptr<const ov::Model>& model, const Settings& settings,
+                                    ov::AnyMap given) const {
+    const ov::IPlugin& npuw = plugin(settings);
+    const std::uint64_t refused_before = refused_parts_;
+    try {
+        return npuw.compile_model(model, given);
+    } catch (const ov::Exception& error) {
+        // What the compiler has refused in a part, or has run out of time on, would fail in the whole model too.
+        if (refused_parts_ != refused_before || !is_embedding_split_by_default(given)) {
+            throw;
+        }
+        settings.config.log().warning("NPUW cannot split this embedding model, so it is compiled in one piece. " +
+                                      message_of(error));
+    }
+    given["NPUW_ONLINE_PIPELINE"] = "NONE";
+    return npuw.compile_model(model, given);
+}
+
 Npuw::Compiled Npuw::compile(const std::shared_ptr<const ov::Model>& model, const Settings& settings,
                              const ov::AnyMap& properties) const {
-    const ov::IPlugin& npuw = plugin(settings);
     ModelIdentity identity = identify(*model, settings.config);
     identity.weights = record_weights(*model, {});
     ov::AnyMap given = properties_for_npuw(settings.config, properties);
@@ -109,7 +143,7 @@ Npuw::Compiled Npuw::compile(const std::shared_ptr<const ov::Model>& model, cons
     if (encrypts(settings.config)) {
         given["NPU_PART_OF_ENCRYPTED_MODEL"] = true;
     }
-    return std::make_shared<SplitModel>(owner_.shared_from_this(), npuw.compile_model(model, given),
+    return std::make_shared<SplitModel>(owner_.shared_from_this(), split_or_whole(model, settings, given),
                                         std::move(identity), settings.config);
 }
 

@@ -8,6 +8,10 @@ namespace opennpu {
 
 inline bool is_npuw_key(std::string_view key) { return key.starts_with("NPUW_") || key.starts_with("++NPUW_"); }
 
+/// The one key without that prefix that NPUW acts on and the plugin does not (choose_kv_cache_storage_type in
+/// src/plugins/intel_npu/src/plugin/npuw/llm_compiled_model.cpp). It can only be passed to a call.
+inline constexpr std::string_view kKvCachePrecision = "KV_CACHE_PRECISION";
+
 /// The NPUW keys, of any release, that change what is compiled. OpenVINO's core builds a cache key only from keys that
 /// a plugin names (create_compile_config in src/inference/src/dev/core_impl.cpp). They are listed here because asking
 /// Intel's library for them would load it for every model.
@@ -34,7 +38,7 @@ inline constexpr auto kNpuwCacheKeys = std::to_array<std::string_view>({
     "NPUW_ONLINE_PIPELINE", "NPUW_PA", "NPUW_PLAN", "NPUW_PMM", "NPUW_SLICE_OUT", "NPUW_SPATIAL", "NPUW_SPATIAL_DYN",
     "NPUW_SPATIAL_NWAY", "NPUW_SUBMODEL_DEVICE", "NPUW_TEXT_EMBED", "NPUW_TEXT_RERANK", "NPUW_UNFOLD_IREQS",
     "NPUW_UNQDQ", "NPUW_WEIGHTS_BANK", "NPUW_WEIGHTS_BANK_ALLOC", "NPUW_WHISPER", "NPUW_WHISPER_DECOMPOSE_SDPA",
-    "NPUW_WHISPER_EOS_TOKEN",
+    "NPUW_WHISPER_EOS_TOKEN", kKvCachePrecision,
 });
 // clang-format on
 

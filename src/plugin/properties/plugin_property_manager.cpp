@@ -17,6 +17,8 @@ bool selects_compiler(std::string_view key) {
     return selects_machine(key) || key == "NPU_COMPILER_TYPE" || key == "NPU_PLATFORM" || key == "DEVICE_ID";
 }
 
+bool selects_npuw(std::string_view key) { return key == "NPU_USE_NPUW" || key == "NPU_PART_OF_SPLIT_MODEL"; }
+
 bool is_any_key(std::string_view /*key*/) { return true; }
 
 /// Clients recognize an unsupported key of a compile or an import by this mark, which Intel's plugin writes too.
@@ -131,7 +133,8 @@ ov::Any PluginPropertyManager::get(const std::string& key, const ov::AnyMap& arg
         return filtered.read(*option);
     }
     const Setting* setting = (tried ? tried->config : settings->config).find_anonymous(key);
-    if (is_npuw_key(key)) {  // The core reads these for every cache key, so one that is not set must not throw.
+    // The core reads NPUW's keys for every cache key, so one that is not set must not throw.
+    if (is_npuw_key(key) || key == kKvCachePrecision) {
         return setting != nullptr ? setting->value : std::string();
     }
     if (!filtered.compiler_accepts_anonymous(key)) {
@@ -149,6 +152,12 @@ bool PluginPropertyManager::is_listed(const std::string& key, const ov::AnyMap& 
     }
     const Option* option = options_desc().find(key);
     return option != nullptr && settings->filtered().is_listed(*option);
+}
+
+bool PluginPropertyManager::asks_for_npuw(const ov::AnyMap& arguments) const {
+    const Snapshot settings = with_some(arguments, selects_npuw);
+    return settings->config.get<bool>(Key("NPU_USE_NPUW")) &&
+           !settings->config.get<bool>(Key("NPU_PART_OF_SPLIT_MODEL"));
 }
 
 Settings PluginPropertyManager::for_compile(const ov::AnyMap& arguments) const {

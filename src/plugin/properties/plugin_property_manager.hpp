@@ -19,6 +19,8 @@ public:
     /// Whether SUPPORTED_PROPERTIES, read with these arguments, has the key.
     bool is_listed(const std::string& key, const ov::AnyMap& arguments) const;
 
+    /// Whether a compile with these arguments is of a whole model that NPUW is to split.
+    bool asks_for_npuw(const ov::AnyMap& arguments) const;
     /// The plugin's settings, overridden by a call's arguments for that call alone.
     Settings for_compile(const ov::AnyMap& arguments) const;
     /// As `for_compile`, but an import needs no compiler, so compile-time options are dropped without being checked.

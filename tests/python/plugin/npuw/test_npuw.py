@@ -82,14 +82,53 @@ def test_keys_that_are_set_on_the_core(core):
     assert exported(core.compile_model(models.layers(), "NPU", {"NPU_USE_NPUW": "NO"})).endswith(b"OVNPU")
 
 
+GENAIS_KEYS = {
+    **dict.fromkeys(["MAX_PROMPT_LEN", "MIN_RESPONSE_LEN", "WHISPER_EOS_TOKEN", "WHISPER_DECOMPOSE_SDPA"], 1),
+    **dict.fromkeys(["MAX_TREE_DEPTH", "MAX_BRANCHING_FACTOR", "MAX_ASSISTANT_TOKENS"], 2),
+    **{
+        f"{more}{stage}_CONFIG": {"NPUW_DQ": "YES"}
+        for more in ["", "++"]
+        for stage in ["PREFILL", "GENERATE", "SHARED_HEAD"]
+    },
+    "PREFILL_HINT": "STATIC",
+    "GENERATE_HINT": "BEST_PERF",
+    "KV_CACHE_PRECISION": "f16",
+}
+
+
+def test_genais_own_keys_are_taken_where_intels_plugin_takes_them(core, intel):
+    for each in [intel, core]:
+        blob = exported(each.compile_model(models.layers(), "NPU", {**SPLIT, **GENAIS_KEYS}))
+        for stored in [blob, ov.Tensor(np.frombuffer(blob, np.uint8).copy())]:
+            assert_right(each.import_model(stored, "NPU", GENAIS_KEYS))
+        for key in ["MAX_PROMPT_LEN", "KV_CACHE_PRECISION"]:
+            with pytest.raises(RuntimeError, match=f"NOT_FOUND.*{key}"):
+                each.compile_model(models.layers(), "NPU", {key: GENAIS_KEYS[key]})
+
+
+@pytest.mark.parametrize("key", ["CACHE_ENCRYPTION_CALLBACK", "cache_dir", "TILES", "NPU_NO_SUCH", "OPENNPU_NO_SUCH"])
+def test_a_mistyped_key_of_ours_is_still_refused(core, key):
+    blob = exported(core.compile_model(models.layers(), "NPU", SPLIT))
+    with pytest.raises(RuntimeError, match=f'"{key}" is not a property'):
+        core.compile_model(models.layers(), "NPU", {**SPLIT, key: 1})
+    with pytest.raises(RuntimeError, match=f'"{key}" is not a property'):
+        core.import_model(blob, "NPU", {key: 1})
+
+
+def test_an_ignored_key_is_logged(core, capfd):
+    core.compile_model(models.layers(), "NPU", {**SPLIT, "MAX_PROMT_LEN": 1, "LOG_LEVEL": "LOG_WARNING"})
+    assert '"MAX_PROMT_LEN" is ignored' in capfd.readouterr().err
+
+
 def test_its_keys_are_in_the_cache_key(tmp_path, trace):
     def compiles(properties):
         core, before = opennpu.core(virtual=KINDEST), len(trace("compile"))
         assert_right(core.compile_model(models.layers(), "NPU", {"CACHE_DIR": str(tmp_path / "cache"), **properties}))
         return len(trace("compile")) > before
 
-    ways = [{}, SPLIT, {**SPLIT, "NPUW_ONLINE_PIPELINE": "NONE"}]
-    assert [compiles(way) for way in ways * 2] == [True] * 3 + [False] * 3
+    ways = [{}, SPLIT, {**SPLIT, "NPUW_ONLINE_PIPELINE": "NONE"}, {**SPLIT, "KV_CACHE_PRECISION": "f16"}]
+    assert [compiles(way) for way in ways * 2] == [True] * 4 + [False] * 4
+    assert not compiles({**SPLIT, "MAX_PROMPT_LEN": 128})
 
 
 def test_no_key_is_missing_from_the_cache_key(core, intel):
