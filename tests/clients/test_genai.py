@@ -13,6 +13,7 @@ from environments import ROOT
 REQUIREMENTS = ["openvino-genai==2026.4.1.0"]
 # By default the CPU plugin may compute with fewer bits than an NPU has.
 EXACT = {"INFERENCE_PRECISION_HINT": "f32", "KV_CACHE_PRECISION": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0}
+EXACT_EMBEDDING = {"INFERENCE_PRECISION_HINT": "f32"}
 SHORT = {"MAX_PROMPT_LEN": 128, "MIN_RESPONSE_LEN": 32}
 ON_CPU = {}
 
@@ -44,7 +45,7 @@ def test_a_chat_gives_the_cpus_tokens_and_again_from_what_was_stored(run, model,
     assert run("chat", model, "NPU", {**cached, **blob, "EXPORT_BLOB": True}) == expected
     assert run.compiles > 0
     weights = {"WEIGHTS_PATH": ROOT / "build/models" / model / "openvino_model.bin"}  # NPUW leaves them out.
-    for stored in [cached, {**blob, **weights}]:
+    for stored in [cached, {**SHORT, "GENERATE_HINT": "FAST_COMPILE", **blob, **weights}]:
         assert run("chat", model, "NPU", stored) == expected
         assert run.compiles == 0
 
@@ -74,5 +75,40 @@ def test_whisper_gives_the_cpus_text(run, tmp_path):
     "setting", [{"NPUW_ONLINE_PIPELINE": "NONE"}, {"batch_size": 1, "pad_to_max_length": True}], ids=["npuw", "static"]
 )
 def test_embeddings_match_the_cpus(run, setting):
-    expected = run("embed", "minilm", "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
-    np.testing.assert_allclose(run("embed", "minilm", "NPU", setting), expected, atol=1e-3)
+    expected = run("embed", "minilm", "CPU", EXACT_EMBEDDING)
+    np.testing.assert_allclose(run("embed", "minilm", "NPU", {"max_length": 64, **setting}), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("plugin", ["opennpu"])
+def test_embeddings_need_no_setting_and_come_again_from_what_was_stored(run, tmp_path):
+    expected = run("embed", "minilm", "CPU", EXACT_EMBEDDING)
+    np.testing.assert_allclose(run("embed", "minilm", "NPU", {}), expected, atol=1e-3)
+    assert "OpenNPU" not in run.printed
+    short = {"max_length": 64, **SHORT}  # With max_length, GenAI leaves both lengths in the compile.
+    cached, blob = {**short, "CACHE_PATH": tmp_path / "cache.bin"}, {**short, "BLOB_PATH": tmp_path / "model.blob"}
+    weights = {"WEIGHTS_PATH": ROOT / "build/models/minilm/openvino_model.bin"}
+    for properties, compiles in [
+        ({**cached, **blob, "EXPORT_BLOB": True}, True),
+        (cached, False),
+        (blob | weights, False),
+    ]:
+        np.testing.assert_allclose(run("embed", "minilm", "NPU", properties), expected, atol=1e-3)
+        assert (run.compiles > 0) == compiles
+
+
+@pytest.mark.parametrize(
+    ("plugin", "setting", "refused_operations"),
+    [
+        pytest.param("intel", {}, [], marks=pytest.mark.whole_matrix),
+        ("opennpu", {"NPUW_ONLINE_PIPELINE": "REG"}, []),
+        ("opennpu", {}, ["MVN"]),
+    ],
+    ids=["intel", "chosen split", "refused part"],
+)
+def test_an_embedding_model_fails_where_one_piece_is_no_cure(client, tmp_path, setting, refused_operations):
+    profile = tmp_path / "machine.json"
+    profile.write_text(json.dumps({"base": "lunar-lake", "faults": {"refused_operations": refused_operations}}))
+    words = ["with_genai.py", "embed", ROOT / "build/models/minilm", "NPU", json.dumps({"max_length": 64, **setting})]
+    printed = client(*words, profile=profile, status=1).stderr
+    assert ("of type MVN is not supported" if refused_operations else "for all devices in [NPU]") in printed
+    assert printed.count("a part of NPUW's model failed") == len(refused_operations)

@@ -23,7 +23,7 @@ def transcribe(model, device, properties):
 
 def embed(model, device, properties):
     pooling = genai.TextEmbeddingPipeline.PoolingType.MEAN
-    pipeline = genai.TextEmbeddingPipeline(model, device, pooling_type=pooling, max_length=64, **properties)
+    pipeline = genai.TextEmbeddingPipeline(model, device, pooling_type=pooling, **properties)
     return pipeline.embed_query("A laptop runs the model.")
 
 
