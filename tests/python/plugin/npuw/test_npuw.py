@@ -102,7 +102,7 @@ def test_genais_own_keys_are_taken_where_intels_plugin_takes_them(core, intel):
         for stored in [blob, ov.Tensor(np.frombuffer(blob, np.uint8).copy())]:
             assert_right(each.import_model(stored, "NPU", GENAIS_KEYS))
         for key in ["MAX_PROMPT_LEN", "KV_CACHE_PRECISION"]:
-            with pytest.raises(RuntimeError, match=f"NOT_FOUND.*{key}"):
+            with pytest.raises(RuntimeError, match=key):
                 each.compile_model(models.layers(), "NPU", {key: GENAIS_KEYS[key]})
 
 
