@@ -59,6 +59,30 @@ inline ov::Core virtual_core(const std::string& changes = R"("execute": true)") 
     return make_core(PluginChoice::OpenNpu, folder.write("machine.json", R"({"base": "lunar-lake", )" + changes + "}"));
 }
 
+/// What reaches the driver of a virtual NPU.
+class DriverTrace {
+public:
+    ov::Core core() const {
+        setenv("OPENNPU_VIRTUAL_TRACE", (folder_.path() / "trace").c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
+        ov::Core made = virtual_core();
+        unsetenv("OPENNPU_VIRTUAL_TRACE");  // NOLINT(concurrency-mt-unsafe)
+        return made;
+    }
+
+    /// The number of events so far that hold the text.
+    std::size_t count(const std::string& text) const {
+        std::ifstream trace(folder_.path() / "trace");
+        std::size_t found = 0;
+        for (std::string line; std::getline(trace, line);) {
+            found += line.find(text) != std::string::npos ? 1 : 0;
+        }
+        return found;
+    }
+
+private:
+    TemporaryFolder folder_;
+};
+
 inline std::string exported(ov::CompiledModel compiled) {
     std::ostringstream stream;
     compiled.export_model(stream);

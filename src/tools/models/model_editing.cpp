@@ -156,13 +156,18 @@ PortFinder::PortFinder(const std::vector<ov::Output<const ov::Node>>& ports) {
     }
 }
 
-std::size_t PortFinder::index_of(std::string_view name) const {
+std::optional<std::size_t> PortFinder::find(std::string_view name) const {
     const auto found = indices_.find(name);
-    if (found == indices_.end()) {
+    return found != indices_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::size_t PortFinder::index_of(std::string_view name) const {
+    const auto found = find(name);
+    if (!found) {
         throw Error(fmt::format("The model has no port {}.", quote(name)),
                     fmt::format("it has {}.", join(labels_, ", ")), "use one of those names.");
     }
-    return found->second;
+    return *found;
 }
 
 void set_model_batch(ov::Model& model, std::int64_t batch) {

@@ -18,17 +18,15 @@ public:
     explicit PortFinder(const std::vector<ov::Output<const ov::Node>>& ports);
 
     /// The index of the first port that has this tensor name, or else of the first that has this node name.
+    std::optional<std::size_t> find(std::string_view name) const;
+    /// As `find`, but throws `Error` if there is none.
     std::size_t index_of(std::string_view name) const;
+    const std::string& label(std::size_t index) const { return labels_.at(index); }
 
 private:
     std::map<std::string, std::size_t, std::less<>> indices_;
     std::vector<std::string> labels_;
 };
-
-/// For a single name.
-inline std::size_t find_port(const std::vector<ov::Output<const ov::Node>>& ports, const std::string& name) {
-    return PortFinder(ports).index_of(name);
-}
 
 /// Sets the axis N of each input's layout, or else its first axis. A batch of 1 changes only dynamic axes, and warns.
 void set_model_batch(ov::Model& model, std::int64_t batch);

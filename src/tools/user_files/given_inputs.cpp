@@ -4,7 +4,6 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "openvino/model/ports.hpp"
 #include "os/files.hpp"
 #include "tools/models/model_editing.hpp"
 #include "tools/user_files/fitting.hpp"
@@ -22,22 +21,13 @@ std::size_t end_of_name(const std::string& item) { return is_present(item) ? std
 class InputReader {
 public:
     InputReader(const std::vector<ov::Output<const ov::Node>>& ports, const cli::PictureFlags& pictures)
-        : ports_(ports), described_(describe_ports(ports)), pictures_(pictures) {
-        for (std::size_t index = 0; index < described_.size(); ++index) {
-            by_name_.emplace(described_[index].node_name, index);
-        }
-        for (std::size_t index = 0; index < described_.size(); ++index) {
-            for (const std::string& name : described_[index].tensor_names) {
-                by_name_[name] = index;
-            }
-        }
-    }
+        : ports_(ports), finder_(ports), pictures_(pictures) {}
 
     void read(const std::string& item) {
         const std::size_t equals = end_of_name(item);
         const std::filesystem::path path = file_of_input(item);
         const auto named =
-            equals == std::string::npos ? std::nullopt : std::optional(find_port(ports_, item.substr(0, equals)));
+            equals == std::string::npos ? std::nullopt : std::optional(finder_.index_of(item.substr(0, equals)));
         const SharedBytes file = map_file(path, "The input");
         const std::string subject = quote(path.string());
         try {
@@ -60,7 +50,7 @@ public:
     /// An array that serves no input may be a label, or a misspelt name whose input would silently get seeded values.
     GivenInputs finish() {
         if (!unused_.empty() && given_.tensors.size() < ports_.size()) {
-            const std::string missing = described_[claim(std::nullopt)].label();
+            const std::string missing = finder_.label(claim(std::nullopt));
             throw Error(fmt::format("The input {} has no value.", quote(missing)),
                         fmt::format("the array {} names no input.", quote(unused_[0])),
                         "name each array after its input, or write NAME=FILE.");
@@ -86,7 +76,7 @@ private:
         try {
             given_.tensors[index] = array_for(ports_[index], array);
         } catch (const Error& error) {
-            throw Error(fmt::format("for the input {}, {}", quote(described_[index].label()), error.reason()), {},
+            throw Error(fmt::format("for the input {}, {}", quote(finder_.label(index)), error.reason()), {},
                         error.hint());
         }
     }
@@ -98,8 +88,7 @@ private:
             const std::string name = file_name.substr(0, file_name.size() - (file_name.ends_with(".npy") ? 4 : 0));
             // numpy.savez calls the arrays that it gets without a keyword arr_0, arr_1 and so on.
             const auto position = name.starts_with("arr_") ? parse_integer<std::size_t>(name.substr(4)) : std::nullopt;
-            const auto found = by_name_.find(name);
-            const auto index = found != by_name_.end() ? found->second : position;
+            const auto index = finder_.find(name) ? finder_.find(name) : position;
             if (named && (index == named || archive.members().size() == 1)) {
                 chosen[*named] = member;
             } else if (!named && index && *index < ports_.size()) {
@@ -109,12 +98,12 @@ private:
             }
         }
         if (chosen.empty()) {
-            throw Error(others.empty() ? "it has no arrays."
-                                       : fmt::format("none of its arrays, such as {}, is named after the input.",
-                                                     quote(others[0])),
-                        {},
-                        fmt::format("name each array after its input, such as {}.",
-                                    quote(described_.at(named.value_or(0)).label())));
+            throw Error(
+                others.empty()
+                    ? "it has no arrays."
+                    : fmt::format("none of its arrays, such as {}, is named after the input.", quote(others[0])),
+                {},
+                fmt::format("name each array after its input, such as {}.", quote(finder_.label(named.value_or(0)))));
         }
         for (const auto& [index, member] : chosen) {
             take_array(claim(index), as_bytes(archive.read(member)));
@@ -125,9 +114,8 @@ private:
     }
 
     const std::vector<ov::Output<const ov::Node>>& ports_;
-    const std::vector<Port> described_;
+    const PortFinder finder_;
     const cli::PictureFlags& pictures_;
-    std::map<std::string, std::size_t> by_name_;
     GivenInputs given_;
     std::vector<std::string> unused_;
     std::size_t next_ = 0;

@@ -106,7 +106,8 @@ TEST(Abi, FunctionsThatOpenVinoDefinesAreInTheirSlots) {
 
 // The others are pure there. Each is called below, with an effect that no other slot has.
 TEST(Abi, EachSlotOfAPluginAndOfItsModelsHasItsOwnEffect) {
-    ov::Core core = virtual_core();
+    const DriverTrace trace;
+    ov::Core core = trace.core();
     EXPECT_STREQ(core.get_versions("NPU")["NPU"].description, "OpenNPU");
     core.set_property("NPU", {{"NPU_TILES", 3}});
     EXPECT_EQ(core.get_property("NPU", "NPU_TILES").as<std::int64_t>(), 3);
@@ -127,9 +128,9 @@ TEST(Abi, EachSlotOfAPluginAndOfItsModelsHasItsOwnEffect) {
         model.set_property({{"MODEL_PRIORITY", "HIGH"}});
         EXPECT_EQ(model.get_property(ov::hint::model_priority), ov::hint::Priority::HIGH);
         EXPECT_EQ(model.get_runtime_model()->get_friendly_name(), "add_one");
-        const auto in_use = core.get_property("NPU", "NPU_DEVICE_ALLOC_MEM_SIZE").as<std::uint64_t>();
+        const std::size_t evictions = trace.count("evict");
         model.release_memory();
-        EXPECT_LT(core.get_property("NPU", "NPU_DEVICE_ALLOC_MEM_SIZE").as<std::uint64_t>(), in_use);
+        EXPECT_EQ(trace.count("evict"), evictions + 1);
     }
 }
 

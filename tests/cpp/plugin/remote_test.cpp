@@ -27,21 +27,7 @@ class Remote : public ::testing::Test {
 protected:
     ~Remote() override { std::for_each(descriptors_.begin(), descriptors_.end(), close); }
 
-    ov::Core traced_core() const {
-        setenv("OPENNPU_VIRTUAL_TRACE", (folder.path() / "trace").c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
-        ov::Core made = virtual_core();
-        unsetenv("OPENNPU_VIRTUAL_TRACE");  // NOLINT(concurrency-mt-unsafe)
-        return made;
-    }
-
-    std::size_t traced(const std::string& text) const {
-        std::ifstream trace(folder.path() / "trace");
-        std::size_t count = 0;
-        for (std::string line; std::getline(trace, line);) {
-            count += line.find(text) != std::string::npos ? 1 : 0;
-        }
-        return count;
-    }
+    std::size_t traced(const std::string& text) const { return trace.count(text); }
 
     bool reached_the_device(const void* address) const {
         return traced(std::to_string(reinterpret_cast<std::uintptr_t>(address))) > 0;
@@ -93,7 +79,8 @@ private:
 protected:
     const ov::Shape shape{2, 512};
     const TemporaryFolder folder;
-    ov::Core core = traced_core();
+    const DriverTrace trace;
+    ov::Core core = trace.core();
     ZeroContext context = core.get_default_context("NPU").as<ZeroContext>();
     ov::InferRequest request = core.compile_model(add_one(shape), context).create_infer_request();
 };
