@@ -35,7 +35,7 @@ fi
 
 chat=(--model HuggingFaceTB/SmolLM2-135M-Instruct --task text-generation-with-past)
 export_model smollm-int4 "${chat[@]}" --weight-format int4 --sym --group-size 64 --ratio 1.0
+export_model minilm --model sentence-transformers/all-MiniLM-L6-v2 --task feature-extraction --library transformers
 [ "${MATRIX:-}" = all ] || exit 0
 export_model smollm-f16 "${chat[@]}" --weight-format fp16
 export_model whisper-tiny --model openai/whisper-tiny --task automatic-speech-recognition-with-past --weight-format fp16
-export_model minilm --model sentence-transformers/all-MiniLM-L6-v2 --task feature-extraction --library transformers

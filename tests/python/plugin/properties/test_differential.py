@@ -165,7 +165,6 @@ EXCUSES = [
     *excuses(
         "Private options on import", "import", "PRIVATE_KNOB", "done", "refused: .*PRIVATE_KNOB.*", ["private option"]
     ),
-    *excuses("Export after import", "export", "-", "done", "refused: .*Model export is not allowed anymore.*"),
     *excuses("Cache key", "list", "CACHING_PROPERTIES", "unlisted OPENNPU_CACHE_IDENTITY .*", "unlisted .*"),
     *excuses(
         "Mapped cache",
