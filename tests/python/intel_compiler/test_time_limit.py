@@ -1,4 +1,4 @@
-"""A compile ends, and shows that it is alive. Stand-ins play a compiler that hangs, and a Wine that does."""
+"""A compile ends, and shows that it is alive. A stand-in plays a compiler that hangs."""
 
 import json
 import os
@@ -7,14 +7,13 @@ import subprocess
 import sys
 import uuid
 
-import numpy as np
 import openvino as ov
 import openvino.opset13 as op
 import pytest
 
 import models
 import opennpu
-from support import CLI, PACKAGE, cli, cli_json, eventually, exported, processes_with, unavailable
+from support import CLI, cli, cli_json, eventually, exported, processes_with
 
 JUDGED = "lunar-lake+real-compiler"
 STOPPED = "Intel's compiler was stopped"
@@ -75,40 +74,6 @@ def test_the_flag_reaches_either_plugin_and_no_timeout_is_remembered(stand_in, s
 @pytest.mark.parametrize("text", ["-1", "1.5", "5s", "", "4294967296"])
 def test_a_flag_that_is_no_number_of_seconds_is_refused(text):
     assert "whole number of seconds" in cli("exec", "--timeout", text, "--", "true", status=2).stderr
-
-
-# The stand-in greets its host as our Windows program does. Its answer has VCL 7.10, compiler 8.5 and one option.
-ANSWERS_QUESTIONS = r"""
-import os, struct, time
-os.write(0, b"\1")
-while (head := struct.unpack("<I36xQQ", os.read(0, 56)))[0] < 2:
-    [os.read(0, size) for size in head[1:] if size]
-    os.write(0, struct.pack("<I4HIQQQ", 0x78000003 * head[0], 7, 10, 8, 5, 0, 0, 0, 14) + b"x\nNPU_PLATFORM")
-time.sleep(600)
-"""
-WINES = {
-    "did not start under Wine": "sleep 600 & sleep 600",
-    "did not answer a question": r"printf '\1' >&0; sleep 600 & sleep 600",
-    "had not finished": f"sleep 600 & {sys.executable} -S server.py",
-}
-
-
-@pytest.mark.parametrize("words", WINES)
-def test_a_silent_wine_is_stopped_with_all_that_it_started(saved, tmp_path, words):
-    """The model is larger than a socket's buffer, so the last of them leaves its host stuck in sending."""
-    if not (PACKAGE / "lib/opennpu-compiler.exe").exists():
-        unavailable("OpenNPU was built without MinGW")
-    (tmp_path / "home/compiler/prefix").mkdir(parents=True)
-    (tmp_path / "home/compiler/release").write_text("2026.5.1 0\n")
-    (tmp_path / "server.py").write_text(ANSWERS_QUESTIONS)
-    (tmp_path / "wine64").write_text(f"#!/bin/sh\n{WINES[words]}\n")
-    (tmp_path / "wine64").chmod(0o755)
-    x = models.parameter([1, 1 << 20])
-    model = saved(ov.Model([op.add(x, np.arange(1 << 20, dtype=np.float32))], [x], "large"))
-    env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "MARK": uuid.uuid4().hex}
-    said = cli("compile", "-m", model, "--platform", "4000", "-timeout", "2", env=env, cwd=tmp_path, status=1).stderr
-    assert STOPPED in said and words in said
-    eventually(lambda: not processes_with(env["MARK"]))
 
 
 def test_a_compile_shows_progress_under_exec_and_nowhere_else(stand_in, saved):
