@@ -2,7 +2,6 @@
 
 import concurrent.futures
 import mmap
-import shutil
 
 import numpy as np
 import openvino as ov
@@ -109,25 +108,36 @@ def test_a_payload_that_was_freed_cannot_be_exported(profile):
     assert exported(core.import_model(blob, "NPU", {"OPENNPU_KEEP_PAYLOAD": True})) == blob
 
 
-@pytest.mark.parametrize(
-    ("device", "options"),
-    [
-        ("NPU", {}),
-        ("NPU", {"CACHE_MODE": "OPTIMIZE_SIZE"}),
-        ("NPU", {"CACHE_ENCRYPTION_CALLBACKS": [flip, flip]}),
-        ("NPU", {"NPU_USE_NPUW": "YES", "NPUW_DEVICES": "NPU"}),
-        ("HETERO:NPU,CPU", {}),
-    ],
-    ids=["plain", "weightless", "encrypted", "NPUW", "HETERO"],
-)
-def test_a_cache_hit_can_be_exported_whatever_the_driver_has_copied(saved, tmp_path, device, options):
-    core, ir = opennpu.core(virtual="meteor-lake"), saved(models.layers())
-    core.set_property({"CACHE_DIR": str(tmp_path / "cache")})
-    core.compile_model(models.layers(transposed=True), device, options)
-    first, hit = (core.compile_model(ir, device, options) for _ in range(2))
-    assert hit.get_property("LOADED_FROM_CACHE")
-    shutil.rmtree(tmp_path / "cache")
+EXPORTED_HIT = """
+import shutil, sys, models, opennpu
+from support import assert_same_outputs, exported, flip, random_inputs
+device, options = {
+    "plain": ("NPU", {}),
+    "weightless": ("NPU", {"CACHE_MODE": "OPTIMIZE_SIZE"}),
+    "encrypted": ("NPU", {"CACHE_ENCRYPTION_CALLBACKS": [flip, flip]}),
+    "NPUW": ("NPU", {"NPU_USE_NPUW": "YES", "NPUW_DEVICES": "NPU"}),
+    "HETERO": ("HETERO:NPU,CPU", {}),
+}[sys.argv[2]]
+core = opennpu.core(virtual="meteor-lake")
+core.set_property({"CACHE_DIR": "cache"})
+core.compile_model(models.layers(transposed=True), device, options)
+first, hit = (core.compile_model(sys.argv[1], device, options) for _ in range(2))
+assert hit.get_property("LOADED_FROM_CACHE")
+shutil.rmtree("cache")
+if sys.argv[2] == "NPUW":  # It writes its options in another order after an import, under Intel's plugin too.
+    assert len(exported(hit)) == len(exported(first))
+    again = core.import_model(exported(hit), device, {**options, "WEIGHTS_PATH": sys.argv[1].replace(".xml", ".bin")})
+    inputs = random_inputs(first)
+    assert_same_outputs(again(inputs), first(inputs))
+else:
     assert exported(hit) == exported(first)
+"""
+
+
+@pytest.mark.parametrize("kind", ["plain", "weightless", "encrypted", "NPUW", "HETERO"])
+def test_a_cache_hit_can_be_exported_whatever_the_driver_has_copied(saved, tmp_path, kind):
+    """It needs a process of its own, since NPUW can be shown only one profile in each."""
+    python(EXPORTED_HIT, saved(models.layers()), kind, cwd=tmp_path)
 
 
 def test_a_cache_hit_is_not_exported_from_an_entry_that_has_changed(tmp_path):
