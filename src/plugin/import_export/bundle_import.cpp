@@ -45,6 +45,11 @@ ModelParcel import_member(const ImportJob& whole, const Bundle& bundle, const Bu
     return parcel;
 }
 
+/// Trying the next member, or calling the bundle unusable, would only hide such an error.
+bool is_no_fault_of_the_bundle(const Error& error) {
+    return error.kind() == ErrorKind::DeviceLost || error.kind() == ErrorKind::TimedOut;
+}
+
 }  // namespace
 
 std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
@@ -73,8 +78,7 @@ std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
             log.debug(fmt::format("import: member {} of a bundle, {}", index, member.requirements));
             return finish(import_member(job, bundle, member));
         } catch (const Error& error) {
-            // A lost device is no fault of this member, so trying the next one would only hide it.
-            if (error.kind() == ErrorKind::DeviceLost) {
+            if (is_no_fault_of_the_bundle(error)) {
                 throw;
             }
             // The driver has accepted this member but cannot execute it, as with a real payload on the virtual NPU. It
@@ -95,7 +99,7 @@ std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
             parcel.provenance.identity = {.fingerprint = fingerprint_of_members(bundle, job.blob)};
             return finish(std::move(parcel));
         } catch (const Error& error) {
-            if (error.kind() == ErrorKind::DeviceLost || error.kind() == ErrorKind::TimedOut) {
+            if (is_no_fault_of_the_bundle(error)) {
                 throw;
             }
             reasons.push_back("the portable model: " + error.reason());

@@ -79,7 +79,7 @@ private:
 protected:
     const ov::Shape shape{2, 512};
     const TemporaryFolder folder;
-    const DriverTrace trace;
+    const DriverTrace trace{};
     ov::Core core = trace.core();
     ZeroContext context = core.get_default_context("NPU").as<ZeroContext>();
     ov::InferRequest request = core.compile_model(add_one(shape), context).create_infer_request();

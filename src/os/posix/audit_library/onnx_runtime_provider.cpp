@@ -123,19 +123,19 @@ OrtStatus* create_factories(const char* name, const OrtApiBase* base, const void
 #pragma GCC visibility push(default)
 
 /// Asks the dynamic loader to report lookups in the provider's library, and in no other.
-unsigned la_objopen(link_map* library, Lmid_t /*namespace*/, uintptr_t* /*cookie*/) {
+unsigned la_objopen(link_map* map, Lmid_t /*namespace*/, uintptr_t* /*cookie*/) {
     const bool is_provider =
-        std::string_view(library->l_name).find("libonnxruntime_providers_openvino_plugin.so") != std::string_view::npos;
+        std::string_view(map->l_name).find("libonnxruntime_providers_openvino_plugin.so") != std::string_view::npos;
     return is_provider && virtual_pci_id != 0 ? LA_FLG_BINDTO : 0;
 }
 
-uintptr_t la_symbind64(Elf64_Sym* symbol, unsigned /*index*/, uintptr_t* /*from*/, uintptr_t* /*to*/,
-                       unsigned* /*flags*/, const char* name) {
+uintptr_t la_symbind64(Elf64_Sym* sym, unsigned /*index*/, uintptr_t* /*from*/, uintptr_t* /*to*/, unsigned* /*flags*/,
+                       const char* name) {
     if (std::string_view(name) != "CreateEpFactories") {
-        return symbol->st_value;
+        return sym->st_value;
     }
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives an address as a number.
-    providers_create_factories = reinterpret_cast<CreateEpFactories*>(symbol->st_value);
+    providers_create_factories = reinterpret_cast<CreateEpFactories*>(sym->st_value);
     return reinterpret_cast<uintptr_t>(&create_factories);
 }
 
