@@ -76,6 +76,9 @@ ov::Tensor parse_npy(Bytes file) {
         throw Error("its header is cut short, or too long.");
     }
     const std::string_view header = as_text(file).substr(kLengthOffset + length_size, length);
+    if (header.find("'descr': [") != std::string_view::npos) {
+        throw Error("it holds records with named fields, and not plain numbers.", {}, "save one of its fields.");
+    }
     const std::string_view name = header_field(header, "descr", '\'', '\'');
     // The first letter is the byte order.
     const auto* type = std::ranges::find_if(

@@ -67,6 +67,7 @@ def test_an_npy_of_any_order_and_type_that_fits(echo):
         ([[0, -1e39]], np.float32, "element 1 is -1e+39"),
         ([0, 1, 2], np.float32, "its shape is [3], and the input's is [1,2]"),
         ([["a", "b"]], np.float32, "not real numbers"),
+        (np.zeros((1, 2), [("xi4", np.float32)]), np.float32, "records with named fields"),
     ],
 )
 def test_values_that_do_not_fit_are_refused(echo, array, dtype, expected):
