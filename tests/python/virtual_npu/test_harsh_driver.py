@@ -110,12 +110,12 @@ def test_a_payload_that_was_freed_cannot_be_exported(profile):
 
 EXPORTED_HIT = """
 import shutil, sys, models, opennpu
-from support import assert_same_outputs, exported, flip, random_inputs
+from support import exported, flip
 device, options = {
     "plain": ("NPU", {}),
     "weightless": ("NPU", {"CACHE_MODE": "OPTIMIZE_SIZE"}),
     "encrypted": ("NPU", {"CACHE_ENCRYPTION_CALLBACKS": [flip, flip]}),
-    "NPUW": ("NPU", {"NPU_USE_NPUW": "YES", "NPUW_DEVICES": "NPU"}),
+    "NPUW": ("NPU", {"NPU_USE_NPUW": "YES"}),  # One option, since NPUW reorders several when it exports an import.
     "HETERO": ("HETERO:NPU,CPU", {}),
 }[sys.argv[2]]
 core = opennpu.core(virtual="meteor-lake")
@@ -124,13 +124,8 @@ core.compile_model(models.layers(transposed=True), device, options)
 first, hit = (core.compile_model(sys.argv[1], device, options) for _ in range(2))
 assert hit.get_property("LOADED_FROM_CACHE")
 shutil.rmtree("cache")
-if sys.argv[2] == "NPUW":  # It writes its options in another order after an import, under Intel's plugin too.
-    assert len(exported(hit)) == len(exported(first))
-    again = core.import_model(exported(hit), device, {**options, "WEIGHTS_PATH": sys.argv[1].replace(".xml", ".bin")})
-    inputs = random_inputs(first)
-    assert_same_outputs(again(inputs), first(inputs))
-else:
-    assert exported(hit) == exported(first)
+assert exported(hit) == exported(first)
+assert b"OpenNPUv" in exported(hit) or sys.argv[2] == "encrypted"  # A model that fell to the CPU has no such payload.
 """
 
 
