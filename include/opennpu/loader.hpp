@@ -52,6 +52,7 @@ enum class LoadProblem : std::uint8_t {
     WrongWeights,
     Refused,
     Outranked,
+    Shape,
 };
 
 /// A member's number, as `opennpu inspect` lists them from 0. Nothing stands for the portable model.
@@ -125,6 +126,7 @@ inline constexpr U64 kNoLimit = ~U64{0};
 inline constexpr U64 kMostPorts = 1U << 16U;
 inline constexpr U64 kLongestTrailer = 16U << 20U;
 inline constexpr const char* kCallbacksKey = "CACHE_ENCRYPTION_CALLBACKS";
+inline constexpr const char* kShapeKey = "OPENNPU_SHAPE";
 
 inline bool starts_with(Bytes bytes, Bytes start) { return bytes.substr(0, start.size()) == start; }
 inline bool ends_with(Bytes bytes, Bytes end) {
@@ -387,6 +389,21 @@ struct Port {
                 reader.items(reader.number(4, 64), dimension)};
     }
 
+    static std::vector<Port> read_list(Reader& reader) {
+        return reader.items(reader.number(4, kMostPorts), [&] { return read(reader); });
+    }
+
+    std::string shape_text() const {
+        std::string text;
+        for (const ov::Dimension& size : shape) {
+            // OpenVINO leaves out a lower bound of 0, and the plugin spells it.
+            const bool starts_at_zero = size.get_min_length() == 0 && size.get_max_length() > 0;
+            text += (text.empty() ? "" : ",") +
+                    (starts_at_zero ? "0.." + std::to_string(size.get_max_length()) : size.to_string());
+        }
+        return "[" + text + "]";
+    }
+
     ov::element::Type element_type() const {
         return refusing(LoadProblem::UnsupportedFormat, "The type of a port is not supported.", "update OpenVINO.",
                         [&] { return ov::element::Type(std::string(type)); });
@@ -401,7 +418,7 @@ inline Ports read_summary(Reader& reader) {
     reader.texts(2 * reader.number(4, kMostPorts));
     Ports ports;
     for (std::vector<Port>& side : ports) {
-        side = reader.items(reader.number(4, kMostPorts), [&] { return Port::read(reader); });
+        side = Port::read_list(reader);
     }
     return ports;
 }
@@ -623,11 +640,15 @@ struct Member {
     /// It has either a blob, or the error that its trailer has given.
     std::optional<Blob> blob = std::nullopt;
     std::exception_ptr error = nullptr;
+    std::size_t shape = 0;
 
-    static Member read(Reader& index) {
+    static Member read(Reader& index, U64 version) {
         const Bytes text = index.take(index.number(4, 1U << 17U));
         const Bytes list = items_of(text)["desc"];
-        return {text, Needs(list.size() < 2 ? Bytes() : list.substr(1, list.size() - 2)), index.number(1, 1) == 1};
+        Member member{text, Needs(list.size() < 2 ? Bytes() : list.substr(1, list.size() - 2))};
+        member.takes_portable_weights = index.number(1, 1) == 1;
+        member.shape = version == 2 ? static_cast<std::size_t>(index.number(4)) : 0;
+        return member;
     }
 
     /// A damaged trailer spoils only its own member.
@@ -649,7 +670,8 @@ struct Member {
 struct Portable {
     std::map<Bytes, Bytes> options;
     bool is_encrypted = false;
-    Part xml;
+    /// One for each shape. They share the weights.
+    std::vector<Part> xmls;
     Part weights;
 };
 
@@ -675,15 +697,32 @@ public:
     }
 
     bool is_bundle;
+    /// The inputs of each shape. Empty for a bundle of one shape, which does not record them.
+    std::vector<std::vector<Port>> shapes;
     std::vector<Member> members;
     std::optional<Portable> portable;
     U64 fingerprint = 0;
 
 private:
+    void read_members(Reader& index, U64 version) {
+        if (version == 2) {
+            shapes = index.items(index.number(4, 256), [&] { return Port::read_list(index); });
+        }
+        members = index.items(index.number(4, 256), [&] { return Member::read(index, version); });
+        std::set<std::size_t> used;
+        for (const Member& member : members) {
+            used.insert(member.shape);
+        }
+        if (version == 2 && (shapes.size() < 2 || used.size() != shapes.size() || *used.rbegin() >= shapes.size())) {
+            throw damaged("its index contradicts itself.");
+        }
+    }
+
     void read_bundle(Bytes file) {
         Reader reader(file, 8);
-        if (const U64 version = reader.number(4); version != 1) {
-            throw unsupported("the bundle has version " + std::to_string(version) + ", and this loader reads 1.");
+        const U64 version = reader.number(4);
+        if (version != 1 && version != 2) {
+            throw unsupported("the bundle has version " + std::to_string(version) + ", and this loader reads 1 and 2.");
         }
         const U64 size = reader.number(4, kLongestTrailer);
         const U64 recorded = reader.number(8);
@@ -692,7 +731,7 @@ private:
             reader.take((alignment - reader.at() % alignment) % alignment);
             return Part{reader.take(index.number(8)), index.number(8)};
         };
-        members = index.items(index.number(4, 256), [&] { return Member::read(index); });
+        read_members(index, version);
         if (index.number(1, 1) == 1) {
             Portable model;
             for (U64 left = index.number(4, 1024); left > 0; --left) {
@@ -710,7 +749,7 @@ private:
             }
         }
         if (portable) {
-            portable->xml = next_part(kPage);
+            portable->xmls = index.items(shapes.empty() ? 1 : shapes.size(), [&] { return next_part(kPage); });
             portable->weights = next_part(kPage);
         }
         if (members.empty() || !index.rest().empty() || reader.rest() != "OpenNPUb") {
@@ -842,6 +881,116 @@ inline void require_weights(Bytes weights, const std::vector<WeightRange>& range
     }
 }
 
+// The choice of a shape.
+
+/// Like the plugin, this also trims what comes with pasted text: no-break and zero-width spaces, and a byte-order mark.
+inline Bytes trimmed(Bytes text) {
+    for (std::size_t before = 0; before != text.size();) {
+        before = text.size();
+        for (const Bytes blank : {" ", "\t", "\n", "\v", "\f", "\r", "\xC2\xA0", "\xE2\x80\x87", "\xE2\x80\xAF",
+                                  "\xE2\x80\x8B", "\xEF\xBB\xBF"}) {
+            text.remove_prefix(starts_with(text, blank) ? blank.size() : 0);
+            text.remove_suffix(ends_with(text, blank) ? blank.size() : 0);
+        }
+    }
+    return text;
+}
+
+/// The pieces between any of the separators, each of them trimmed.
+inline std::vector<Bytes> pieces_of(Bytes text, Bytes separators) {
+    std::vector<Bytes> pieces;
+    for (std::size_t start = 0; start <= text.size();) {
+        const std::size_t end = (std::min)(text.find_first_of(separators, start), text.size());
+        pieces.push_back(trimmed(text.substr(start, end - start)));
+        start = end + 1;
+    }
+    return pieces;
+}
+
+/// The shapes in a value of OPENNPU_SHAPE.
+class ShapeTexts {
+public:
+    explicit ShapeTexts(Bytes wanted) {
+        const std::string text(trimmed(wanted));
+        const std::string bracketed = !text.empty() && text.find('[') == Bytes::npos ? "[" + text + "]" : text;
+        for (Bytes item : pieces_of(bracketed, "]")) {
+            item.remove_prefix(starts_with(item, ",") ? 1 : 0);
+            if (item.empty()) {
+                continue;
+            }
+            const std::size_t open = item.rfind('[');
+            if (open == Bytes::npos || !ends_with(bracketed, "]")) {
+                throw LoadError(LoadProblem::Shape, "The shapes \"" + text + "\" were refused.",
+                                "a bracket is missing.", "write a[1,3],b[1,4].");
+            }
+            std::string shape;
+            for (const Bytes size : pieces_of(item.substr(open + 1), "x,")) {
+                shape.append(shape.empty() ? "[" : ",").append(size);
+            }
+            if (const Bytes name = trimmed(item.substr(0, open)); !name.empty()) {
+                named_[std::string(name)] = shape + "]";
+            } else if (for_the_rest_.empty()) {
+                for_the_rest_ = shape + "]";
+            }
+        }
+    }
+
+    /// Whether each name is that of an input, and each input has the shape that is given for it, if one is.
+    bool describe(const std::vector<Port>& inputs) const {
+        std::set<Bytes> found;
+        for (const Port& input : inputs) {
+            std::vector<Bytes> names = input.tensor_names;
+            names.insert(names.end(), {input.name, input.node});
+            Bytes wanted = for_the_rest_;
+            for (const Bytes name : names) {
+                if (const auto given = named_.find(name); given != named_.end()) {
+                    found.insert(name);
+                    wanted = given->second;
+                }
+            }
+            if (!wanted.empty() && wanted != input.shape_text()) {
+                return false;
+            }
+        }
+        return found.size() == named_.size();
+    }
+
+private:
+    std::map<std::string, std::string, std::less<>> named_;
+    std::string for_the_rest_;
+};
+
+inline std::string shapes_text(const std::vector<Port>& inputs) {
+    std::set<std::string> distinct;
+    std::string text;
+    for (const Port& input : inputs) {
+        distinct.insert(input.shape_text());
+        text.append(text.empty() ? "" : ",").append(input.tensor_names.empty() ? input.name : input.tensor_names[0]);
+        text += input.shape_text();
+    }
+    return distinct.size() == 1 ? *distinct.begin() : text;
+}
+
+inline std::size_t choose_shape(const std::vector<std::vector<Port>>& shapes, const std::string& wanted) {
+    const ShapeTexts given(wanted);
+    std::vector<std::size_t> found;
+    std::string list;
+    for (std::size_t index = 0; index < shapes.size(); ++index) {
+        if (given.describe(shapes[index])) {
+            found.push_back(index);
+        }
+        list += (index == 0 ? "" : " and ") + shapes_text(shapes[index]);
+    }
+    if (found.size() == 1) {
+        return found[0];
+    }
+    const std::string count = found.empty() ? "no" : "more than one";
+    throw LoadError(LoadProblem::Shape,
+                    trimmed(wanted).empty() ? "The bundle has several shapes, and none was chosen."
+                                            : "The bundle has " + count + " shape \"" + wanted + "\".",
+                    "it has " + list + ".", "name one of those with OPENNPU_SHAPE.");
+}
+
 // Memory.
 
 /// OpenVINO's strings are UTF-8, and a path's own are not on Windows.
@@ -856,6 +1005,26 @@ inline std::filesystem::path path_of(const std::string& utf8) {
 #else
     return std::filesystem::u8path(utf8);
 #endif
+}
+
+#ifdef _WIN32
+// <windows.h> would bring its macros into the application, so its one function that is needed is declared here.
+extern "C" __declspec(dllimport) unsigned long __stdcall GetShortPathNameW(const wchar_t*, wchar_t*, unsigned long);
+#endif
+
+/// From 2026.3 on, Intel's plugin for Windows takes this UTF-8 for the system's code page. A short name is ASCII.
+inline std::string as_the_plugin_reads(const std::filesystem::path& path) {
+#ifdef _WIN32
+    if (std::any_of(path.native().begin(), path.native().end(), [](wchar_t letter) { return letter > 127; })) {
+        constexpr unsigned long kLongestPath = 1U << 15U;
+        std::vector<wchar_t> folder(kLongestPath);
+        if (GetShortPathNameW(std::filesystem::absolute(path).parent_path().c_str(), folder.data(), kLongestPath) !=
+            0) {
+            return utf8_of(folder.data() / path.filename());
+        }
+    }
+#endif
+    return utf8_of(path);
 }
 
 /// Bytes, and the tensor that owns them.
@@ -1426,6 +1595,9 @@ public:
                 config_[key] = value;
             }
         }
+        if (contents_.is_bundle) {
+            take_shape_from(config);
+        }
     }
 
     LoadedModel load() {
@@ -1457,20 +1629,59 @@ public:
         if (!taken) {
             throw none_runs(passed_over, hint);
         }
+        if (!wanted_shape_.empty()) {
+            require_wanted_shape(*taken);
+        }
         taken->report_.passed_over = std::move(passed_over);
         return *taken;
     }
 
 private:
-    /// The members, the best first, and then the portable model.
+    void take_shape_from(const ov::AnyMap& config) {
+        if (const auto given = config.find(kShapeKey); given != config.end()) {
+            wanted_shape_ = given->second.as<std::string>();
+        } else if (is_ours_ && has_option(kShapeKey, "")) {
+            wanted_shape_ = core_.get_property("NPU", kShapeKey).as<std::string>();
+        }
+        shape_ = contents_.shapes.empty() ? 0 : choose_shape(contents_.shapes, wanted_shape_);
+        // `load` checks a bundle of one shape itself, so that the error has its kind.
+        if (is_ours_ && !wanted_shape_.empty()) {
+            config_[kShapeKey] = contents_.shapes.empty() ? std::string() : wanted_shape_;
+        }
+    }
+
+    /// The index of a bundle of one shape does not say which that is, and another's may be wrong.
+    void require_wanted_shape(const LoadedModel& model) const {
+        // A member's own record comes first, since Intel's plugin does not show the bounds of a batch.
+        const Member* member = model.report_.member ? &contents_.members[*model.report_.member] : nullptr;
+        if (member != nullptr && member->blob && member->blob->block) {
+            choose_shape({member->blob->block->ports[0]}, wanted_shape_);
+            return;
+        }
+        std::vector<Port> inputs;
+        for (const auto& input : model.inputs()) {
+            const std::set<Bytes> names(input.get_names().begin(), input.get_names().end());
+            Port& port = inputs.emplace_back();
+            port.name = input.get_node()->get_friendly_name();
+            port.tensor_names.assign(names.begin(), names.end());
+            port.shape.assign(input.get_partial_shape().begin(), input.get_partial_shape().end());
+        }
+        choose_shape({inputs}, wanted_shape_);
+    }
+
+    /// The members of the chosen shape, the best first, and then the portable model.
     std::vector<MemberIndex> ranked() const {
         const auto rank = [&](std::size_t index) {
             const Needs& needs = contents_.members[index].needs;
             return std::make_tuple(!misfit(needs), needs.platform == platform_, needs.is_real, needs.tiles,
                                    needs.compiler, index);
         };
-        std::vector<std::size_t> order(contents_.members.size());
-        std::iota(order.begin(), order.end(), std::size_t{0});
+        std::vector<std::size_t> order;
+        for (std::size_t index = 0; index < contents_.members.size(); ++index) {
+            if (contents_.members[index].shape == shape_) {
+                order.push_back(index);
+            }
+        }
         std::sort(order.begin(), order.end(), [&](auto one, auto other) { return rank(one) > rank(other); });
         std::vector<MemberIndex> candidates(order.begin(), order.end());
         if (contents_.portable) {
@@ -1551,7 +1762,7 @@ private:
 
     std::shared_ptr<ov::Model> portable_model(const Portable& portable) {
         if (!model_) {
-            std::string xml(portable.xml.verified("the model's XML"));
+            std::string xml(portable.xmls.at(shape_).verified("the model's XML"));
             Memory weights = file_.part(portable.weights.verified("the model's weights"));
             if (portable.is_encrypted) {
                 xml = decrypted(xml, {"<"});
@@ -1634,8 +1845,9 @@ private:
             return;
         }
         if (has_extension(path, ".xml")) {
-            given->second = utf8_of(path.replace_extension(".bin"));
+            path.replace_extension(".bin");
         }
+        given->second = as_the_plugin_reads(path);
         const Memory weights = Memory::mapped(path);
         const std::vector<WeightRange> outside = weights_read_by(payload, blob.init_sizes);
         require_weights(weights.bytes, blob.block->inside_ranges, blob.block->inside_checksum);
@@ -1710,6 +1922,9 @@ private:
     std::int64_t tiles_ = 0;
     bool is_ours_ = false;
     ov::AnyMap config_;
+    /// The value of OPENNPU_SHAPE, and the place in `Contents::shapes` that it has chosen.
+    std::string wanted_shape_;
+    std::size_t shape_ = 0;
     std::function<std::string(const std::string&)> decrypt_;
     /// The portable model, once it has been read.
     std::shared_ptr<ov::Model> model_;
@@ -1720,8 +1935,8 @@ private:
 }  // namespace loader_detail
 
 /// Loads the best member of a bundle that runs on this NPU, or else its portable model. `file` may also be one blob.
-/// `config` has the properties of `import_model`. The file stays mapped while the plugin uses it, and must not be
-/// written to. Throws `LoadError`.
+/// `config` has the properties of `import_model`. A bundle of several shapes needs OPENNPU_SHAPE, under either plugin.
+/// The file stays mapped while the plugin uses it, and must not be written to. Throws `LoadError`.
 inline LoadedModel load(ov::Core& core, const std::filesystem::path& file, const ov::AnyMap& config = {}) {
     return loader_detail::Loader(core, file, config).load();
 }

@@ -43,6 +43,7 @@ Kind = Literal[
     "wrong-weights",
     "refused",
     "outranked",
+    "shape",
 ]
 
 _PAGE = 4096
@@ -50,6 +51,8 @@ _MOST_PORTS = 1 << 16
 _MOST_WEIGHTS = 1 << 19
 _LONGEST_TRAILER = 16 << 20
 _CALLBACKS = "CACHE_ENCRYPTION_CALLBACKS"
+_SHAPE = "OPENNPU_SHAPE"
+_BLANKS = " \t\n\v\f\r\u00a0\u2007\u202f\u200b\ufeff"  # The plugin also trims what comes with pasted text.
 _DIGITS, _MARKS = re.compile("[0-9]+"), re.compile(r"[;\[\]{}]")
 _checksum = xxhash.xxh3_64_intdigest
 
@@ -172,6 +175,14 @@ class _Port:
     type: str
     shape: list[tuple[int, int]]
 
+    def shape_text(self) -> str:
+        def size_text(least: int, most: int) -> str:
+            if most == -1:
+                return f"{least}.." if least else "?"
+            return str(most) if least == most else f"{least}..{most}"
+
+        return f"[{','.join(size_text(*size) for size in self.shape)}]"
+
 
 def _read_port(reader: _Reader) -> _Port:
     port = _Port(reader.text(), reader.text(), [reader.text() for _ in reader.items(_MOST_PORTS)], reader.text(), [])
@@ -183,12 +194,16 @@ def _read_port(reader: _Reader) -> _Port:
     return port
 
 
+def _read_ports(reader: _Reader) -> list[_Port]:
+    return [_read_port(reader) for _ in reader.items(_MOST_PORTS)]
+
+
 def _read_summary(reader: _Reader) -> list[list[_Port]]:
     """Gives the inputs and the outputs."""
     reader.text()
     for _ in range(2 * reader.number(4, _MOST_PORTS)):
         reader.text()
-    return [[_read_port(reader) for _ in reader.items(_MOST_PORTS)] for _ in range(2)]
+    return [_read_ports(reader) for _ in range(2)]
 
 
 @dataclass
@@ -321,21 +336,25 @@ class _Member:
     takes_portable_weights: bool
     blob: _Blob | LoadError
     payload_checksum: int | None
+    shape: int = 0
 
 
 @dataclass
 class _Portable:
     options: dict[str, str]
     is_encrypted: bool
-    xml: _Part
+    xmls: list[_Part]  # One for each shape. They share the weights.
     weights: _Part
 
 
-def _read_bundle(file: memoryview) -> tuple[list[_Member], _Portable | None]:
-    """Verifies the index and each member's trailer. A damaged trailer spoils only its own member."""
+def _read_bundle(file: memoryview) -> tuple[list[list[_Port]], list[_Member], _Portable | None]:
+    """Verifies the index and each member's trailer. A damaged trailer spoils only its own member.
+
+    The first result has the inputs of each shape. It is empty for a bundle of one shape, which does not record them.
+    """
     reader = _Reader(file, 8)
-    if (version := reader.number(4)) != 1:
-        raise _unsupported(f"the bundle has version {version}, and this loader reads 1.")
+    if (version := reader.number(4)) not in (1, 2):
+        raise _unsupported(f"the bundle has version {version}, and this loader reads 1 and 2.")
     size, checksum = reader.number(4, _LONGEST_TRAILER), reader.number(8)
     index = _Reader(_Part(reader.take(size), checksum).verified("its index"))
 
@@ -343,12 +362,15 @@ def _read_bundle(file: memoryview) -> tuple[list[_Member], _Portable | None]:
         reader.take(-reader.at % alignment)
         return _Part(reader.take(index.number(8)), index.number(8))
 
-    rows = [(index.text(), index.number(1, 1) == 1) for _ in index.items(256)]
+    shapes = [_read_ports(index) for _ in index.items(256)] if version == 2 else []
+    rows = [(index.text(), index.number(1, 1) == 1, index.number(4) if version == 2 else 0) for _ in index.items(256)]
+    if version == 2 and (len(shapes) < 2 or {shape for _, _, shape in rows} != set(range(len(shapes)))):
+        raise _damaged("its index contradicts itself.")
     has_portable = index.number(1, 1) == 1
     options = {index.text(): index.text() for _ in index.items(1024)} if has_portable else {}
     is_encrypted = has_portable and index.number(1, 1) == 1
     members = []
-    for requirements, takes_weights in rows:
+    for requirements, takes_weights, shape in rows:
         payload, trailer = next_part(_PAGE), next_part(1)
         if len(requirements) > 1 << 17 or (takes_weights and not has_portable):
             raise _damaged("its index contradicts itself.")
@@ -362,11 +384,12 @@ def _read_bundle(file: memoryview) -> tuple[list[_Member], _Portable | None]:
         except LoadError as error:
             blob = LoadError(*error.args)  # Without the traceback, whose frames would keep the file mapped.
         needs = _Needs(_items_of(requirements).get("desc", "")[1:-1])
-        members.append(_Member(requirements, needs, takes_weights, blob, payload.checksum))
-    portable = _Portable(options, is_encrypted, next_part(_PAGE), next_part(_PAGE)) if has_portable else None
+        members.append(_Member(requirements, needs, takes_weights, blob, payload.checksum, shape))
+    xmls = [next_part(_PAGE) for _ in range(max(len(shapes), 1))] if has_portable else []
+    portable = _Portable(options, is_encrypted, xmls, next_part(_PAGE)) if has_portable else None
     if not members or index.at != size or bytes(file[reader.at :][:9]) != b"OpenNPUb":
         raise _damaged("it does not end where its index says.")
-    return members, portable
+    return shapes, members, portable
 
 
 def _only_member(file: memoryview) -> _Member:
@@ -446,6 +469,64 @@ def _require_weights(weights: memoryview, ranges: list[tuple[int, int]], recorde
     if recorded != 0 and _checksum(b"".join(struct.pack("<QQ", *each) for each in sorted(sums.items()))) != recorded:
         hint = "pass the very weights that the blob was compiled from."
         raise LoadError("wrong-weights", "The weights are not this blob's.", "their checksum differs.", hint)
+
+
+# The choice of a shape.
+
+
+def _parse_shapes(text: str) -> dict[str, str]:
+    """The shapes in a value of OPENNPU_SHAPE, by the name of an input. The name "" stands for all other inputs."""
+    text = text.strip(_BLANKS)
+    bracketed = f"[{text}]" if text and "[" not in text else text
+    given: dict[str, str] = {}
+    for item in filter(None, (each.strip(_BLANKS).removeprefix(",") for each in bracketed.split("]"))):
+        name, bracket, sizes = item.rpartition("[")
+        if not bracket or not bracketed.endswith("]"):
+            summary = f'The shapes "{text}" were refused.'
+            raise LoadError("shape", summary, "a bracket is missing.", "write a[1,3],b[1,4].")
+        if (name := name.strip(_BLANKS)) or "" not in given:
+            given[name] = f"[{','.join(size.strip(_BLANKS) for size in re.split('[x,]', sizes))}]"
+    return given
+
+
+def _describes(given: dict[str, str], inputs: list[_Port]) -> bool:
+    """Whether each name is that of an input, and each input has the shape that is given for it, if one is."""
+    found = {""}
+    for port in inputs:
+        names = [name for name in (*port.tensor_names, port.name, port.node) if name and name in given]
+        found.update(names)
+        if given.get(names[-1] if names else "") not in (None, port.shape_text()):
+            return False
+    return given.keys() <= found
+
+
+def _shapes_text(inputs: list[_Port]) -> str:
+    if len({port.shape_text() for port in inputs}) == 1:
+        return inputs[0].shape_text()
+    return ",".join((*port.tensor_names, port.name)[0] + port.shape_text() for port in inputs)
+
+
+def _choose_shape(shapes: list[list[_Port]], wanted: str) -> int:
+    given = _parse_shapes(wanted)
+    found = [index for index, inputs in enumerate(shapes) if _describes(given, inputs)]
+    if len(found) == 1:
+        return found[0]
+    summary = "The bundle has several shapes, and none was chosen."
+    if wanted.strip(_BLANKS):
+        summary = f'The bundle has {"more than one" if found else "no"} shape "{wanted}".'
+    detail = f"it has {' and '.join(map(_shapes_text, shapes))}."
+    raise LoadError("shape", summary, detail, f"name one of those with {_SHAPE}.")
+
+
+def _inputs_of(model: LoadedModel | SplitModel, member: _Member | None) -> list[_Port]:
+    """A member's own record comes first, since Intel's plugin does not show the bounds of a batch."""
+    if member and isinstance(member.blob, _Blob) and member.blob.block:
+        return member.blob.block.ports[0]
+    inputs = []
+    for port in model.inputs:
+        sizes = [(size.min_length, size.max_length) for size in port.partial_shape]
+        inputs.append(_Port(port.get_node().get_friendly_name(), "", sorted(port.names), "", sizes))
+    return inputs
 
 
 # Memory.
@@ -807,6 +888,16 @@ class _Loader:
         self.config = {key: value for key, value in config.items() if not key.startswith(tuple(unwanted))}
         self.notes: list[str] = []
         self.model: ov.Model | None = None
+        self.shape = 0
+
+    def choose_shape(self, shapes: list[list[_Port]], config: Mapping[str, Any]) -> str:
+        """Sets `shape`, and returns the text that has asked for it."""
+        asks_core = _SHAPE not in config and self.is_ours and self.has_option(_SHAPE, "")
+        wanted = str(self.core.get_property("NPU", _SHAPE) if asks_core else config.get(_SHAPE, ""))
+        self.shape = _choose_shape(shapes, wanted) if shapes else 0
+        if self.is_ours and wanted:  # `load` checks a bundle of one shape itself, so that the error has its kind.
+            self.config[_SHAPE] = wanted if shapes else ""
+        return wanted
 
     def misfit(self, needs: _Needs) -> LoadError | None:
         summary = "It does not fit this NPU."
@@ -833,7 +924,8 @@ class _Loader:
 
     def portable_model(self, portable: _Portable) -> ov.Model:
         if self.model is None:
-            halves = [portable.xml.verified("the model's XML"), portable.weights.verified("the model's weights")]
+            xml = portable.xmls[self.shape]
+            halves = [xml.verified("the model's XML"), portable.weights.verified("the model's weights")]
             if portable.is_encrypted:
                 halves = [self.decrypted(half) for half in halves]
                 _require_decrypted(halves[0], b"<")
@@ -949,20 +1041,22 @@ def load(
 ) -> LoadedModel | SplitModel:
     """Load the best member of a bundle that runs on this NPU, or else its portable model. `file` may also be one blob.
 
-    `config` has the properties of `import_model`. The result's `report` says which member was taken, and why. The file
-    stays mapped while the model or one of its requests lives, and must not be written to. Raises `LoadError`.
+    `config` has the properties of `import_model`. A bundle of several shapes needs OPENNPU_SHAPE, under either plugin.
+    The result's `report` says which member was taken, and why. The file stays mapped while the model or one of its
+    requests lives, and must not be written to. Raises `LoadError`.
     """
     data = _map(Path(file))
     is_bundle = bytes(data[:8]) == b"OpenNPUb"
-    members, portable = _read_bundle(data) if is_bundle else ([_only_member(data)], None)
+    shapes, members, portable = _read_bundle(data) if is_bundle else ([], [_only_member(data)], None)
     fingerprint = _fingerprint_of(members)
     loader = _Loader(core, data, portable, config or {})
+    wanted = loader.choose_shape(shapes, config or {}) if is_bundle else ""
 
     def rank(index: int) -> tuple[object, ...]:
         needs = members[index].needs
         return loader.misfit(needs) is None, needs.platform == loader.platform, needs.merit, index
 
-    ranked = sorted(range(len(members)), key=rank, reverse=True)
+    ranked = sorted((index for index, each in enumerate(members) if each.shape == loader.shape), key=rank, reverse=True)
     candidates: list[int | Literal["portable"]] = [*ranked, "portable"] if portable else [*ranked]
     passed_over, hint = [], ""
     for place, candidate in enumerate(candidates):
@@ -984,6 +1078,8 @@ def load(
             passed_over.append(PassedOver(candidate, error.kind, f"{error.summary[:-1]}: {error.detail}"))
             hint = error.hint if candidate == "portable" or not hint else hint
             continue
+        if wanted:  # The index of a bundle of one shape does not say which that is, and another's may be wrong.
+            _choose_shape([_inputs_of(model, None if candidate == "portable" else members[candidate])], wanted)
         for index in ranked[place + 1 :]:
             misfit = loader.misfit(members[index].needs)
             why = f"{misfit.summary[:-1]}: {misfit.detail}" if misfit else f"It ranks below member {candidate}."

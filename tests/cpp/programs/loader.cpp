@@ -80,6 +80,8 @@ public:
             request_.set_tensor(port, tensor_of(port, words.at(2), words.at(3)));
         } else if (command == "states") {
             return list_of(request_.query_state(), [](const auto& state) { return '"' + state.get_name() + '"'; });
+        } else if (command == "property") {
+            core_.set_property("NPU", {{words.at(1), words.at(2)}});
         } else if (command == "reset") {
             request_.reset_state();
         } else if (command == "release") {

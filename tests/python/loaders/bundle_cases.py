@@ -6,6 +6,7 @@
 import dataclasses
 import itertools
 import json
+import re
 import struct
 import sys
 from dataclasses import dataclass, replace
@@ -30,6 +31,7 @@ class Member:
     requirements: str
     blob: bytes
     takes_portable_weights: bool = False
+    shape: int = 0
 
 
 def text(words):
@@ -41,17 +43,36 @@ def halves_of(blob):
     return [blob[:size], blob[size:]]
 
 
-def bundle_of(*members, portable=(), options=None, edit_index=bytes):
-    """A bundle as docs/formats.md describes one, written apart from the code under test. It refuses nothing."""
+def listed(items):
+    return struct.pack("<I", len(items)) + b"".join(items)
+
+
+def inputs_of(**shapes):
+    """A size is a number, or its two bounds. Each input also goes by its name in capitals, which is its node's."""
+    ports = []
+    for name, sizes in shapes.items():
+        bounds = [struct.pack("<qq", *(size if isinstance(size, tuple) else (size, size))) for size in sizes]
+        ports.append(text(name.upper()) * 2 + listed([text(name)]) + text("f32") + listed(bounds))
+    return listed(ports)
+
+
+def bundle_of(*members, portable=(), options=None, shapes=None, edit_index=bytes):
+    """A bundle as docs/formats.md describes one, written apart from the code under test. It refuses nothing.
+
+    With `shapes`, a list of what `inputs_of` gives, it has version 2.
+    """
+    version = 1 if shapes is None else 2
     parts = [*itertools.chain(*(halves_of(member.blob) for member in members)), *portable]
-    index = struct.pack("<I", len(members))
-    index += b"".join(text(member.requirements) + bytes([member.takes_portable_weights]) for member in members)
+    index = (listed(shapes) if version == 2 else b"") + struct.pack("<I", len(members))
+    for member in members:
+        index += text(member.requirements) + bytes([member.takes_portable_weights])
+        index += struct.pack("<I", member.shape) if version == 2 else b""
     index += bytes([bool(portable)])
     if portable:
         pairs = (options or {}).items()
         index += struct.pack("<I", len(pairs)) + b"".join(text(key) + text(value) for key, value in pairs) + b"\0"
     index = edit_index(index + b"".join(struct.pack("<QQ", len(part), checksum(part)) for part in parts))
-    data = b"OpenNPUb" + struct.pack("<IIQ", 1, len(index), checksum(index)) + index
+    data = b"OpenNPUb" + struct.pack("<IIQ", version, len(index), checksum(index)) + index
     for position, part in enumerate(parts):
         is_trailer = position % 2 == 1 and position < 2 * len(members)
         data += bytes(0 if is_trailer else -len(data) % 4096) + part
@@ -121,6 +142,25 @@ def with_delicate_arithmetic():
     return models.model_of(outputs, [x, mask, counts], "delicate")
 
 
+def of_length(length):
+    """Its weights do not depend on the length."""
+    x, generator = models.parameter([1, length]), np.random.default_rng(3)
+    x.set_friendly_name("X")
+    spread, weights = (generator.standard_normal(shape).astype(np.float32) / 8 for shape in [(1, 256), (256, 8)])
+    hidden = op.tanh(op.matmul(op.unsqueeze(x, np.int64([2])), spread, False, False))
+    return models.model_of({"y": op.matmul(hidden, weights, False, False)}, [x], f"length_{length}")
+
+
+def with_two_inputs(x, y):
+    """Takes the shapes as `inputs_of` does."""
+    inputs = []
+    for name, sizes in [("x", x), ("y", y)]:
+        shape = [ov.Dimension(*size) if isinstance(size, tuple) else ov.Dimension(size) for size in sizes]
+        inputs.append(models.parameter(shape, name=name))
+        inputs[-1].set_friendly_name(name.upper())
+    return models.model_of({"a": op.tanh(inputs[0]), "b": op.negative(inputs[1])}, inputs, "pair")
+
+
 class Writer:
     def __init__(self, folder):
         self.folder, self.cases, self.core = folder, [], opennpu.core(virtual="lunar-lake")
@@ -171,10 +211,8 @@ class Writer:
         pairs = [[int(who) if who.isdigit() else who, kind] for who, kind in map(str.split, passed_over)]
         case = Case(name, path.name, member, passed_over=pairs, turns=turns, **rest)
         if isinstance(member, int) and data.startswith(b"OpenNPUb"):
-            at = 28
-            for _ in range(member + 1):
-                size = struct.unpack_from("<I", data, at)[0]
-                case.requirements, at = data[at + 4 : at + 4 + size].decode(), at + size + 5
+            at = [found.start() for found in re.finditer(b"meta=", data)][member]  # All requirements start so.
+            case.requirements = data[at : at + struct.unpack_from("<I", data, at - 4)[0]].decode()
         self.cases.append(case)
 
     def refuse(self, name, data, kind, *passed_over, **rest):
@@ -225,7 +263,7 @@ def write_choices(out):
     out.add("trailer of another payload", bundle_of(two, stranger), turns, 0, "1 damaged")
     later = replace(six, blob=resealed(payload, b"\x08" + trailer[1:]))
     out.add("later metadata", bundle_of(two, later), turns, 0, "1 unsupported-format")
-    out.refuse("later bundle", whole[:8] + b"\2" + whole[9:], "unsupported-format")
+    out.refuse("later bundle", whole[:8] + b"\3" + whole[9:], "unsupported-format")
     out.refuse("damaged index", flipped(whole, 40), "damaged")
     out.refuse("endless index", whole[:12] + b"\xff" * 4 + whole[16:], "damaged")
     out.refuse("endless members", bundle_of(two, edit_index=lambda index: b"\xff" * 4 + index[4:]), "damaged")
@@ -266,6 +304,70 @@ def write_weightless(out):
         out.refuse(f"wrong weights {name}", blob, "wrong-weights", weights=f"{name}.bin")
 
 
+def write_shapes(out):
+    short, long = (out.turns(of_length(length)) for length in (8, 16))
+    both = ["--shapes", "[1,8]", "--shapes", "[1,16]"]
+    whole = out.compiled(of_length(8), *both, "--weightless", "--platform", "3720,4000")
+    out.add("first shape", whole, short, 1, "0 unfit", shape="[1,8]")
+    out.add("second shape", whole, long, 3, "2 unfit", shape="[1,16]")
+    for number, shape in enumerate(["1x16", "x[1, 16]", "1,16", "[1,8], x [1x16]", "\u00a0[1,16] "]):
+        out.add(f"spelling {number} of a shape", whole, long, 3, "2 unfit", shape=shape)
+    out.refuse("no shape chosen", whole, "shape")
+    for name, shape in [("other", "[1,9]"), ("blank", " "), ("misnamed", "y[1,16]"), ("unclosed", "x[1,16")]:
+        out.refuse(f"{name} shape", whole, "shape", shape=shape)
+
+    fallback = out.compiled(of_length(8), *both, "--platform", "3720")
+    out.add("portable of the first shape", fallback, short, "portable", "0 unfit", shape="1x8")
+    out.add("portable of the second shape", fallback, long, "portable", "1 unfit", shape="1x16")
+    *_, first_xml, _ = re.finditer(b"<net ", fallback)  # A virtual payload has XML too.
+    spoilt = flipped(fallback, first_xml.end())
+    out.add("damaged XML of another shape", spoilt, long, "portable", "1 unfit", shape="1x16")
+    out.refuse("damaged XML of the shape", spoilt, "refused", "0 unfit", "portable damaged", shape="1x8")
+    secret = {"shape": "1x16", "key": KEY}
+    out.add("encrypted shapes", out.encrypted(whole), long, 3, "2 unfit", **secret)
+    out.add("encrypted portable shapes", out.encrypted(fallback), long, "portable", "1 unfit", **secret)
+    out.refuse("shapes and no key", out.encrypted(fallback), "refused", "1 unfit", "portable encrypted", shape="1x16")
+
+    first, second = (out.member(of_length(length)) for length in (8, 16))
+    second = replace(second, blob=intel_trailer(halves_of(second.blob)[0]), shape=1)
+    shapes = [inputs_of(x=[1, 8]), inputs_of(x=[1, 16])]
+    mixed = bundle_of(second, first, second, shapes=shapes)
+    out.add("shapes in any order", mixed, long, 2, "0 outranked", shape="X[1,16]")
+    unfit = bundle_of(first, relabelled(second, "npu=4000", "npu=3720"), shapes=shapes)
+    out.refuse("only another shape fits", unfit, "refused", "1 unfit", shape="1x16")
+    out.refuse("shapes listed wrongly", bundle_of(first, second, shapes=shapes[::-1]), "shape", shape="1x16")
+    sizes = [{"x": [1, length], "y": [(0, 4), (2, -1), (0, -1)]} for length in (8, 16)]
+    one, other = (out.member(with_two_inputs(**each), **SPLIT) for each in sizes)
+    pairs = bundle_of(one, replace(other, shape=1), shapes=[inputs_of(**each) for each in sizes])
+    turns = out.turns(with_two_inputs(**sizes[1]), [np.ones((1, 16), np.float32), np.ones((3, 2, 5), np.float32)])
+    out.add("shape of one input", pairs, turns, 1, shape="x[1,16]")
+    out.add("shape with bounds", pairs, turns, 1, shape="y[0..4,2..,?],[1,16]")
+    out.refuse("ambiguous shape", pairs, "shape", shape="y[0..4,2..,?]")
+    for name, data in {
+        "damaged list of shapes": flipped(mixed, 40),
+        "endless shapes": bundle_of(first, second, shapes=shapes, edit_index=lambda index: b"\xff" * 4 + index[4:]),
+        "list of no shapes": bundle_of(first, shapes=[]),
+        "list of one shape": bundle_of(first, shapes=shapes[:1]),
+        "shape without a member": bundle_of(first, first, shapes=shapes),
+        "member without a shape": bundle_of(first, replace(second, shape=2), shapes=shapes),
+        "shape with a negative size": bundle_of(first, second, shapes=[shapes[0], inputs_of(x=[-2])]),
+        "one XML for two shapes": bundle_of(first, second, shapes=shapes, portable=out.portable(of_length(8))),
+    }.items():
+        out.refuse(name, data, "damaged", shape="1x8")
+
+    batch = models.dense([ov.Dimension(1, 8), 16], "NC")
+    turns, member = out.turns(batch, [np.full((3, 16), 0.25, np.float32)]), out.member(batch, NPU_BATCH_MODE="PLUGIN")
+    out.add("only shape with a batch", bundle_of(member), turns, 0, shape="[1..8,16]")
+    out.add("only shape", bundle_of(first), short, 0, shape="x[1,8]")
+    out.refuse("not the only shape", bundle_of(first), "shape", shape="1x16")
+    out.add("only shape of Intel", bundle_of(second), long, 0, shape="x[1,16]")
+    out.refuse("not the only shape of Intel", bundle_of(second), "shape", shape="1x8")
+    fallback = out.compiled(of_length(8), "--platform", "3720")
+    out.add("only portable shape", fallback, short, "portable", "0 unfit", shape="x[1,8]")
+    out.refuse("not the only portable shape", fallback, "shape", shape="1x16")
+    out.add("blob ignores the shape", first.blob, short, 0, shape="x[1,16")
+
+
 def write_splits(out):
     model = islands(1, 3, 1)
     turns, member = out.turns(model), out.member(model, **SPLIT)
@@ -296,7 +398,7 @@ def write_cases(folder):
     """Writes every file, and cases.json. It needs OpenNPU's plugin, so it runs on Linux."""
     folder.mkdir(parents=True, exist_ok=True)
     out = Writer(folder)
-    for write in (write_choices, write_weightless, write_splits):
+    for write in (write_choices, write_weightless, write_shapes, write_splits):
         write(out)
     for scratch in folder.glob("scratch.*"):
         scratch.unlink()

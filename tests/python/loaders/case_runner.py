@@ -23,9 +23,10 @@ class Case:
     error: str | None = None
     # The member and the kind of each that is passed over, in the order of the report.
     passed_over: list = field(default_factory=list)
-    # The key for `cipher`, and the file for WEIGHTS_PATH.
+    # The key for `cipher`, the file for WEIGHTS_PATH, and the value of OPENNPU_SHAPE.
     key: int | None = None
     weights: str | None = None
+    shape: str | None = None
     # An .npz of inferences on one request, with arrays "<turn>.in.<port>" and "<turn>.out.<port>". A turn without
     # outputs must fail.
     turns: str | None = None
@@ -55,6 +56,7 @@ def read_cases(folder):
 
 def config_of(case, folder):
     config = {"CACHE_ENCRYPTION_CALLBACKS": cipher(case.key)} if case.key is not None else {}
+    config |= {"OPENNPU_SHAPE": case.shape} if case.shape else {}
     return config | ({"WEIGHTS_PATH": str(folder / case.weights)} if case.weights else {})
 
 

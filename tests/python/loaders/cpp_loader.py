@@ -56,6 +56,7 @@ class CppLoader:
     def load(self, case, folder):
         config = ["KEY", case.key] if case.key is not None else []
         config += ["WEIGHTS_PATH", folder / case.weights] if case.weights else []
+        config += ["OPENNPU_SHAPE", case.shape] if case.shape else []
         return self.ask("load", folder / case.file, *config)
 
     def run(self, case, folder, *how):

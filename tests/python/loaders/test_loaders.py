@@ -2,10 +2,12 @@
 
 import gc
 import pickle
+import re
 import shutil
 import struct
 import sys
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +19,10 @@ from xxhash import xxh3_64_intdigest as checksum
 import models
 import opennpu
 from bundle_cases import KEY, Member, bundle_of, halves_of, resealed, with_any_size
-from case_runner import assert_outcome, cipher, turns_of
+from case_runner import assert_outcome, cipher, config_of, run_python_loader, turns_of
 from cpp_loader import CppLoader, array_of
 from split_cases import SPLIT
-from support import ROOT, exported, intel_trailer, ports_of, python, run
+from support import KINDEST, ROOT, exported, intel_trailer, ports_of, python, run
 
 UNDER_INTEL = "import sys, opennpu; core = opennpu.core(sys.argv[1], 'intel'); "
 
@@ -57,6 +59,50 @@ def test_both_loaders_report_in_the_same_words(intel, cpp, cases, folder):
         "  member 0: It does not fit this NPU: it needs platform 3720; found 4000.",
         "Hint: compile the model with NPU_TILES=6. Or make the bundle with --portable.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "summary", "detail"),
+    [
+        ("no shape chosen", "The bundle has several shapes, and none was chosen.", "it has [1,8] and [1,16]."),
+        ("other shape", 'The bundle has no shape "[1,9]".', "it has [1,8] and [1,16]."),
+        ("unclosed shape", 'The shapes "x[1,16" were refused.', "a bracket is missing."),
+        ("not the only shape", 'The bundle has no shape "1x16".', "it has [1,8]."),
+        ("not the only portable shape", 'The bundle has no shape "1x16".', "it has [1,8]."),
+        (
+            "ambiguous shape",
+            'The bundle has more than one shape "y[0..4,2..,?]".',
+            "it has x[1,8],y[0..4,2..,?] and x[1,16],y[0..4,2..,?].",
+        ),
+    ],
+)
+def test_a_shape_is_refused_in_the_plugins_words(core, intel, cpp, cases, folder, name, summary, detail):
+    path, config = folder / cases[name].file, config_of(cases[name], folder)
+    words = f"{summary}\nDetail: {detail}\n"
+    with pytest.raises(opennpu.LoadError, match=re.escape(words)) as caught:
+        opennpu.load(intel, path, config)
+    assert cpp.load(cases[name], folder)["text"] == str(caught.value)
+    with pytest.raises(RuntimeError, match=re.escape(words)):
+        core.import_model(path.read_bytes(), "NPU", config)
+
+
+def test_the_cores_shape_counts_unless_the_call_has_one(cases, folder, tmp_path):
+    core = opennpu.core(virtual=KINDEST)
+    core.set_property("NPU", {"OPENNPU_SHAPE": "1x16"})
+    with CppLoader(KINDEST, "opennpu", tmp_path) as cpp:
+        assert cpp.ask("property", "OPENNPU_SHAPE", "1x16") is None
+        for name, shape in [
+            ("second shape", None),
+            ("portable of the second shape", None),
+            ("not the only portable shape", None),
+            ("blob ignores the shape", None),
+            ("first shape", "1x8"),
+            ("portable of the first shape", "1x8"),
+            ("only portable shape", "1x8"),
+        ]:
+            case = replace(cases[name], shape=shape)
+            assert_outcome(run_python_loader(opennpu, core, case, folder), case, folder)
+            assert_outcome(cpp.run(case, folder), case, folder)
 
 
 def test_the_report_has_what_inspect_shows(intel, cases, folder):
