@@ -12,8 +12,8 @@ EVERYTHING := $(filter all,$(MATRIX))
 # The oldest release, those of ONNX Runtime's two providers and of GenAI, and the newest.
 TESTED_FAMILIES := $(or $(EVERYTHING),2025.4-cxx03;2025.4;2026.4;2026.5)
 
-.PHONY: demo compiler test test-all test-compiler test-releases test-clients test-models test-windows wheel \
-	wheel-for-tests wheel-windows bench bench-windows setup build build-tests generate lint format sanitize fuzz clean
+.PHONY: demo compiler test test-all test-compiler test-releases test-clients test-models test-windows \
+	test-browser wheel wheel-for-tests wheel-windows bench bench-windows setup build build-tests generate lint format sanitize fuzz clean
 
 demo: build
 	python examples/demo.py
@@ -29,7 +29,12 @@ test: build-tests
 	pytest -n 2
 
 test-all:
-	$(MAKE) MATRIX=all test test-compiler test-releases test-clients test-models test-windows sanitize
+	$(MAKE) MATRIX=all test test-browser test-compiler test-releases test-clients test-models test-windows sanitize
+
+test-browser: build
+	scripts/setup.sh test
+	scripts/setup.sh browser
+	pytest tests/browser
 
 test-compiler:
 	scripts/setup.sh compiler

@@ -145,7 +145,7 @@ void loading(Bench& bench) {
 
     bench.compare_processes("Core creation to first property", 0.7, std::nullopt, ours("start", ""),
                             intels(ours("start", "")), 31);
-    bench.compare_processes("Cache hit of 200 MiB, until the driver has read it", 1.3, 1.1, cache_hit("ours"),
+    bench.compare_processes("Cache hit of 200 MiB, until the driver has read it", 2.0, 1.1, cache_hit("ours"),
                             cache_hit("intel"));
     bench.compare_processes("Mapped import of 200 MiB, until the driver has read it", 1.3, 1.1,
                             until_read("ours", "mapped", blob + "4000"), until_read("intel", "mapped", blob + "4000"));

@@ -26,6 +26,6 @@ int main(int count, char** arguments) try {
     opennpu::write_file(words.at(1), [&](std::ostream& out) { out << opennpu::json_text(bench.rows) << '\n'; });
     return holds_targets && bench.has_clear_miss ? 1 : 0;
 } catch (const std::exception& error) {
-    std::cerr << error.what() << "\nThe groups are host, loading, engine, growth, compiler and language.\n";
+    std::cerr << error.what() << "\nThe groups are host, loading, engine, growth, compiler, language and release.\n";
     return 2;
 }

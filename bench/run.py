@@ -14,6 +14,8 @@ sys.path.insert(0, str(ROOT / "tests/python"))
 
 
 def main() -> int:
+    if sys.argv[1:] == ["release"]:  # A child's peak memory starts at its parent's, so this one must be small.
+        return subprocess.run([sys.executable, ROOT / "bench/release.py"], check=False).returncode
     import models
 
     with tempfile.TemporaryDirectory() as folder:

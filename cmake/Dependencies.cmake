@@ -53,6 +53,8 @@ if(WIN32)
     return()
 endif()
 
+opennpu_header_library(toml toml++/toml.h marzer/tomlplusplus v3.3.0 include)
+
 # minizip, which reads ZIP files, is linked statically too. The system's needs zlib, which every Linux has.
 find_path(OPENNPU_minizip_INCLUDE_DIR minizip/unzip.h)
 find_library(OPENNPU_minizip_ARCHIVE libminizip.a)

@@ -5,11 +5,12 @@ cd "$(dirname "$0")/.."
 group=${1:-build}
 
 packages=(g++ cmake ninja-build ccache git python3 python3-venv
-          libcli11-dev libfmt-dev libminizip-dev libprotozero-dev libpugixml-dev libstb-dev libutfcpp-dev libxxhash-dev
-          nlohmann-json3-dev rapidjson-dev zlib1g-dev libgtest-dev libgmock-dev)
+          libcli11-dev libfmt-dev libminizip-dev libprotozero-dev libpugixml-dev libstb-dev libtomlplusplus-dev
+          libutfcpp-dev libxxhash-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev libgtest-dev libgmock-dev)
 [ "$group" = lint ] && packages+=(clang clang-format libclang-rt-dev)
 [[ "$group" =~ compiler|wheel|lint|windows|wine ]] && packages+=(g++-mingw-w64-x86-64-posix)
 [[ "$group" =~ compiler|wine ]] && packages+=(wine wine64)
+[ "$group" = browser ] && packages+=(chromium)
 [[ "$group" =~ clients|models ]] && packages+=(espeak-ng)
 
 if command -v dpkg-query >/dev/null; then

@@ -36,8 +36,8 @@ target_link_options(opennpu_virtual_loader PRIVATE LINKER:--no-as-needed LINKER:
 target_link_libraries(opennpu_virtual_loader PRIVATE virtual_npu)
 
 # The commands that need OpenVINO are a library for each family, which the command line opens.
-opennpu_module(commands STATIC FOLDERS tools/accuracy tools/models tools/user_files
-               USES model plugin tools headers::stb zip_library)
+opennpu_module(commands STATIC FOLDERS tools/accuracy tools/models tools/release tools/user_files
+               USES engine model plugin tools headers::stb headers::toml zip_library)
 opennpu_family_libraries(commands)
 configure_file(tools/machines/linux/unpack_compiler.py "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/unpack_compiler.py" COPYONLY)
 

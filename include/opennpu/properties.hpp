@@ -25,6 +25,8 @@ inline constexpr ov::Property<std::string, ov::PropertyMutability::RO> model_rep
 inline constexpr ov::Property<std::string, ov::PropertyMutability::RO> property_report{"OPENNPU_PROPERTY_REPORT"};
 /// Rewrites the nodes that the compiler refuses or gets wrong, and lowers the tiles where that cures a refusal.
 inline constexpr ov::Property<bool, ov::PropertyMutability::RW> repair{"OPENNPU_REPAIR"};
+/// The shape to take from a bundle, such as [1,128] or a[1,3],b[1,8]. One with several is refused without it.
+inline constexpr ov::Property<std::string, ov::PropertyMutability::RW> shape{"OPENNPU_SHAPE"};
 /// YES runs what the compiler still refuses on the CPU, before and after one graph on the NPU.
 inline constexpr ov::Property<bool, ov::PropertyMutability::RW> split{"OPENNPU_SPLIT"};
 /// Checks the payload's checksum on import.

@@ -45,6 +45,9 @@ def bundle(
         raise
 
 
-def extract(bundle: PathLike, member: int | Literal["portable"], output: PathLike) -> None:
-    """Write one member of a bundle as a blob, or its portable model as an .xml and a .bin."""
-    call("extract", bundle, str(member), output)
+def extract(bundle: PathLike, member: int | Literal["portable"], output: PathLike, *, shape: str = "") -> None:
+    """Write one member of a bundle as a blob, or its portable model as an .xml and a .bin.
+
+    `shape` says which portable model is meant, if the bundle has several shapes.
+    """
+    call("extract", bundle, str(member), shape, output)

@@ -84,6 +84,7 @@ model_report: Key
 portable_only: Option[bool]
 property_report: Key
 repair: Option[bool]
+shape: Option[str]
 split: Option[bool]
 verify_blob: Option[bool]
 virtual: Option[str]

@@ -4,11 +4,12 @@
 
 namespace opennpu {
 
-std::vector<RankedMember> rank_members(const Bundle& bundle, const MachineFacts& machine) {
+std::vector<RankedMember> rank_members(const Bundle& bundle, std::size_t shape, const MachineFacts& machine) {
     std::vector<RankedMember> ranked;
-    ranked.reserve(bundle.members.size());
-    for (const BundleMember& member : bundle.members) {
-        ranked.push_back({ranked.size(), judge(member.needs, machine)});
+    for (std::size_t index = 0; index < bundle.members.size(); ++index) {
+        if (bundle.members[index].shape == shape) {
+            ranked.push_back({index, judge(bundle.members[index].needs, machine)});
+        }
     }
     const auto rank = [&](const RankedMember& member) {
         const Verdict verdict = member.judgement.verdict;

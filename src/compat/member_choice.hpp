@@ -18,8 +18,8 @@ struct RankedMember {
     Judgement judgement;
 };
 
-/// Every member, the best first: those that are supported, then those that only the driver can judge, then the rest.
-/// Of supported ones with the same merit, the one that was added last comes first.
-std::vector<RankedMember> rank_members(const Bundle& bundle, const MachineFacts& machine);
+/// Every member of one shape, the best first: those that are supported, then those that only the driver can judge, then
+/// the rest. Of supported ones with the same merit, the one that was added last comes first.
+std::vector<RankedMember> rank_members(const Bundle& bundle, std::size_t shape, const MachineFacts& machine);
 
 }  // namespace opennpu

@@ -88,8 +88,9 @@ struct Profile {
     bool operator==(const Profile&) const = default;
 };
 
-/// Finds a built-in profile, or else reads a file. Modifiers such as +lenient may follow either. Throws `Error`.
-Profile load_profile(const std::string& name_or_file);
+/// Finds a built-in profile, or else reads a file, which is looked for in `folder`. Modifiers such as +lenient may
+/// follow either. Throws `Error`.
+Profile load_profile(const std::string& name_or_file, const std::filesystem::path& folder = {});
 /// Spells the argument of `load_profile` so that it names the same profile from any working folder.
 std::string absolute_profile(const std::string& name_or_file);
 

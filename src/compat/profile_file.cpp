@@ -448,7 +448,9 @@ std::string absolute_profile(const std::string& name_or_file) {
     return built_in_profile(unmodified) ? name_or_file : absolute_path(name_or_file).string();
 }
 
-Profile load_profile(const std::string& name_or_file) { return load_from(name_or_file, {}, 0); }
+Profile load_profile(const std::string& name_or_file, const fs::path& folder) {
+    return load_from(name_or_file, folder, 0);
+}
 
 Profile parse_profile(std::string_view text, const fs::path& file) { return parse_at(text, file, 0); }
 

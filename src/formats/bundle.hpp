@@ -33,6 +33,8 @@ struct BundleMember {
     std::string requirements;
     /// The blob is weightless, and its offsets refer to the portable model's weights.
     bool takes_portable_weights = false;
+    /// The place in `Bundle::shapes`, or 0 if that is empty.
+    std::size_t shape = 0;
     Extent payload;
     /// All that follows the payload.
     Extent trailer;
@@ -46,24 +48,35 @@ struct BundleMember {
 struct PortableModel {
     /// The options to compile it with.
     OptionTexts options;
-    /// The XML and the weights are each encrypted by themselves, unless they are empty.
+    /// Each XML and the weights are encrypted by themselves, unless they are empty.
     bool encrypted = false;
-    Extent xml;
+    /// One for each of the bundle's shapes. They share the weights.
+    std::vector<Extent> xmls;
     Extent weights;
+
+    std::uint64_t size() const;
 };
 
 struct Bundle {
-    static constexpr std::uint32_t kVersion = 1;
+    static constexpr std::uint32_t kVersion = 2;
 
+    /// The inputs for each shape. Empty if there is just one: such a bundle is written as version 1, which the loaders
+    /// that users have copied read too.
+    std::vector<std::vector<Port>> shapes;
     std::vector<BundleMember> members;
     std::optional<PortableModel> portable;
+
+    std::size_t shape_count() const { return std::max<std::size_t>(shapes.size(), 1); }
+    /// The shape that a value of OPENNPU_SHAPE names. A bundle of one shape does not record it, and so gives 0 for any
+    /// value. Throws `Error`.
+    std::size_t shape_named(std::string_view wanted) const;
 
     /// Reads and verifies the index alone. Throws `Error`.
     static Bundle read(const Source& file);
     /// Reads every part. Throws `Error` if one is damaged.
     void verify(const Source& file) const;
     /// Writes the bundle, and fills in its extents. `parts` has the bytes of each: the payload and the trailer of each
-    /// member, and then the XML and the weights. Throws `Error` if a limit is passed.
+    /// member, and then each XML and the weights. Throws `Error` if a limit is passed.
     void write(std::ostream& out, const std::vector<Source>& parts);
 };
 

@@ -78,12 +78,15 @@ std::size_t largest_byte_size(const Port& port) {
     return (bits + 7) / 8;
 }
 
+void describe_port_list(FieldCodec fields, std::vector<Port>& ports) {
+    fields.list(ports, kMostPorts, "number of ports", [&](Port& port) { describe_port(fields, port); });
+}
+
 void ModelSummary::describe(FieldCodec fields) {
     fields.text(name, "model's name");
     fields.text_map(options, kLongestList, "number of options", "key of an option", "value of an option");
-    for (std::vector<Port>* ports : {&inputs, &outputs}) {
-        fields.list(*ports, kMostPorts, "number of ports", [&](Port& port) { describe_port(fields, port); });
-    }
+    describe_port_list(fields, inputs);
+    describe_port_list(fields, outputs);
 }
 
 }  // namespace opennpu

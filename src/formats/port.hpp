@@ -42,6 +42,9 @@ struct Port {
     bool operator==(const Port&) const = default;
 };
 
+/// Reads or writes all fields of each port. Throws `Error`.
+void describe_port_list(FieldCodec fields, std::vector<Port>& ports);
+
 bool is_dynamic(const Port& port);
 /// `port`, with the bounds of `bounded` where it has none. Unchanged if their ranks differ.
 Port with_bounds_of(Port port, const Port& bounded);

@@ -70,6 +70,8 @@ public:
         naming_the_file([&] { file_->write_through_to_disk(); });
     }
 
+    std::filesystem::path readable_at() const { return file_->readable_at(); }
+
     void publish() {
         naming_the_file([&] { file_->publish(); });
     }
@@ -90,7 +92,8 @@ private:
 OutputFiles::OutputFiles() = default;
 OutputFiles::~OutputFiles() = default;
 
-void OutputFiles::add(const std::filesystem::path& path, const WriteContents& write, std::filesystem::perms mode) {
+std::filesystem::path OutputFiles::add(const std::filesystem::path& path, const WriteContents& write,
+                                       std::filesystem::perms mode) {
     std::error_code ignored;
     if (is_standard_output(path)) {
         write_to(std::cout, path, write);
@@ -100,8 +103,9 @@ void OutputFiles::add(const std::filesystem::path& path, const WriteContents& wr
     } else {
         auto file = std::make_unique<Unfinished>(path, mode);
         file->fill(write);
-        files_.push_back(std::move(file));
+        return files_.emplace_back(std::move(file))->readable_at();
     }
+    return {};
 }
 
 void OutputFiles::publish() {

@@ -28,8 +28,10 @@ public:
     OutputFiles& operator=(const OutputFiles&) = delete;
 
     /// Writes a file through to the disk, without showing it at `path` yet. `mode` applies if the file is new. Throws
-    /// `Error`, which names the file.
-    void add(const std::filesystem::path& path, const WriteContents& write, std::filesystem::perms mode = kUsualMode);
+    /// `Error`, which names the file. On Linux, the result is where this process and its children can read the file
+    /// until it is published. It is empty for a device or a pipe.
+    std::filesystem::path add(const std::filesystem::path& path, const WriteContents& write,
+                              std::filesystem::perms mode = kUsualMode);
     /// Puts each file at its path in one step, in the order of `add`. If it throws `Error`, the earlier ones are in
     /// place.
     void publish();

@@ -21,6 +21,7 @@ public:
     std::unique_ptr<std::streambuf> open_to_write() const;
     /// Call it once the stream is flushed.
     void write_through_to_disk() const;
+    std::filesystem::path readable_at() const;
     /// Call it once the stream is closed.
     void publish();
 

@@ -19,6 +19,8 @@ bool are_minimums(double actual, double expected) {
 Difference difference_of(std::span<const double> actual, std::span<const double> expected) {
     double squared_error = 0;
     double squared_length = 0;
+    double squared_actual = 0;
+    double product = 0;
     double largest_error = 0;
     double largest_value = 0;
     for (std::size_t index = 0; index < actual.size(); ++index) {
@@ -34,13 +36,18 @@ Difference difference_of(std::span<const double> actual, std::span<const double>
         }
         squared_error += error * error;
         squared_length += wanted * wanted;
+        squared_actual += got * got;
+        product += got * wanted;
         largest_error = std::max(largest_error, error);
         largest_value = std::max(largest_value, std::abs(wanted));
     }
     if (largest_error == 0) {
         return {};
     }
-    return {std::max(std::sqrt(squared_error / squared_length), largest_error / largest_value / 10), largest_error};
+    const double euclidean = std::sqrt(squared_error / squared_length);
+    const double lengths = std::sqrt(squared_actual) * std::sqrt(squared_length);
+    return {std::max(euclidean, largest_error / largest_value / 10), largest_error, euclidean,
+            lengths == 0 ? 0 : std::min(product / lengths, 1.0)};
 }
 
 }  // namespace opennpu

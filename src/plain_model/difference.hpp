@@ -22,6 +22,10 @@ struct Difference {
     double relative = 0;
     /// The largest error.
     double absolute = 0;
+    /// The ratio of the two lengths alone, and the cosine between the two lists. Neither has a meaning unless
+    /// `absolute` is finite.
+    double euclidean = 0;
+    double cosine = 1;
 };
 
 /// Compares two lists of the same length. The difference is infinite where only one side is infinite or NaN. Elements

@@ -1,35 +1,18 @@
 """The README's examples run as they are typed, and print what it shows."""
 
-import re
-import sys
-from pathlib import Path
-
 import numpy as np
 import openvino as ov
 import pytest
 
 import models
 import opennpu
-from support import ROOT, assert_same_outputs, cli, on_cpu, run
+from readme import assert_prints_as_shown, examples
+from support import assert_same_outputs, cli, on_cpu
 
 APP = """
 import models, openvino
 openvino.Core().compile_model(models.add_one(), "NPU").create_infer_request().infer()
 """
-DECIMAL = r"\d+\.\d+"
-
-
-def examples():
-    """Each command, with the lines that are shown below it."""
-    blocks = re.findall(r"^```console\n(.*?)^```", (ROOT / "README.md").read_text(), re.MULTILINE | re.DOTALL)
-    return [part.splitlines() for part in re.split(r"^\$ ", "".join(blocks), flags=re.MULTILINE)[1:]]
-
-
-def is_shown_as(printed, shown):
-    """A figure may be a little off, since it depends on the processor."""
-    figures = [list(map(float, re.findall(DECIMAL, line))) for line in (printed, shown)]
-    words = [re.sub(DECIMAL, "#", line).split() for line in (printed, shown)]
-    return words[0] == words[1] and figures[0] == pytest.approx(figures[1], rel=0.25)
 
 
 def assert_bundle_serves_every_platform(path, model):
@@ -65,14 +48,6 @@ def test_the_readmes_examples(minilm_file, silero_file, saved, tmp_path):
         cwd=tmp_path,
     )
 
-    for command, *shown in examples():
-        if command.startswith("make compiler"):  # The fixture `installed` has done its work.
-            continue
-        status = 2 if any("Detail:" in line for line in shown) else int(any("Hint:" in line for line in shown))
-        script = f'PATH="{Path(sys.executable).parent}:$PATH"\n{command}'
-        env = {"PYTHONPATH": ROOT / "tests/python"}
-        done = run("bash", "-c", script, cwd=tmp_path, env=env, status=status, timeout=1200)
-        output = done.stderr if status == 2 else done.stdout
-        for line in shown:
-            assert line == "..." or any(is_shown_as(each, line) for each in output.splitlines()), f"{line}\n{output}"
+    for command, *shown in examples(of_the_release=False):
+        assert_prints_as_shown(command, shown, tmp_path)
     assert_bundle_serves_every_platform(tmp_path / "minilm.bundle", models.minilm(minilm_file()))

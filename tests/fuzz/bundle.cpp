@@ -20,7 +20,10 @@ void opennpu::fuzz::examine(std::string& input) {
             parts.insert(parts.end(), {member.payload.in(file), member.trailer.in(file)});
         }
         if (bundle.portable) {
-            parts.insert(parts.end(), {bundle.portable->xml.in(file), bundle.portable->weights.in(file)});
+            for (const Extent& xml : bundle.portable->xmls) {
+                parts.push_back(xml.in(file));
+            }
+            parts.push_back(bundle.portable->weights.in(file));
         }
         std::ostringstream out;
         bundle.write(out, parts);

@@ -175,3 +175,16 @@ def affine(bias=1, activation=op.relu, shape=(1, 256)):
     x = parameter(list(shape))
     y = activation(op.add(op.matmul(x, AFFINE_WEIGHTS, False, True), np.full((1, 8), bias, np.float32)))
     return model_of({"y": y}, [x], "affine")
+
+
+def choosing_weights():
+    """An If on a constant, whose two sides each hold a layer's weights."""
+    x, choice, sides = parameter([1, 64]), op.if_op(op.constant(True)), []
+    for seed in range(2):
+        inner, weights = parameter([1, 64]), np.random.default_rng(seed).normal(0, 0.1, (64, 64)).astype(np.float32)
+        sides.append(ov.Model([op.result(op.matmul(inner, weights, False, True))], [inner]))
+    choice.set_then_body(sides[0])
+    choice.set_else_body(sides[1])
+    choice.set_input(x.output(0), *(side.get_parameters()[0] for side in sides))
+    choice.set_output(*(side.get_results()[0] for side in sides))
+    return model_of({"y": choice}, [x], "choosing")

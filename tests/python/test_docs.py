@@ -59,6 +59,8 @@ def test_a_pages_examples_work_and_its_links_lead_somewhere(page, folder):
         elif language == "json":
             (folder / "example.json").write_text(block)
             opennpu.profile(folder / "example.json")
+        elif language in ("toml", "csv"):
+            (folder / {"toml": "opennpu.toml", "csv": "laptops.csv"}[language]).write_text(block)
         elif language == "ini":
             (folder / "example.conf").write_text(block)
             cli("properties", "-c", folder / "example.conf", "--virtual", "lunar-lake")

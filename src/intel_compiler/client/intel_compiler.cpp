@@ -195,6 +195,10 @@ std::unique_ptr<ChildProcess> IntelCompiler::idle_process(std::uint32_t timeout)
     if (process && !process->channel().is_readable()) {
         return process;
     }
+    return new_process(timeout);
+}
+
+std::unique_ptr<ChildProcess> IntelCompiler::new_process(std::uint32_t timeout) const {
     return location_.is_for_windows ? start_under_wine(location_.command(), brief_timeout(timeout))
                                     : std::make_unique<ChildProcess>(location_.command());
 }
@@ -206,7 +210,9 @@ CompilerAnswer IntelCompiler::ask(CompilerRequest request, const Allocate& alloc
     const std::uint32_t given = request.timeout.value_or(timeout_from_environment());
     const std::uint32_t timeout = has_model ? given : brief_timeout(given);
     const Error late = has_model ? timeout_with_model(timeout) : timeout_without_model("answer a question", timeout);
-    auto process = idle_process(timeout);
+    // The compiler writes this trace into its working folder, which must be that which the caller has now.
+    const bool writes_trace = has_model && request.text.find(kScheduleTraceSetting) != std::string_view::npos;
+    auto process = writes_trace ? new_process(timeout) : idle_process(timeout);
     CompilerAnswer answer;
     std::string log;
     if (!within_limit(*process, timeout, late,
@@ -222,8 +228,10 @@ CompilerAnswer IntelCompiler::ask(CompilerRequest request, const Allocate& alloc
     if (answer.head.result != vcl::Status::Success) {
         answer.refusal = refusal_from(log, console, answer.head.result);
     }
-    const std::scoped_lock lock(mutex_);
-    idle_.swap(process);
+    if (!writes_trace) {
+        const std::scoped_lock lock(mutex_);
+        idle_.swap(process);
+    }
     return answer;
 }
 

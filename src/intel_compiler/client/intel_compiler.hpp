@@ -67,6 +67,7 @@ private:
     /// for.
     CompilerAnswer ask_once(const CompilerRequest& request);
     std::unique_ptr<ChildProcess> idle_process(std::uint32_t timeout);
+    std::unique_ptr<ChildProcess> new_process(std::uint32_t timeout) const;
 
     CompilerLocation location_;
     std::string name_;

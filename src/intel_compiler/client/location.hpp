@@ -7,6 +7,9 @@
 namespace opennpu {
 
 inline constexpr const char* kBridgeLibrary = "libopennpu_bridge.so";
+/// With this in NPU_COMPILATION_MODE_PARAMS, Intel's compiler writes the times that it plans for into the working
+/// folder.
+inline constexpr const char* kScheduleTraceSetting = "enable-schedule-trace=true";
 inline constexpr const char* kInstallAdvice =
     kIsWindows ? "that needs Linux: run it there or in WSL, or leave out +real-compiler."
                : "run `opennpu compiler install`, which sets up Intel's compiler for Windows under Wine.";

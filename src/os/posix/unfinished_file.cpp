@@ -53,6 +53,10 @@ std::unique_ptr<std::streambuf> UnfinishedFile::open_to_write() const {
 
 void UnfinishedFile::write_through_to_disk() const { require_success(fsync(descriptor_) == 0); }
 
+std::filesystem::path UnfinishedFile::readable_at() const {
+    return is_unnamed_ ? std::filesystem::canonical("/proc/self") / "fd" / std::to_string(descriptor_) : hidden_;
+}
+
 void UnfinishedFile::publish() {
     require_success(!is_unnamed_ || linkat(AT_FDCWD, path_of_descriptor(descriptor_).c_str(), AT_FDCWD, hidden_.c_str(),
                                            AT_SYMLINK_FOLLOW) == 0);

@@ -58,6 +58,8 @@ void UnfinishedFile::write_through_to_disk() const {
 }
 
 // ReplaceFile would keep the old file's permissions, but it takes two steps, and between them there is no file.
+std::filesystem::path UnfinishedFile::readable_at() const { return hidden_; }
+
 void UnfinishedFile::publish() {
     require_success(set_deleted_on_close(descriptor_, false));
     CloseHandle(LongToHandle(std::exchange(descriptor_, -1)));

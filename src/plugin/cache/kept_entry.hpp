@@ -18,7 +18,12 @@ public:
     static std::shared_ptr<KeptEntry> find(const std::filesystem::path& folder, const Source& blob,
                                            std::uint64_t trailer_size);
 
-    KeptEntry(std::ifstream file, std::uint64_t start) : file_(std::move(file)), start_(start) {}
+    KeptEntry(std::filesystem::path path, std::ifstream file, std::uint64_t start)
+        : path_(std::move(path)), file_(std::move(file)), start_(start) {}
+
+    /// Fills `destination` from the start of the blob on several threads, and returns the checksum of what it has
+    /// read. Each thread opens the file anew, so it may meet another process's entry. Throws `Error`.
+    std::uint64_t read_side_by_side(MutableBytes destination) const;
 
     /// Returns the result of `read(blob)`.
     template <class Read>
@@ -29,6 +34,7 @@ public:
     }
 
 private:
+    std::filesystem::path path_;
     std::mutex mutex_;
     std::ifstream file_;
     std::uint64_t start_;

@@ -5,6 +5,8 @@
 #include <set>
 
 #include "compat/member_choice.hpp"
+#include "formats/shape_texts.hpp"
+#include "openvino/model/ports.hpp"
 #include "plugin/import_export/portable_model.hpp"
 #include "plugin/properties/option_table.hpp"
 
@@ -59,15 +61,14 @@ bool is_no_fault_of_the_bundle(const Error& error) {
            error.kind() == ErrorKind::Killed;
 }
 
-}  // namespace
-
-std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
-                                                  const std::function<Settings()>& compile_settings,
-                                                  const Finish& finish) {
+std::shared_ptr<ov::ICompiledModel> import_best(const ImportJob& job, const std::string& wanted_shape,
+                                                const std::function<Settings()>& compile_settings,
+                                                const Finish& finish) {
     const Log log = job.settings.config.log();
     MachineFacts machine = job.settings.backend->device(job.settings.config).facts();
     const Bundle bundle = as_unusable_blob([&] { return Bundle::read(job.blob); });
     const std::uint64_t fingerprint = as_unusable_blob([&] { return fingerprint_of_members(bundle, job.blob); });
+    const std::size_t shape = bundle.shape_named(wanted_shape);
     // Only the driver knows which kinds of payload it can execute, so no member is ruled out for its kind.
     machine.runs = MachineFacts::Runs::Both;
     std::string taken = kPortableMember;
@@ -78,7 +79,8 @@ std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
         hint = hint.empty() ? remedy : hint;
     };
     const bool skips_members = job.settings.config.get<bool>(Key("OPENNPU_PORTABLE_ONLY"));
-    for (const auto& [index, judgement] : skips_members ? std::vector<RankedMember>() : rank_members(bundle, machine)) {
+    for (const auto& [index, judgement] :
+         skips_members ? std::vector<RankedMember>() : rank_members(bundle, shape, machine)) {
         const BundleMember& member = bundle.members[index];
         if (judgement.verdict == Verdict::Unsupported) {
             pass_over(index, judgement.detail(), judgement.hint() + kPortableAdvice);
@@ -104,7 +106,7 @@ std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
     }
     if (bundle.portable) {
         try {
-            ModelParcel parcel = compile_portable(job, *bundle.portable, compile_settings());
+            ModelParcel parcel = compile_portable(job, *bundle.portable, shape, compile_settings());
             parcel.bundle_member = taken;
             parcel.provenance.identity = {.fingerprint = fingerprint};
             return finish(std::move(parcel));
@@ -117,6 +119,19 @@ std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
         }
     }
     throw unusable_blob(Error("No member of the bundle runs on this NPU.", join(reasons, "\n  "), hint));
+}
+
+}  // namespace
+
+std::shared_ptr<ov::ICompiledModel> import_bundle(const ImportJob& job,
+                                                  const std::function<Settings()>& compile_settings,
+                                                  const Finish& finish) {
+    const auto& wanted_shape = job.settings.config.get<std::string>(Key("OPENNPU_SHAPE"));
+    auto compiled = import_best(job, wanted_shape, compile_settings, finish);
+    if (!wanted_shape.empty()) {  // Only the model itself shows the shape of a bundle that has just one.
+        choose_shape({describe_ports(compiled->inputs())}, wanted_shape);
+    }
+    return compiled;
 }
 
 }  // namespace opennpu

@@ -102,6 +102,24 @@ Artifact payloads_in(const Source& blob, const std::shared_ptr<const void>& owne
                      container);
 }
 
+std::shared_ptr<KeptEntry> file_of_entry(const ImportJob& job, const Container& container) {
+    return KeptEntry::find(job.settings.config.get<std::string>(Key("CACHE_DIR")), job.blob,
+                           job.blob.size() - container.payload_size);
+}
+
+/// As `payloads_in`. OpenVINO's stream serves one thread at a time, so a large cache entry is read from its own file.
+Artifact payloads_of(const ImportJob& job, const Container& container, Context& context, ExpectedChecksum expected) {
+    constexpr std::uint64_t kWorthThreads = std::uint64_t{8} << 20U;
+    const bool is_large_entry =
+        job.compile_settings && expected && !container.metadata.encrypted && container.payload_size >= kWorthThreads;
+    if (const auto entry = is_large_entry ? file_of_entry(job, container) : nullptr) {
+        const auto buffer = std::make_shared<PageBuffer>(container.payload_size);
+        require_checksum(*expected, entry->read_side_by_side(buffer->bytes()));
+        return graphs_in({buffer->pages(), buffer}, container);
+    }
+    return payloads_in(job.blob, job.owner, container, context, job.settings.config, expected);
+}
+
 /// Gives `ModelParcel::read_payloads_again` for a payload that the driver has copied, so that the weights are not held
 /// twice. An application that called compile_model cannot know of a cache hit, so that model must stay exportable: it
 /// is read from its entry again, or else kept. Neither HETERO nor NPUW tells a part whether it comes from a cache.
@@ -119,8 +137,7 @@ std::function<Artifact()> reader_for_export(const ImportJob& job, const Containe
     if (!job.compile_settings) {
         return [refusal]() -> Artifact { throw refusal("."); };
     }
-    const auto entry =
-        KeptEntry::find(config.get<std::string>(Key("CACHE_DIR")), job.blob, job.blob.size() - container.payload_size);
+    const auto entry = file_of_entry(job, container);
     if (!entry) {
         return nullptr;
     }
@@ -202,8 +219,7 @@ ModelParcel import_blob(const ImportJob& job) {
     if (config.get<bool>(Key("OPENNPU_VERIFY_BLOB"))) {
         expected = container.provenance ? container.provenance->payload_checksum : job.payload_checksum;
     }
-    Artifact payloads =
-        as_unusable_blob([&] { return payloads_in(job.blob, job.owner, container, *context, config, expected); });
+    Artifact payloads = as_unusable_blob([&] { return payloads_of(job, container, *context, expected); });
     log.debug(fmt::format("import: the payload is {}{}", container.metadata.encrypted ? "decrypted" : "read",
                           expected ? ", and its checksum matches" : ", and not verified"));
 

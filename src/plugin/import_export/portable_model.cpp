@@ -58,8 +58,9 @@ Config with_recorded_options(const Settings& settings, const PortableModel& mode
     return model.encrypted ? config.with({{"NPU_BYPASS_UMD_CACHING", true}}, Origin::Call) : config;
 }
 
-std::shared_ptr<ov::Model> read_portable(const Source& file, const PortableModel& model, const Config& config) {
-    std::string xml = model.xml.read(file);
+std::shared_ptr<ov::Model> read_portable(const Source& file, const PortableModel& model, std::size_t shape,
+                                         const Config& config) {
+    std::string xml = model.xmls.at(shape).read(file);
     ov::Tensor weights;
     if (model.encrypted && model.weights.size != 0) {
         const std::string plain = decrypted(model.weights.read(file), config);
@@ -81,7 +82,7 @@ std::shared_ptr<ov::Model> read_portable(const Source& file, const PortableModel
 
 /// The path of the model's cache entry. Empty if there is no cache, or if the entry would hold in the clear what the
 /// bundle has encrypted.
-std::filesystem::path entry_for(const PortableModel& model, const Settings& settings) {
+std::filesystem::path entry_for(const PortableModel& model, std::size_t shape, const Settings& settings) {
     std::filesystem::path folder = settings.config.get<std::string>(Key("CACHE_DIR"));
     if (folder.empty() || (model.encrypted && !encrypts(settings.config))) {
         return {};
@@ -90,7 +91,7 @@ std::filesystem::path entry_for(const PortableModel& model, const Settings& sett
         folder += ".portable";
     }
     const std::string key = fmt::format("{} {} {} {}", cache_identity(settings), blob_options_text(settings),
-                                        model.xml.checksum, model.weights.checksum);
+                                        model.xmls.at(shape).checksum, model.weights.checksum);
     return folder / fmt::format("portable-{:016x}.blob", checksum(as_bytes(key)));
 }
 
@@ -132,10 +133,10 @@ void write_entry(const std::filesystem::path& entry, const ModelParcel& parcel) 
 
 }  // namespace
 
-ModelParcel compile_portable(const ImportJob& job, const PortableModel& model, Settings settings) {
+ModelParcel compile_portable(const ImportJob& job, const PortableModel& model, std::size_t shape, Settings settings) {
     settings.config = with_recorded_options(settings, model);
     const Log log = settings.config.log();
-    const std::filesystem::path entry = entry_for(model, settings);
+    const std::filesystem::path entry = entry_for(model, shape, settings);
     std::error_code ignored;
     try {
         if (is_present(entry)) {
@@ -146,7 +147,7 @@ ModelParcel compile_portable(const ImportJob& job, const PortableModel& model, S
         // The refused entry may hold the weights in the clear, or be readable by anyone.
         std::filesystem::remove(entry, ignored);
     }
-    ModelParcel parcel = compile_here(read_portable(job.blob, model, settings.config), settings);
+    ModelParcel parcel = compile_here(read_portable(job.blob, model, shape, settings.config), settings);
     try {
         if (!entry.empty() && parcel.artifact.binary().bytes.size() < largest_file_size() / 2) {
             write_entry(entry, parcel);

@@ -65,17 +65,31 @@ void keep_bits_of_half(ov::Tensor& tensor) {
 
 }  // namespace
 
-Reference::Reference(const ov::Model& model, ov::TensorVector inputs, double tolerance)
-    : holds_indices_(outputs_with_indices(model)) {
+Error another_model() {
+    return Error("The reference is another model.", "its inputs or outputs differ in number.",
+                 "name the model that the blob was compiled from.");
+}
+
+Reference::Reference(const ov::Model& model, double tolerance) : holds_indices_(outputs_with_indices(model)) {
     const auto isolated = model.clone();
-    for (std::size_t index = 0; index < inputs.size(); ++index) {
-        inputs[index] = fitted_input(model.input(index), index, inputs[index]);
-    }
     isolate_operations(*isolated, tolerance);
     request_ = core_.compile_model(isolated, "CPU", exact_cpu_properties()).create_infer_request();
+    inputs_ = request_.get_compiled_model().inputs();
+}
+
+ov::TensorVector Reference::set_inputs(ov::TensorVector inputs) {
+    if (inputs.size() != inputs_.size()) {
+        throw another_model();
+    }
     for (std::size_t index = 0; index < inputs.size(); ++index) {
+        inputs[index] = fitted_input(inputs_[index], index, inputs[index]);
         request_.set_input_tensor(index, inputs[index]);
     }
+    untried_.clear();
+    for (const auto& choice : choices_) {
+        untried_.emplace_back(choice, 0);
+    }
+    return inputs;
 }
 
 void Reference::isolate_operations(ov::Model& model, double tolerance) {
@@ -103,7 +117,7 @@ void Reference::isolate_operations(ov::Model& model, double tolerance) {
             }
         }
         if (auto choice = is_of_shapes ? nullptr : vary_choice(node, tolerance)) {
-            untried_.emplace_front(std::move(choice), 0);  // A late choice is the likeliest to show in an output.
+            choices_.push_front(std::move(choice));
         }
     }
 }

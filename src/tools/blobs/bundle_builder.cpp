@@ -7,7 +7,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "os/output_files.hpp"
+#include "formats/shape_texts.hpp"
+#include "os/files.hpp"
 
 namespace opennpu {
 namespace {
@@ -52,10 +53,6 @@ std::string why_no_member(const Blob& blob, const std::vector<Blob>& others) {
     if (others.size() == kMostBundleMembers) {
         return fmt::format("the limit is {} members.", kMostBundleMembers);
     }
-    if (!others.empty() && ports_text(blob.model) != ports_text(others[0].model)) {
-        return fmt::format("its ports are {}, and the first member's are {}.", ports_text(blob.model),
-                           ports_text(others[0].model));
-    }
     const std::string layouts = layouts_text(blob);
     for (const Blob& other : others) {
         if (const std::string theirs = layouts_text(other); !layouts.empty() && !theirs.empty() && layouts != theirs) {
@@ -63,6 +60,16 @@ std::string why_no_member(const Blob& blob, const std::vector<Blob>& others) {
         }
     }
     return {};
+}
+
+Error no_member(const std::string& name, const std::string& why) {
+    return Error(fmt::format("{} cannot be a member of this bundle.", quote(name)), why,
+                 "compile every member from one model with the same shapes, and export it with metadata. For several "
+                 "shapes, use `compile --shapes`.");
+}
+
+Error other_ports(const std::string& name, const std::string& ports, const std::string& first_ports) {
+    return no_member(name, fmt::format("its ports are {}, and the first member's are {}.", ports, first_ports));
 }
 
 /// Returns the options that all members share, apart from those that suit only one machine or one way to compile.
@@ -110,20 +117,46 @@ Bundle require_bundle(const BlobFile& file, const std::filesystem::path& path) {
 
 }  // namespace
 
-void BundleBuilder::add(Blob blob, const std::string& name, bool is_from_portable) {
+std::size_t BundleBuilder::add(Blob blob, const std::string& name, bool is_from_portable, bool means_its_shape) {
     if (const std::string why = why_no_member(blob, blobs_); !why.empty()) {
-        throw Error(fmt::format("{} cannot be a member of this bundle.", quote(name)), why,
-                    "compile every member from one model with the same shapes, and export it with metadata.");
+        throw no_member(name, why);
     }
+    const std::string ports = ports_text(blob.model);
+    const std::size_t shape = std::ranges::find(shapes_, ports, &Shape::ports) - shapes_.begin();
+    if (shape == shapes_.size()) {
+        if (!shapes_.empty() && !means_its_shape) {
+            throw other_ports(name, ports, shapes_[0].ports);
+        }
+        shapes_.push_back({ports, blob.model.inputs, name});
+    }
+    shapes_[shape].is_meant = shapes_[shape].is_meant || means_its_shape;
     blob.verify();
     const Metadata& metadata = blob.container->metadata;
     const bool can_verify_weights = blob.provenance() != nullptr && blob.provenance()->weights_checksum != 0;
     bundle_.members.push_back({.requirements = Requirements::of(metadata, blob.descriptor, metadata.openvino).text(),
                                .takes_portable_weights = is_from_portable && can_verify_weights,
+                               .shape = shape,
                                .needs = Descriptor::parse(blob.descriptor)});
     member_parts_.push_back(blob.bytes.slice(0, blob.payload_size));
     member_parts_.push_back(blob.bytes.slice(blob.payload_size, blob.bytes.size() - blob.payload_size));
     blobs_.push_back(std::move(blob));
+    return shape;
+}
+
+void BundleBuilder::require_meant_shapes() const {
+    const auto meant = std::ranges::find_if(shapes_, &Shape::is_meant);
+    const Shape& first = meant != shapes_.end() ? *meant : shapes_.at(0);
+    for (const Shape& shape : shapes_) {
+        // OPENNPU_SHAPE tells shapes apart by their inputs' sizes alone.
+        const auto is_twin = [&](const Shape& other) { return shapes_text(other.inputs) == shapes_text(shape.inputs); };
+        if (&shape != &first && (!shape.is_meant || std::ranges::count_if(shapes_, is_twin) > 1)) {
+            throw other_ports(shape.first_name, shape.ports, first.ports);
+        }
+    }
+    if (bundle_.portable && portable_xmls_.size() != shapes_.size()) {
+        throw Error("The bundle was not written.", "its portable model lacks one of the members' shapes.",
+                    "compile all shapes in one `compile --portable`, each with --shapes.");
+    }
 }
 
 void BundleBuilder::require_same_model(std::uint64_t fingerprint, const std::string& name) {
@@ -146,44 +179,44 @@ void BundleBuilder::require_same_model(std::uint64_t fingerprint, const std::str
     }
 }
 
-void BundleBuilder::add_blob(std::string bytes, std::uint64_t fingerprint, const ModelReport& report,
-                             const std::string& name) {
-    Container container = Container::read(Source(as_bytes(bytes)));
-    container.provenance.value().identity.fingerprint = fingerprint;
-    container.provenance->report = report;
-    container.provenance->version = container.provenance->needed_version();
-    bytes.resize(container.payload_size);
-    bytes += container.trailer();
-    require_same_model(fingerprint, name);
-    add(Blob::read(keep(std::move(bytes)), /*may_be_bare=*/false), name, /*is_from_portable=*/true);
+void BundleBuilder::add_compiled(const std::filesystem::path& path, const std::string& name) {
+    Blob blob = files_.emplace_back(path).read().front();
+    require_same_model(blob.fingerprint(), name);
+    add(std::move(blob), name, /*is_from_portable=*/true, /*means_its_shape=*/true);
 }
 
 void BundleBuilder::add_file(const std::filesystem::path& path) {
     const BlobFile& file = files_.emplace_back(path);
     file.require_compiled();
-    if (file.bundle_kind() != nullptr) {
-        const Bundle other = require_bundle(file, path);
-        other.verify(file.bytes());
-        if (other.portable && bundle_.portable) {
-            throw Error(fmt::format("{} was refused.", quote(path.string())),
-                        "a bundle has one portable model at most.", "take its members out with --extract.");
-        }
-        if (other.portable) {
-            bundle_.portable = other.portable;
-            model_parts_ = {other.portable->xml.in(file.bytes()), other.portable->weights.in(file.bytes())};
-        }
+    const Bundle other = file.bundle_kind() != nullptr ? require_bundle(file, path) : Bundle();
+    other.verify(file.bytes());
+    if (other.portable && bundle_.portable) {
+        throw Error(fmt::format("{} was refused.", quote(path.string())), "a bundle has one portable model at most.",
+                    "take its members out with --extract.");
+    }
+    if (other.portable) {
+        bundle_.portable = other.portable;
+        portable_weights_ = other.portable->weights.in(file.bytes());
     }
     const std::vector<Blob> blobs = file.read();
-    for (const Blob& blob : blobs) {
-        add(blob, path.string(), blob.has_weights_beside_it);
+    for (std::size_t index = 0; index < blobs.size(); ++index) {
+        const std::size_t shape =
+            add(blobs[index], path.string(), blobs[index].has_weights_beside_it, !other.shapes.empty());
+        if (other.portable) {
+            portable_xmls_.emplace(shape, other.portable->xmls[other.members[index].shape].in(file.bytes()));
+        }
     }
     require_same_model(fingerprint_in(file, blobs), path.string());
 }
 
-void BundleBuilder::set_portable(std::string xml, std::string weights, OptionTexts cure_options) {
+void BundleBuilder::set_portable(const std::vector<std::string>& xmls, const std::filesystem::path& weights,
+                                 OptionTexts cure_options) {
     cure_options.merge(common_options(blobs_));
     bundle_.portable = PortableModel{std::move(cure_options)};
-    model_parts_ = {keep(std::move(xml)), keep(std::move(weights))};
+    for (const std::string& xml : xmls) {
+        portable_xmls_.emplace(portable_xmls_.size(), keep(xml));
+    }
+    portable_weights_ = Source(weights_file_ = open_file(weights, "The portable model's weights"));
 }
 
 void BundleBuilder::encrypt(const Cipher& cipher) {
@@ -220,14 +253,24 @@ void BundleBuilder::encrypt(const Cipher& cipher) {
         member_parts_[2 * index + 1] = keep(container.trailer());
     }
     if (bundle_.portable && !std::exchange(bundle_.portable->encrypted, true)) {
-        std::transform(model_parts_.begin(), model_parts_.end(), model_parts_.begin(), encrypted);
+        for (auto& [shape, xml] : portable_xmls_) {
+            xml = encrypted(xml);
+        }
+        portable_weights_ = encrypted(portable_weights_);
     }
 }
 
 void BundleBuilder::write(const std::filesystem::path& path) {
+    OutputFiles files;
+    write(path, files);
+    files.publish();
+}
+
+std::filesystem::path BundleBuilder::write(const std::filesystem::path& path, OutputFiles& files) {
     if (blobs_.empty()) {
         throw Error("There is nothing to bundle.", {}, "name at least one blob.");
     }
+    require_meant_shapes();
     const bool first_is_encrypted = bundle_.portable ? bundle_.portable->encrypted : is_encrypted(blobs_[0]);
     if (std::ranges::count(blobs_, !first_is_encrypted, is_encrypted) != 0) {
         throw Error("The bundle was not written.",
@@ -244,15 +287,20 @@ void BundleBuilder::write(const std::filesystem::path& path) {
         }
     }
     std::vector<Source> parts = member_parts_;
-    parts.insert(parts.end(), model_parts_.begin(), model_parts_.end());
-    OutputFiles output;
-    output.add(path, [&](std::ostream& out) { bundle_.write(out, parts); });
+    for (const auto& [shape, xml] : portable_xmls_) {
+        parts.push_back(xml);
+    }
+    parts.push_back(portable_weights_);
+    for (const Shape& shape : shapes_.size() > 1 ? std::span(shapes_) : std::span<Shape>()) {
+        bundle_.shapes.push_back(shape.inputs);
+    }
+    std::filesystem::path readable = files.add(path, [&](std::ostream& out) { bundle_.write(out, parts); });
     files_.clear();  // The output may be one of them, and Windows replaces no file that is open.
-    output.publish();
+    return readable;
 }
 
 std::optional<std::filesystem::path> extract_member(const std::filesystem::path& bundle, const std::string& member,
-                                                    const std::filesystem::path& output) {
+                                                    const std::string& shape, const std::filesystem::path& output) {
     const BlobFile file(bundle);
     const Bundle index = require_bundle(file, bundle);
     OutputFiles files;
@@ -285,7 +333,8 @@ std::optional<std::filesystem::path> extract_member(const std::filesystem::path&
     if (blob == nullptr || blob->takes_portable_weights) {
         add(weights.emplace(place_for_weights(output, index.portable.value())), {index.portable->weights});
     }
-    add(output, blob != nullptr ? std::vector{blob->payload, blob->trailer} : std::vector{index.portable->xml});
+    add(output, blob != nullptr ? std::vector{blob->payload, blob->trailer}
+                                : std::vector{index.portable->xmls[index.shape_named(shape)]});
     files.publish();
     return weights;
 }

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "formats/bundle.hpp"
+#include "os/output_files.hpp"
 #include "tools/blobs/blob_file.hpp"
 
 namespace opennpu {
@@ -20,22 +21,36 @@ public:
 
     /// Adds a blob, a cache entry, or all that another bundle holds.
     void add_file(const std::filesystem::path& path);
-    /// Adds a blob that was compiled from the portable model, if there is to be one. That model may be a rearranged
-    /// form of the user's, so the blob is given the `fingerprint` of the user's. `report` tells how the user's was
-    /// cured, and `name` appears in errors.
-    void add_blob(std::string bytes, std::uint64_t fingerprint, const ModelReport& report, const std::string& name);
+    /// Adds a blob that was compiled from the portable model, if there is to be one. It may bring a new shape. `name`
+    /// appears in errors.
+    void add_compiled(const std::filesystem::path& path, const std::string& name);
     /// Call it after adding the blobs, since it records the options that they have in common, besides `cure_options`.
-    void set_portable(std::string xml, std::string weights, OptionTexts cure_options);
+    /// `xmls` has one for each shape, in the order in which the blobs brought them.
+    void set_portable(const std::vector<std::string>& xmls, const std::filesystem::path& weights,
+                      OptionTexts cure_options);
     /// Encrypts the payload of each member, and the model.
     void encrypt(const Cipher& cipher);
-    /// Call it last. It closes the added files.
+    /// Call one of these last. They close the added files. The second returns the result of `OutputFiles::add`.
     void write(const std::filesystem::path& path);
+    std::filesystem::path write(const std::filesystem::path& path, OutputFiles& files);
 
     const Bundle& index() const { return bundle_; }
     const std::vector<Blob>& blobs() const { return blobs_; }
 
 private:
-    void add(Blob blob, const std::string& name, bool is_from_portable);
+    /// The ports that some members share.
+    struct Shape {
+        std::string ports;
+        std::vector<Port> inputs;
+        std::string first_name;
+        /// It comes from a compile, or from a bundle of several shapes. Any other blob may not bring a second shape,
+        /// since that is mostly a mistake, and the bundle would no longer load without OPENNPU_SHAPE.
+        bool is_meant = false;
+    };
+
+    /// Returns the place of the blob's shape.
+    std::size_t add(Blob blob, const std::string& name, bool is_from_portable, bool means_its_shape);
+    void require_meant_shapes() const;
     /// Call it once for each file. The members of a bundle were already compared when that bundle was made.
     void require_same_model(std::uint64_t fingerprint, const std::string& name);
     Source keep(std::string bytes) { return Source(as_bytes(kept_.emplace_back(std::move(bytes)))); }
@@ -45,17 +60,22 @@ private:
     std::uint64_t fingerprint_ = 0;
     std::string first_name_;
     std::list<BlobFile> files_;
+    std::ifstream weights_file_;
     std::list<std::string> kept_;
     Bundle bundle_;
     std::vector<Blob> blobs_;
-    /// Each member's payload and trailer, and the model's XML and weights, in the order that `Bundle::write` takes.
+    std::vector<Shape> shapes_;
+    /// Each member's payload and trailer, in the order that `Bundle::write` takes.
     std::vector<Source> member_parts_;
-    std::vector<Source> model_parts_;
+    /// The portable model's XML by the place of its shape, and its weights.
+    std::map<std::size_t, Source> portable_xmls_;
+    Source portable_weights_{Bytes()};
 };
 
 /// Writes a member as the blob that it was, or for "portable" the model's .xml. If that needs the portable model's
-/// weights, they go beside it as a .bin, whose path is returned. Throws `Error`.
+/// weights, they go beside it as a .bin, whose path is returned. `shape` says which portable model is meant, as
+/// OPENNPU_SHAPE does. Throws `Error`.
 std::optional<std::filesystem::path> extract_member(const std::filesystem::path& bundle, const std::string& member,
-                                                    const std::filesystem::path& output);
+                                                    const std::string& shape, const std::filesystem::path& output);
 
 }  // namespace opennpu

@@ -27,7 +27,8 @@ void require_superseded(const std::filesystem::path& earlier, const Bundle& next
         });
     };
     const auto index = BlobFile(earlier).own_bundle();
-    if (!index || index->portable || !std::all_of(index->members.begin(), index->members.end(), is_replaced)) {
+    if (!index || index->portable || !index->shapes.empty() ||
+        !std::all_of(index->members.begin(), index->members.end(), is_replaced)) {
         throw Error(fmt::format("{} would be overwritten.", quote(earlier.string())),
                     "it holds a blob or a portable model that no other file replaces.",
                     "name it as an input too, delete it, or choose another name.");
@@ -41,7 +42,7 @@ ExitStatus bundle(const BundleFlags& flags) {
         if (flags.blobs.size() != 1) {
             throw Error("--extract takes one bundle.", {}, "name only that.");
         }
-        if (const auto weights = extract_member(flags.blobs[0], flags.member, flags.output)) {
+        if (const auto weights = extract_member(flags.blobs[0], flags.member, flags.shape, flags.output)) {
             print_note(
                 fmt::format("its weights are in {}. The original model's do not fit it.", quote(weights->string())));
         }

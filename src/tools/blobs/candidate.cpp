@@ -10,8 +10,8 @@
 #include "compat/member_choice.hpp"
 #include "compat/stated_requirements.hpp"
 #include "formats/foreign_bundle.hpp"
+#include "formats/shape_texts.hpp"
 #include "os/files.hpp"
-#include "tools/blobs/portable_trial.hpp"
 
 namespace opennpu {
 namespace {
@@ -79,6 +79,9 @@ void Candidate::identify_model(const BlobFile& file, const std::vector<Blob>& bl
     fingerprint = fingerprint_in(file, blobs);
     if (alternatives) {
         model_key = key_of_model({std::ranges::find(blobs, fingerprint, &Blob::fingerprint), 1});
+        for (const std::vector<Port>& inputs : alternatives->shapes) {
+            model_key += shapes_text(inputs);
+        }
     } else if (const auto seal = file.seal()) {  // NPUW splits a model in another way for each platform.
         model_key = fmt::format("NPUW {} {}", fingerprint, seal->identity.inputs_checksum);
         for (const WeightRange& weight : seal->identity.weights.ranges) {
@@ -225,12 +228,17 @@ Assessment Candidate::all_members_on(const Profile& machine) const {
     return result;
 }
 
-const Judgement& Candidate::trial_of(const std::filesystem::path& file, const Profile& machine, bool repairs) const {
-    const auto [trial, is_new] = trials_.try_emplace({file, profile_text(machine)});
-    if (is_new) {
-        trial->second = try_portable_model(file, machine, repairs);
+const Judgement& Candidate::trial_of(const PortableTrial& trial, Profile machine) const {
+    // A fleet has many builds of a Windows driver that we judge as the same older one, and one trial serves them all.
+    if (!machine.judged_as.empty() && machine.system == System::Windows) {
+        machine.name = machine.name.substr(0, machine.name.find('@') + 1) + machine.judged_as;
+        machine.driver.value().version = 1;
     }
-    return trial->second;
+    const auto [result, is_new] = trials_.try_emplace({trial, profile_text(machine)});
+    if (is_new) {
+        result->second = try_portable_model(trial, machine);
+    }
+    return result->second;
 }
 
 Judgement Candidate::wrapped_model_on(const WrappedIr& model, const Profile& machine) const {
@@ -240,7 +248,7 @@ Judgement Candidate::wrapped_model_on(const WrappedIr& model, const Profile& mac
     if (Judgement memory = with_memory({}, model.weights_size, machine); memory.verdict != Verdict::Supported) {
         return memory;
     }
-    Judgement judgement = trial_of(model.file, machine, /*repairs=*/false);
+    Judgement judgement = trial_of({.file = model.file, .repairs = false}, machine);
     // The application may give the provider fixed shapes, or have it split a language model, and the file shows
     // neither.
     if (judgement.verdict == Verdict::Unsupported && model.has_dynamic_input()) {
@@ -252,7 +260,7 @@ Judgement Candidate::wrapped_model_on(const WrappedIr& model, const Profile& mac
     return judgement;
 }
 
-Judgement Candidate::portable_model_on(const Profile& machine, bool repairs) const {
+Judgement Candidate::portable_model_on(const Profile& machine, bool repairs, std::size_t shape) const {
     const PortableModel& model = alternatives.value().portable.value();
     if (Judgement memory = with_memory({}, model.weights.size, machine); memory.verdict != Verdict::Supported) {
         return memory;
@@ -262,12 +270,35 @@ Judgement Candidate::portable_model_on(const Profile& machine, bool repairs) con
                 {{"compiler", "its portable model to be judged", "that it is encrypted",
                   "check the bundle from before its encryption."}}};
     }
-    return trial_of(name, machine, repairs);
+    return trial_of({name, repairs, alternatives->shapes.empty() ? "" : shapes_text(alternatives->shapes[shape])},
+                    machine);
 }
 
-Assessment Candidate::best_member_on(const Profile& machine, const std::optional<IntelPlugin>& intel) const {
+Assessment Candidate::worst_shape_on(const Profile& machine, const std::optional<IntelPlugin>& intel) const {
+    const Bundle& bundle = alternatives.value();
+    std::vector<Assessment> all;
+    all.reserve(bundle.shape_count());
+    for (std::size_t shape = 0; shape < bundle.shape_count(); ++shape) {
+        all.push_back(best_member_on(machine, intel, shape));
+    }
+    const auto worst = std::ranges::min_element(all, {}, [](const Assessment& each) {
+        return std::tuple(each.judgement.verdict != Verdict::Unsupported, each.is_supported(), each.member.has_value());
+    });
+    Assessment result = *worst;
+    std::ranges::transform(all, std::back_inserter(result.members), &Assessment::member);
+    if (all.size() > 1) {
+        result.estimate_ms.reset();
+        for (Reason& reason : result.judgement.reasons) {
+            reason.needed += " for the shape " + printable(shapes_text(bundle.shapes[worst - all.begin()]));
+        }
+    }
+    return result;
+}
+
+Assessment Candidate::best_member_on(const Profile& machine, const std::optional<IntelPlugin>& intel,
+                                     std::size_t shape) const {
     Borrowed borrowed;
-    std::vector<RankedMember> ranked = rank_members(alternatives.value(), machine.facts());
+    std::vector<RankedMember> ranked = rank_members(alternatives.value(), shape, machine.facts());
     for (RankedMember& member : ranked) {
         member.judgement = with_memory(std::move(member.judgement), member_memory_[member.index], machine);
         borrowed.merge(borrowed_behind(member.judgement, alternatives->members[member.index].needs, machine));
@@ -278,7 +309,7 @@ Assessment Candidate::best_member_on(const Profile& machine, const std::optional
         }
     }
     if (alternatives->portable && (machine.compiler || machine.has_plugin_compiler())) {
-        Judgement judgement = portable_model_on(machine, /*repairs=*/!intel);
+        Judgement judgement = portable_model_on(machine, /*repairs=*/!intel, shape);
         judgement.notes.emplace_back("no member fits this machine, so it compiles the portable model.");
         const bool is_in_plugin = intel.value_or(IntelPlugin::newest()).prefers_own_compiler(machine);
         borrowed.merge(
@@ -316,7 +347,7 @@ Assessment Candidate::fit_on(const Profile& machine, const std::optional<IntelPl
     if (fixed) {
         return {*fixed};
     }
-    return alternatives ? best_member_on(machine, intel) : all_members_on(machine);
+    return alternatives ? worst_shape_on(machine, intel) : all_members_on(machine);
 }
 
 Assessment Candidate::on(const Profile& machine) const {

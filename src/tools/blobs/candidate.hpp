@@ -10,6 +10,7 @@
 #include "compat/profile.hpp"
 #include "formats/bundle.hpp"
 #include "tools/blobs/blob_file.hpp"
+#include "tools/blobs/portable_trial.hpp"
 
 namespace opennpu {
 
@@ -27,6 +28,9 @@ struct Assessment {
     Borrowed borrowed;
     /// Those of the judgement's notes that say what was assumed of this machine and of its application.
     std::vector<std::string> assumptions;
+    /// For a bundle of ours, the member that is taken for each shape. The fields above are of the shape that fares
+    /// worst, and there is no estimate if there are several.
+    std::vector<std::optional<std::size_t>> members;
 
     bool is_supported() const { return judgement.verdict == Verdict::Supported; }
 };
@@ -77,10 +81,11 @@ private:
     Assessment fit_on(const Profile& machine, const std::optional<IntelPlugin>& intel) const;
     void judge_import(const IntelPlugin& intel, Assessment& result) const;
     Assessment all_members_on(const Profile& machine) const;
-    Assessment best_member_on(const Profile& machine, const std::optional<IntelPlugin>& intel) const;
-    Judgement portable_model_on(const Profile& machine, bool repairs) const;
+    Assessment worst_shape_on(const Profile& machine, const std::optional<IntelPlugin>& intel) const;
+    Assessment best_member_on(const Profile& machine, const std::optional<IntelPlugin>& intel, std::size_t shape) const;
+    Judgement portable_model_on(const Profile& machine, bool repairs, std::size_t shape) const;
     Judgement wrapped_model_on(const WrappedIr& model, const Profile& machine) const;
-    const Judgement& trial_of(const std::filesystem::path& file, const Profile& machine, bool repairs) const;
+    const Judgement& trial_of(const PortableTrial& trial, Profile machine) const;
 
     /// For the blobs that have metadata: its version, and the release of OpenVINO that wrote it.
     std::set<std::pair<Version, Version>> origins_;
@@ -96,8 +101,8 @@ private:
     std::vector<WrappedIr> wrapped_models_;
     /// Why a part of the file cannot be judged. Such a file is at best `NotApplicable`.
     std::optional<Reason> unjudged_part_;
-    /// The results of compiling a model, by its file and the text of the machine's profile.
-    mutable std::map<std::pair<std::filesystem::path, std::string>, Judgement> trials_;
+    /// The results of compiling a model, by the trial and the text of the machine's profile.
+    mutable std::map<std::pair<PortableTrial, std::string>, Judgement> trials_;
 };
 
 }  // namespace opennpu

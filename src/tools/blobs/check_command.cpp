@@ -5,12 +5,11 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "compat/built_in_profiles.hpp"
-#include "os/files.hpp"
 #include "tools/blobs/check.hpp"
+#include "tools/blobs/coverage.hpp"
 #include "tools/machines/local_machine.hpp"
 #include "tools/terminal/commands.hpp"
-#include "tools/terminal/terminal.hpp"
+#include "tools/terminal/coverage_rows.hpp"
 
 namespace opennpu::cli {
 namespace {
@@ -20,7 +19,6 @@ std::optional<Profile> machine_here() {
     return profile.empty() ? real_machine() : load_profile(profile);
 }
 
-/// Each list is a file, or names with commas between them. "all", even with modifiers, stands for every platform.
 std::vector<Profile> machines_of(std::vector<std::string> lists) {
     if (lists.empty()) {
         if (auto here = machine_here()) {
@@ -31,18 +29,7 @@ std::vector<Profile> machines_of(std::vector<std::string> lists) {
     }
     std::vector<Profile> machines;
     for (const std::string& list : lists) {
-        // The name of a file may hold a comma.
-        const bool is_file = is_present(list.substr(0, list.find('+'))) || is_present(list);
-        for (const std::string_view name : is_file ? std::vector<std::string_view>{list} : split(list, ',')) {
-            const std::string_view base = trim(name.substr(0, name.find('+')));
-            if (base != "all") {
-                machines.push_back(load_profile(std::string(is_file ? name : trim(name))));
-                continue;
-            }
-            for (std::string platform : current_profile_names()) {
-                machines.push_back(load_profile(platform.append(trim(name).substr(base.size()))));
-            }
-        }
+        std::ranges::move(load_profiles(list), std::back_inserter(machines));
     }
     return machines;
 }
@@ -62,7 +49,7 @@ Row choice_row(const BestCandidate& choice, const Profile& machine) {
         return {machine.name, Cell("none", Tone::Bad), ""};
     }
     std::string text = choice.candidate->name;
-    if (const auto& member = choice.assessment.member; choice.candidate->alternatives) {
+    for (const auto& member : choice.assessment.members) {
         text += member ? fmt::format(", member {}", *member) : ", by compiling its portable model";
     }
     return {machine.name, text, estimate_text(or_null(choice.assessment.estimate_ms))};
@@ -147,6 +134,82 @@ void print_check(const std::vector<Candidate>& candidates, const std::vector<Pro
     }
 }
 
+/// Where no candidate fits, the reasons are those of the one that comes closest.
+Json outcome_of_group(const CandidateGroup& model, const BestCandidate& choice, const Profile& machine) {
+    if (choice.candidate != nullptr) {
+        return outcome_json(choice.assessment);
+    }
+    std::vector<Assessment> all;
+    all.reserve(model.candidates.size());
+    for (const Candidate* candidate : model.candidates) {
+        all.push_back(candidate->on(machine));
+    }
+    return outcome_json(std::ranges::min(all, {}, [](const Assessment& each) {
+        const std::vector<Reason>& reasons = each.judgement.reasons;
+        return std::pair(std::ranges::count(reasons, "platform", &Reason::requirement), reasons.size());
+    }));
+}
+
+void print_fleet(const Json& report) {
+    for (const Json& model : report["models"]) {
+        print_line(printable(join(model["blobs"].get<std::vector<std::string>>(), ", ")) + "\n");
+        print_coverage(model["fleet"]);
+        print_line();
+    }
+    for (const Json& damaged : report["damaged"]) {
+        print_line(printable(plain(damaged)) + " is damaged. `opennpu inspect` says how.");
+    }
+    if (const Json& all = report["fleet"]; report["models"].size() > 1) {
+        print_line(fmt::format("{} of {} laptops run every model.",
+                               all["precompiled"].get<std::uint64_t>() + all["compiles"].get<std::uint64_t>(),
+                               plain(all["laptops"])));
+    }
+}
+
+ExitStatus check_fleet(const CheckFlags& flags, const std::vector<Candidate>& candidates) {
+    Fleet fleet;
+    for (const std::filesystem::path& inventory : flags.fleets) {
+        fleet.add_inventory(inventory);
+    }
+    for (const std::string& list : flags.profiles) {
+        fleet.add(load_profiles(list));
+    }
+    const std::vector<FleetMachine> machines = fleet.machines();
+    std::vector<Profile> profiles;
+    for (const FleetMachine& machine : machines) {
+        if (machine.profile) {
+            profiles.push_back(*machine.profile);
+        }
+    }
+    std::jthread progress = show_progress("checking");
+    const Selection selection(candidates, profiles);
+    Json models = Json::array();
+    for (const CandidateGroup& model : selection.models) {
+        std::vector<Json> outcomes;
+        auto choice = model.choices.begin();
+        for (const FleetMachine& machine : machines) {
+            outcomes.push_back(machine.profile ? outcome_of_group(model, *choice++, *machine.profile)
+                                               : outcome_without_profile(machine));
+        }
+        Json& entry = models.emplace_back(Json{{"blobs", Json::array()}, {"fleet", coverage_json(machines, outcomes)}});
+        for (const Candidate* candidate : model.candidates) {
+            entry["blobs"].push_back(
+                label_of(candidate->name, candidate->is_virtual() && !flags.json, /*is_raw=*/false));
+        }
+    }
+    progress = {};
+    Json report{{"ok", false}, {"fleet", worst_coverage(machines, models)}, {"damaged", Json::array()}};
+    for (const Candidate& candidate : candidates) {
+        if (candidate.damaged) {
+            report["damaged"].push_back(candidate.name);
+        }
+    }
+    report["ok"] = selection.ok && reaches_all(report["fleet"]);
+    report["models"] = std::move(models);
+    print_report(report, flags.json, print_fleet);
+    return report["ok"] == true ? Yes : No;
+}
+
 void print_cache(const Json& report) {
     if (report["entries"].empty()) {
         print_line("There are no NPU entries.");
@@ -179,6 +242,9 @@ ExitStatus check(const CheckFlags& flags) {
     }
     for (Candidate& candidate : candidates) {
         candidate.plugin = plugin;
+    }
+    if (!flags.fleets.empty()) {
+        return check_fleet(flags, candidates);
     }
     const std::vector<Profile> machines = machines_of(flags.profiles);
     std::jthread progress = show_progress("checking");  // Judging a portable model compiles it.

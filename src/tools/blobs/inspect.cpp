@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "formats/requirements.hpp"
+#include "formats/shape_texts.hpp"
 #include "openvino/releases/families.hpp"
 #include "openvino/releases/installation.hpp"
 #include "tools/blobs/blob_file.hpp"
@@ -150,10 +151,17 @@ Json inspect_blob(const std::filesystem::path& path, Scrutiny scrutiny) {
     report.update(bundle != nullptr ? bundle_json(blobs, scrutiny) : blob_json(blobs[0], scrutiny));
     if (const auto own = file.own_bundle()) {
         report["checksum"] = checksum_state(scrutiny, [&] { own->verify(file.bytes()); });
+        report["shapes"] = Json::array();
+        for (const std::vector<Port>& inputs :
+             own->shapes.empty() ? std::vector(1, blobs[0].model.inputs) : own->shapes) {
+            report["shapes"].push_back(shapes_text(inputs));
+        }
+        for (std::size_t index = 0; index < own->members.size(); ++index) {
+            report["members"][index]["shape"] = report["shapes"][own->members[index].shape];
+        }
         if (const auto& model = own->portable) {
-            report["portable"] = {{"size", model->xml.size + model->weights.size},
-                                  {"encrypted", model->encrypted},
-                                  {"options", model->options}};
+            report["portable"] = {
+                {"size", model->size()}, {"encrypted", model->encrypted}, {"options", model->options}};
         }
     }
     if (const auto seal = file.seal(); seal && scrutiny.verify) {

@@ -56,6 +56,10 @@ void print_members(const Json& bundle) {
     for (const Json& member : bundle["members"]) {
         rows.push_back({std::to_string(rows.size() - 1), plain(member["model_name"]), human_size(member["size"]),
                         checksum_cell(member), plain(member["requirements"])});
+        if (bundle.contains("shapes") && bundle["shapes"].size() > 1) {
+            rows[0].resize(rows.back().size() + 1, Cell("SHAPE", Tone::Heading));
+            rows.back().emplace_back(plain(member["shape"]));
+        }
         for (const Json& note : member["notes"]) {
             notes.insert(plain(note));
         }

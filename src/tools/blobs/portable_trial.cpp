@@ -19,8 +19,8 @@ std::string as_clause(std::string_view text) {
 }
 
 /// Throws `Error` with what the child printed, if it gave no answer.
-Json answer_of_trial(const std::filesystem::path& file, const Profile& machine, bool repairs) {
-    Command trial = trial_command(absolute_path(file), profile_text(machine), repairs);
+Json answer_of_trial(const PortableTrial& wanted, const Profile& machine) {
+    Command trial = trial_command({absolute_path(wanted.file), wanted.repairs, wanted.shape}, profile_text(machine));
     for (const char* name : {virtual_abi::kProfileVariable, kTallyVariable, "OPENNPU_REPAIR", "OPENNPU_SPLIT",
                              virtual_abi::kFindingsVariable}) {
         trial.variables[name] = std::nullopt;
@@ -44,9 +44,9 @@ std::string trial_answer(const std::optional<Error>& refusal) {
     return "\n" + answer.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }
 
-Judgement try_portable_model(const std::filesystem::path& file, const Profile& machine, bool repairs) {
+Judgement try_portable_model(const PortableTrial& trial, const Profile& machine) {
     try {
-        const Json answer = answer_of_trial(file, machine, repairs);
+        const Json answer = answer_of_trial(trial, machine);
         if (!answer.contains("refusal")) {
             return {};
         }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <bit>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -92,12 +91,12 @@ struct Parser {
         repeated("--cut", edits.cuts, "TENSOR", "Keep what follows this tensor, which becomes an input");
         repeated("--end-at", edits.ends, "TENSOR", "Keep what leads to this tensor, which becomes an output");
         const auto scale = [&edits](std::int64_t factor) {
-            if (factor < 2 || factor > 65536 || !std::has_single_bit(static_cast<std::uint64_t>(factor))) {
+            if (!EditFlags::is_exact_scale(factor)) {
                 throw CLI::ValidationError("--scale-activations", "only a power of two from 2 to 65536 is exact.");
             }
             edits.scale = static_cast<std::uint32_t>(factor);
         };
-        command->add_flag_function("--scale-activations{16}", scale,
+        command->add_flag_function(fmt::format("--scale-activations{{{}}}", EditFlags::kUsualScale), scale,
                                    "Divide a residual stream that overflows f16 by 16, or with =N by N");
     }
 
@@ -130,6 +129,7 @@ struct Parser {
 void add_run(Parser& parser) {
     auto& flags = parser.add(with_openvino<RunFlags>, "run", "Compile a model or import a blob, infer once, and report",
                              "  opennpu run model.onnx --shape 1x128 --compare-cpu\n"
+                             "  opennpu run model.onnx --samples samples --metric logits=top1:0.98 --per-layer\n"
                              "  opennpu run detector.onnx -i photo.jpg --scale 255\n"
                              "  opennpu run model.blob --virtual lunar-lake -i ids=ids.npy --save outputs");
     parser.option("model_or_blob", flags.file, "FILE", "An ONNX or IR model, or a blob")->required();
@@ -161,6 +161,13 @@ void add_run(Parser& parser) {
         .option("--tolerance", flags.tolerance, "X",
                 "The largest relative difference that matches; by default 0.03 to 0.1, or 0.001 with +f32")
         ->check(CLI::NonNegativeNumber.description(""));
+    auto* samples = parser.option("--samples", flags.samples, "FOLDER", "Measure the accuracy on each .npz there");
+    samples->excludes("--input", "--save");
+    parser.option("--expect", flags.expected, "FOLDER", "Their results, by the same names; by default the CPU's")
+        ->needs(samples);
+    parser.repeated("--metric", flags.metrics, "[OUTPUT=]LIMIT",
+                    "Such as cosine:0.99, top1:0.98, snr:40 or max_diff:0.01; exit with 1 past it");
+    parser.flag("--per-layer", flags.per_layer, "Show each node's error, its headroom in f16, its unit and its time");
 }
 
 /// The flags are those of OpenVINO's src/plugins/intel_npu/tools/compile_tool/main.cpp, and then our own.
@@ -183,6 +190,13 @@ void add_compile(Parser& parser) {
     add_port_values(flags.tensor_layouts, "l", "The tensors' layout");
     add_port_values(flags.model_layouts, "ml", "The model's own layout");
     parser.option("--shape", flags.shapes, "SHAPES", "[1,128] for every input, or a[1,3],b[1,8]");
+    // Without a function of its own, CLI11 would take "[1,32]" for a list of two values.
+    parser.command
+        ->add_option_function<std::string>(
+            "--shapes", [&flags](const std::string& shapes) { flags.several_shapes.push_back(shapes); },
+            "As --shape, once for each shape that a bundle is to have")
+        ->trigger_on_parse()
+        ->type_name("SHAPES");
     parser.edit_flags(flags.edits);
     parser.split_flag(flags.split);
     parser.option("--override_model_batch_size", flags.batch, "N", "The batch of every input")
@@ -222,6 +236,20 @@ void add_prepare(Parser& parser) {
     parser.compile_timeout();
 }
 
+void add_release(Parser& parser) {
+    auto& flags = parser.add(with_openvino<ReleaseFlags>, "release",
+                             "Bundle a manifest's models for its fleet, test them, and write a report",
+                             "  opennpu release\n"
+                             "  opennpu release opennpu.toml -o out --baseline last/report.json\n"
+                             "  opennpu release --virtual lunar-lake");
+    parser.option("manifest", flags.manifest, "FILE", "By default opennpu.toml");
+    parser.option("-o,--output", flags.folder, "FOLDER", "By default `release`, beside the manifest");
+    parser.option("--baseline", flags.baseline, "REPORT.json", "Show what has changed since that release");
+    parser.option("--virtual", flags.profile, "PROFILE",
+                  "Compile and run with this virtual NPU; the bundles' members then run on no hardware");
+    parser.compile_timeout();
+}
+
 void add_compiler_commands(Parser& parser) {
     auto& managing = parser.add(compiler, "compiler", "Show Intel's compiler, or set up the one for Windows under Wine",
                                 "  opennpu compiler install\n  opennpu compiler install --release 2026.4");
@@ -254,6 +282,7 @@ void add_blob_commands(Parser& parser) {
 
     auto& checking = parser.add(check, "check", "Judge blobs against machines, with reasons",
                                 "  opennpu check model.blob --profile meteor-lake\n"
+                                "  opennpu check model.bundle --fleet laptops.csv\n"
                                 "  opennpu check blobs/ --profile lunar-lake@1.13.0 --profile customer.json\n"
                                 "  opennpu check model.blob --profile lunar-lake@32.0.100.4512 --openvino 2025.4");
     parser.option("blobs", checking.blobs, "PATH", "Blobs, and folders of them");
@@ -261,6 +290,8 @@ void add_blob_commands(Parser& parser) {
                     "The text of RUNTIME_REQUIREMENTS, in place of a blob");
     parser.repeated("--profile,--virtual", checking.profiles, "PROFILE",
                     "Machines, with commas, or `all`; by default this one, or without an NPU every platform");
+    parser.option("--fleet", checking.fleets, "FILE.csv", "An inventory of laptops; the answer then counts them")
+        ->allow_extra_args(false);
     parser.command
         ->add_option_function<std::string>(
             "--openvino", [&checking](const std::string& release) { checking.openvino = release; },
@@ -274,6 +305,7 @@ void add_blob_commands(Parser& parser) {
     parser.option("bundle", trial.bundle, "FILE", "")->required();
     parser.option("profile", trial.profile_text, "JSON", "")->required();
     parser.option("repairs", trial.repairs, "BOOL", "")->required();
+    parser.option("shape", trial.shape, "SHAPES", "");
 
     auto& bundling =
         parser.add(bundle, "bundle", "Put blobs for several machines into one file, or take one out",
@@ -281,6 +313,7 @@ void add_blob_commands(Parser& parser) {
     parser.option("blobs", bundling.blobs, "PATH", "Blobs of one model, folders of them, and bundles")->required();
     parser.option("-o,--output", bundling.output, "FILE", "The file to write")->required();
     parser.option("--extract", bundling.member, "MEMBER", "Write this member: its number, or `portable`");
+    parser.option("--shape", bundling.shape, "SHAPES", "That of the portable model to write, if there are several");
     parser.flag("--assume-same-model", bundling.assumes_same_model,
                 "Join blobs that have no fingerprint, such as those of Intel's plugin");
 
@@ -364,6 +397,7 @@ int dispatch(Words words) {
     root.footer("Exit status: 0 yes, 1 no, 2 could not do it. `opennpu COMMAND --help` has examples.");
     root.require_subcommand(0, 1);
     const std::string name = words.empty() ? "" : words[0];
+    add_release(parser);
     add_run(parser);
     add_compile(parser);
     add_prepare(parser);

@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <sstream>
-
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "tools/blobs/bundle_builder.hpp"
+#include "os/side_by_side.hpp"
 #include "tools/blobs/candidate.hpp"
 #include "tools/terminal/repair_rows.hpp"
 #include "tools/user_files/input_files.hpp"
@@ -42,35 +40,6 @@ void require_no_conflict_with_raw(const CompileFlags& flags, bool is_weightless)
     }
 }
 
-void write_blobs(std::vector<CompileTarget>& targets) {
-    OutputFiles files;
-    for (const CompileTarget& target : targets) {
-        files.add(target.output, target.export_blob);
-    }
-    files.publish();
-    for (CompileTarget& target : targets) {
-        if (std::error_code ignored;
-            !is_standard_output(target.output) && std::filesystem::is_regular_file(target.output, ignored)) {
-            target.estimate_ms = Candidate::from_file(target.output, {}).estimate_ms;
-        }
-    }
-}
-
-void write_bundle(std::vector<CompileTarget>& targets, BundledModel& model) {
-    BundleBuilder builder;
-    for (CompileTarget& target : targets) {
-        std::ostringstream blob;
-        target.export_blob(blob);
-        builder.add_blob(std::move(blob).str(), model.fingerprint, target.cures,
-                         "the blob for " + target.profile + target.platform);
-        target.estimate_ms = builder.blobs().back().estimate_ms;
-    }
-    if (!model.xml.empty()) {
-        builder.set_portable(std::move(model.xml), std::move(model.weights), model.cure_options);
-    }
-    builder.write(targets[0].output);
-}
-
 void report_compile(const CompileFlags& flags, const std::vector<CompileTarget>& targets) {
     Json blobs = Json::array();
     std::vector<Row> rows;
@@ -78,10 +47,18 @@ void report_compile(const CompileFlags& flags, const std::vector<CompileTarget>&
         blobs.push_back({{"file", target.output.string()},
                          {"virtual", !target.profile.empty()},
                          {"requirements", text_or_null(target.requirements)},
-                         {"estimate_ms", or_null(target.estimate_ms)}});
+                         {"shape", target.shape_text},
+                         {"estimate_ms", or_null(target.estimate_ms)},
+                         {"notes", target.notes}});
         blobs.back().update(Json::parse(target.cures.json()));
         rows.push_back({target.output.string(), target.requirements, estimate_text(or_null(target.estimate_ms)),
                         target.profile.empty() ? "" : "(virtual: it does not run on hardware)"});
+        if (flags.several_shapes.size() > 1) {
+            rows.back().emplace(rows.back().begin() + 1, target.shape_text);
+        }
+        for (const std::string& note : target.notes) {
+            print_note(fmt::format("member {}: {}", blobs.size() - 1, note));
+        }
     }
     if (flags.json) {
         print_json({{"blobs", blobs}});
@@ -105,6 +82,9 @@ void report_compile(const CompileFlags& flags, const std::vector<CompileTarget>&
 std::vector<CompileTarget> plan_targets(const CompileFlags& flags, bool is_raw, bool is_weightless,
                                         std::vector<std::filesystem::path> other_inputs) {
     require_device(flags);
+    if (!flags.shapes.empty() && !flags.several_shapes.empty()) {
+        throw Error("-shape and --shapes conflict.", {}, "give each shape with --shapes.");
+    }
     if (is_raw) {
         require_no_conflict_with_raw(flags, is_weightless);
     }
@@ -134,6 +114,16 @@ std::vector<CompileTarget> plan_targets(const CompileFlags& flags, bool is_raw, 
             targets.push_back({profile, platform, is_bundled(flags) ? output : path});
         }
     }
+    const std::size_t of_one_shape = targets.size();
+    if (is_bundled(flags) && of_one_shape * shapes_of(flags).size() > kMostBundleMembers) {
+        throw Error("The bundle would have too many members.",
+                    fmt::format("each target needs one for each shape, and the limit is {}.", kMostBundleMembers),
+                    "make several bundles.");
+    }
+    for (std::size_t index = of_one_shape; index < of_one_shape * shapes_of(flags).size(); ++index) {
+        targets.push_back(targets[index % of_one_shape]);
+        targets.back().shape = index / of_one_shape;
+    }
     const std::vector<std::filesystem::path> outputs = is_bundled(flags) ? std::vector{output} : files;
     other_inputs.push_back(flags.config);
     require_no_input(outputs, {flags.model}, std::move(other_inputs));
@@ -141,15 +131,24 @@ std::vector<CompileTarget> plan_targets(const CompileFlags& flags, bool is_raw, 
     return targets;
 }
 
-void write_targets(const CompileFlags& flags, std::vector<CompileTarget>& targets, BundledModel& model) {
-    if (is_bundled(flags)) {
-        write_bundle(targets, model);
-    } else {
-        write_blobs(targets);
+std::size_t compiles_at_once(std::uint64_t weights, bool is_virtual) {
+    // Intel's compiler and the model's copy for it took 0.5 GiB and 8 times the weights together; docs/performance.md
+    // has the method. A virtual compile mostly copies the weights, so more than two would only take memory.
+    const std::uint64_t memory_of_one = is_virtual ? 3 * weights + 1 : (std::uint64_t{1} << 29U) + 8 * weights;
+    const std::size_t cores = std::min<std::size_t>(usable_cores(), is_virtual ? 2 : SIZE_MAX);
+    return std::clamp<std::size_t>(usable_memory() / memory_of_one, 1, cores);
+}
+
+void report_targets(const CompileFlags& flags, std::vector<CompileTarget>& targets) {
+    if (is_standard_output(targets[0].output)) {  // There the report would become part of the blob.
+        return;
     }
-    if (!is_standard_output(targets[0].output)) {  // On standard output, the report would become part of the blob.
-        report_compile(flags, targets);
+    for (CompileTarget& target : targets) {
+        if (std::error_code ignored; !is_bundled(flags) && std::filesystem::is_regular_file(target.output, ignored)) {
+            target.estimate_ms = Candidate::from_file(target.output, {}).estimate_ms;
+        }
     }
+    report_compile(flags, targets);
 }
 
 }  // namespace opennpu::cli

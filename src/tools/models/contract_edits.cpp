@@ -12,6 +12,7 @@
 #include "repair/edits/residual_scaling.hpp"
 #include "tools/models/model_editing.hpp"
 #include "tools/user_files/fitting.hpp"
+#include "tools/user_files/input_files.hpp"
 #include "tools/user_files/npy.hpp"
 
 namespace opennpu {

@@ -17,7 +17,4 @@ struct EditedModel {
 /// A shape with no name is for each input that the edits leave. Throws `Error`.
 EditedModel read_edited_model(const std::filesystem::path& path, std::string_view shapes, const cli::EditFlags& edits);
 
-/// The files that the edits read.
-std::vector<std::filesystem::path> files_of_edits(const cli::EditFlags& edits);
-
 }  // namespace opennpu

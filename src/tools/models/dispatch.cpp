@@ -29,7 +29,7 @@ ExitStatus run_named(std::string_view name, std::string_view packed, ExitStatus 
 // NOLINTNEXTLINE(bugprone-exception-escape): an exception escapes only if the error itself cannot be printed.
 int opennpu_run_command(const char* command, const char* flags, std::size_t size) noexcept {
     try {
-        return run_named(command, {flags, size}, run, compile, prepare, reduce, properties, portable_trial);
+        return run_named(command, {flags, size}, run, compile, prepare, release, reduce, properties, portable_trial);
     } catch (const std::exception& error) {
         print_note(message_of(error));
         return CouldNot;

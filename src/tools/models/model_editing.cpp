@@ -5,13 +5,17 @@
 #include <openvino/core/preprocess/pre_post_process.hpp>
 #include <openvino/frontend/manager.hpp>
 #include <openvino/op/constant.hpp>
+#include <openvino/op/convert.hpp>
 #include <openvino/op/matmul.hpp>
 #include <openvino/op/transpose.hpp>
+#include <openvino/op/util/multi_subgraph_base.hpp>
+#include <openvino/pass/constant_folding.hpp>
 #include <openvino/runtime/core.hpp>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "formats/shape_texts.hpp"
 #include "openvino/model/ports.hpp"
 #include "os/files.hpp"
 #include "os/own_process.hpp"
@@ -19,11 +23,12 @@
 namespace opennpu {
 namespace {
 
-ov::PartialShape parse_shape(std::string_view text) {
-    std::string sizes(trim(text));
-    std::replace(sizes.begin(), sizes.end(), 'x', ',');
+/// A constant with fewer elements is a setting or a shape, which is worth folding.
+constexpr std::size_t kFewestWeights = 1024;
+
+ov::PartialShape parse_shape(const std::string& text) {
     try {
-        return ov::PartialShape("[" + sizes + "]");
+        return ov::PartialShape(text);
     } catch (const std::exception&) {
         throw Error(fmt::format("The shape {} was refused.", quote(text)), "it is not a list of sizes.",
                     "write it like [1,3,224,224] or 1x128.");
@@ -86,30 +91,35 @@ void for_each_value(const ov::Model& model, ov::preprocess::PrePostProcessor& st
     }
 }
 
+bool converts_a_constant(const ov::Node& node) {
+    return ov::is_type<ov::op::v0::Convert>(&node) && ov::is_type<ov::op::v0::Constant>(node.get_input_node_ptr(0));
+}
+
+/// OpenVINO folds constants when it builds a model's pre-processing, which would store weights of 8 bits or fewer in
+/// the wide type that they are converted to. This marks their conversions, so that they stay.
+void keep_weights_narrow(ov::Model& model) {
+    for (const auto& node : model.get_ordered_ops()) {
+        if (const auto outer = ov::as_type_ptr<ov::op::util::MultiSubGraphOp>(node)) {
+            for (const auto& body : outer->get_functions()) {
+                keep_weights_narrow(*body);
+            }
+        } else if (converts_a_constant(*node) && node->get_input_element_type(0).bitwidth() <= 8 &&
+                   ov::shape_size(node->get_input_shape(0)) >= kFewestWeights) {
+            ov::pass::disable_constant_folding(node);
+        }
+    }
+}
+
 }  // namespace
 
 GivenShapes GivenShapes::parse(std::string_view shapes) {
-    const std::string bracketed = shapes.find('[') == std::string_view::npos && !shapes.empty()
-                                      ? fmt::format("[{}]", shapes)
-                                      : std::string(shapes);
+    const ShapeTexts texts = ShapeTexts::parse(shapes);
     GivenShapes given;
-    for (std::string_view item : split(bracketed, ']')) {
-        item = trim(item);
-        item.remove_prefix(item.starts_with(',') ? 1 : 0);
-        const std::size_t open = item.rfind('[');
-        if (item.empty()) {
-            continue;
-        }
-        if (open == std::string_view::npos || !trim(bracketed).ends_with(']')) {
-            throw Error(fmt::format("The shapes {} were refused.", quote(shapes)), "a bracket is missing.",
-                        "write a[1,3],b[1,4].");
-        }
-        const ov::PartialShape shape = parse_shape(item.substr(open + 1));
-        if (const std::string_view name = trim(item.substr(0, open)); !name.empty()) {
-            given.named[std::string(name)] = shape;
-        } else if (!given.for_the_rest) {
-            given.for_the_rest = shape;
-        }
+    for (const auto& [name, text] : texts.named) {
+        given.named[name] = parse_shape(text);
+    }
+    if (texts.for_the_rest) {
+        given.for_the_rest = parse_shape(*texts.for_the_rest);
     }
     return given;
 }
@@ -202,6 +212,7 @@ void set_model_batch(ov::Model& model, std::int64_t batch) {
 }
 
 std::shared_ptr<ov::Model> with_conversions(const std::shared_ptr<ov::Model>& model, const cli::CompileFlags& flags) {
+    keep_weights_narrow(*model);
     ov::preprocess::PrePostProcessor steps(model);
     for_each_value(*model, steps, flags.tensor_types,
                    [](auto& port, const std::string& type) { port.tensor().set_element_type(parse_type(type)); });
@@ -217,21 +228,40 @@ std::shared_ptr<ov::Model> with_conversions(const std::shared_ptr<ov::Model>& mo
     }
 }
 
+void fold_small_conversions(ov::Model& model) {
+    for (const auto& node : model.get_ordered_ops()) {
+        if (converts_a_constant(*node) && ov::shape_size(node->get_input_shape(0)) < kFewestWeights &&
+            node->get_input_element_type(0) == ov::element::f16) {
+            ov::pass::enable_constant_folding(node);
+            if (ov::OutputVector folded(1); node->constant_fold(folded, node->input_values())) {
+                node->output(0).replace(folded[0]);
+            }
+        }
+    }
+}
+
 void transpose_weights(ov::Model& model) {
     using ov::op::v0::Constant;
     for (const auto& node : model.get_ordered_ops()) {
         const auto product = ov::as_type_ptr<ov::op::v0::MatMul>(node);
-        const auto weights = product && !product->get_transpose_b()
-                                 ? ov::as_type_ptr<Constant>(node->get_input_node_shared_ptr(1))
-                                 : nullptr;
-        if (!weights || weights->get_shape().size() != 2 || weights->get_output_target_inputs(0).size() != 1) {
+        if (!product || product->get_transpose_b()) {
+            continue;
+        }
+        // Weights that are stored in f16 reach the product through a conversion.
+        const auto conversion = ov::as_type_ptr<ov::op::v0::Convert>(node->get_input_node_shared_ptr(1));
+        const ov::Input<ov::Node> reader =
+            conversion && conversion->get_output_target_inputs(0).size() == 1 ? conversion->input(0) : node->input(1);
+        const auto weights = ov::as_type_ptr<Constant>(reader.get_source_output().get_node_shared_ptr());
+        if (!weights || weights->get_shape().size() != 2 || weights->get_output_target_inputs(0).size() != 1 ||
+            weights->get_element_type().bitwidth() < 8) {
             continue;
         }
         const auto transposing =
             std::make_shared<ov::op::v1::Transpose>(weights, Constant::create(ov::element::i64, {2}, {1, 0}));
         if (ov::OutputVector folded(1); transposing->constant_fold(folded, transposing->input_values())) {
-            product->input(1).replace_source_output(folded[0]);
+            reader.replace_source_output(folded[0]);
             product->set_transpose_b(true);
+            reader.get_node()->validate_and_infer_types();
         }
     }
 }

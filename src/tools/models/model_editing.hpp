@@ -9,7 +9,7 @@
 namespace opennpu {
 
 struct GivenShapes {
-    /// `shapes` is "a[1,3,224,224],b[1,1..8]", or for every input "[1,128]", "1,128" or "1x128". It may be empty.
+    /// `shapes` is what `ShapeTexts::parse` takes.
     static GivenShapes parse(std::string_view shapes);
 
     std::map<std::string, ov::PartialShape> named;
@@ -43,6 +43,10 @@ void set_model_batch(ov::Model& model, std::int64_t batch);
 
 /// Gives the ports the element types and layouts that the flags name.
 std::shared_ptr<ov::Model> with_conversions(const std::shared_ptr<ov::Model>& model, const cli::CompileFlags& flags);
+
+/// Widens the small constants that a model stores in f16. In a weightless compile, Intel's compiler otherwise does not
+/// see their values, and so does not recognize a GELU or a normalization that is spelled out.
+void fold_small_conversions(ov::Model& model);
 
 /// Transposes the constant weights of each MatMul into the order that Intel's compiler wants. Weights that the compiler
 /// has to transpose itself would stay inside a weightless blob.

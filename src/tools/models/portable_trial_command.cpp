@@ -13,7 +13,8 @@ ExitStatus portable_trial(const PortableTrialFlags& flags) {
     BlobFile file(flags.bundle);
     try {
         if (is_bundle(file.bytes())) {
-            ov::AnyMap properties{{"OPENNPU_PORTABLE_ONLY", true}, {"NPU_DEFER_WEIGHTS_LOAD", true}};
+            ov::AnyMap properties{
+                {"OPENNPU_PORTABLE_ONLY", true}, {"NPU_DEFER_WEIGHTS_LOAD", true}, {"OPENNPU_SHAPE", flags.shape}};
             if (!flags.repairs) {
                 properties.insert({{"OPENNPU_REPAIR", false}, {"OPENNPU_SPLIT", false}});
             }

@@ -5,6 +5,7 @@
 #include "compat/platforms.hpp"
 #include "intel_compiler/client/location.hpp"
 #include "openvino/model/ports.hpp"
+#include "plugin/compile/retries.hpp"
 #include "repair/dynamic_shapes.hpp"
 #include "repair/edits/new_ports.hpp"
 #include "repair/split/splitter.hpp"
@@ -14,6 +15,7 @@
 #include "tools/models/offline_compiler.hpp"
 #include "tools/models/prepare_report.hpp"
 #include "tools/terminal/terminal.hpp"
+#include "tools/user_files/input_files.hpp"
 
 namespace opennpu::cli {
 namespace {
@@ -72,7 +74,7 @@ repair::RuleNames ask_compiler(const std::shared_ptr<ov::Model>& model, const Pr
                 }
             }
         } catch (const Error& error) {
-            if (!error.key().empty() || (error.kind() != ErrorKind::Refused && error.kind() != ErrorKind::TimedOut)) {
+            if (!is_verdict(error) && error.kind() != ErrorKind::TimedOut) {
                 throw;
             }
             report.refusals.push_back({.message = fmt::format("For platform {}: {}", platform, error.reason()),

@@ -2,32 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
-
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "level_zero/declarations/virtual_npu.hpp"
-#include "os/environment.hpp"
-#include "os/file_system.hpp"
-#include "os/own_process.hpp"
 #include "tools/terminal/repair_rows.hpp"
 
 namespace opennpu::cli {
 namespace {
-
-/// A virtual NPU appends one object on each line, with `kind`, `node`, `type`, `message` and `fails`.
-Json read_findings(const std::filesystem::path& file, std::uintmax_t start) {
-    Json findings = Json::array();
-    if (std::error_code ignored; std::filesystem::is_regular_file(file, ignored)) {
-        std::ifstream stream(file);
-        stream.seekg(static_cast<std::streamoff>(start));
-        for (std::string line; std::getline(stream, line);) {
-            findings.push_back(Json::parse(line));
-        }
-    }
-    return findings;
-}
 
 Json tensors_json(const std::vector<ReportedTensor>& tensors) {
     Json list = Json::array();
@@ -35,6 +16,36 @@ Json tensors_json(const std::vector<ReportedTensor>& tensors) {
         list.push_back({{"name", tensor.name}, {"type", tensor.type}, {"shape", tensor.shape}});
     }
     return list;
+}
+
+void add_accuracy_rows(std::vector<Row>& rows, const Json& accuracy) {
+    std::vector<std::string> values;
+    for (const auto& item : accuracy["values"].items()) {
+        values.push_back(item.value().is_null() ? item.key() + " -"
+                                                : fmt::format("{} {:.6g}", item.key(), item.value().get<double>()));
+    }
+    if (const std::size_t samples = accuracy["samples"]; samples != 0) {
+        rows.push_back({"", fmt::format("on {} sample{}: {}", samples, samples == 1 ? "" : "s", join(values, ", "))});
+    }
+    for (const Json& check : accuracy["checks"]) {
+        const Cell judged = check["passes"] == true ? Cell("passes: ", Tone::Good) : Cell("FAILS: ", Tone::Bad);
+        const Cell start = check["passes"].is_null() ? Cell("not judged: ", Tone::Faint) : judged;
+        rows.push_back({"", {start.text + plain(check["message"]), start.tone}});
+    }
+}
+
+void print_layers(const Json& view) {
+    std::vector<Row> rows{heading({"NODE", "TYPE", "ERROR", "HEADROOM", "UNIT", "TIME"})};
+    for (const Json& layer : view["layers"]) {
+        const std::vector<std::string> cells = layer_cells(layer, view["times_unknown"].is_null());
+        rows.emplace_back(cells.begin(), cells.end());
+    }
+    print_line();
+    print_table(rows);
+    print_line(
+        view["times_unknown"].is_null()
+            ? fmt::format("\nThe times are the plan of Intel's compiler for platform {}.", plain(view["platform"]))
+            : "\nThe times are unknown. " + plain(view["times_unknown"]));
 }
 
 void print_run(const Json& report) {
@@ -62,12 +73,18 @@ void print_run(const Json& report) {
                                              port["tolerance"].get<double>()),
                                  matches ? Tone::Good : Tone::Bad}});
             }
+            if (port.contains("accuracy")) {
+                add_accuracy_rows(rows, port["accuracy"]);
+            }
         }
     }
     for (const Json& finding : report["findings"]) {
         rows.push_back({"Finding", {plain(finding["message"]), Tone::Bad}});
     }
     print_table(rows);
+    if (report.contains("per_layer")) {
+        print_layers(report["per_layer"]);
+    }
 }
 
 std::string shown_value(const Json& entry) {
@@ -118,16 +135,7 @@ std::string existing_key(const Json& all, const std::string& typed) {
 
 }  // namespace
 
-RunReport::RunReport() {
-    const auto named = environment(virtual_abi::kFindingsVariable);
-    findings_file_ = named ? std::filesystem::path(*named) : file_in_memory("opennpu-findings", {});
-    if (std::error_code ignored; std::filesystem::is_regular_file(findings_file_, ignored)) {
-        findings_start_ = std::filesystem::file_size(findings_file_);
-    }
-    set_environment(virtual_abi::kFindingsVariable, findings_file_);
-}
-
-ExitStatus RunReport::print(const RunFlags& flags) const {
+ExitStatus RunReport::print(const RunFlags& flags) {
     Json report{{"file", flags.file.string()},
                 {"imported", is_imported},
                 {"load_ms", load_ms},
@@ -138,7 +146,7 @@ ExitStatus RunReport::print(const RunFlags& flags) const {
                 {"outputs", tensors_json(outputs)},
                 {"inference_ms", inference_ms},
                 {"device", device},
-                {"findings", read_findings(findings_file_, findings_start_)}};
+                {"findings", findings_.take()}};
     report.update(Json::parse(cures.json()));
     for (std::size_t index = 0; index < saved_files.size(); ++index) {
         report["outputs"][index]["file"] = saved_files[index].string();
@@ -148,12 +156,23 @@ ExitStatus RunReport::print(const RunFlags& flags) const {
                                          {"tolerance", comparisons[index].tolerance},
                                          {"matches_cpu", comparisons[index].matches()}});
     }
-    // An overflow fails a comparison even if the outputs match, since a NaN that equals the CPU's NaN proves nothing.
-    const auto fails = [&](const Json& finding) {
-        return finding.value("fails", false) || (!comparisons.empty() && finding["kind"] == "overflow");
-    };
-    const bool passes = std::ranges::all_of(comparisons, &Comparison::matches) &&
-                        std::none_of(report["findings"].begin(), report["findings"].end(), fails);
+    bool passes = std::ranges::all_of(comparisons, &Comparison::matches);
+    for (std::size_t index = 0; index < accuracy.size(); ++index) {
+        Json& measured = report["outputs"][index]["accuracy"] = accuracy[index].json();
+        measured["checks"] = judge_accuracy(measured, limits);
+        for (const Json& check : measured["checks"]) {
+            passes = passes && check["passes"] != false;
+        }
+    }
+    for (const Json& finding : report["findings"]) {
+        passes = passes && !is_failing(finding, !comparisons.empty() || !accuracy.empty());
+    }
+    if (!accuracy.empty()) {
+        report["accurate"] = passes;
+    }
+    if (layers) {
+        report["per_layer"] = layers->json();
+    }
     if (!comparisons.empty()) {
         report["matches_cpu"] = passes;
     }

@@ -3,7 +3,9 @@
 #pragma once
 
 #include "formats/model_report.hpp"
-#include "tools/accuracy/comparison.hpp"
+#include "tools/accuracy/layers.hpp"
+#include "tools/accuracy/metrics.hpp"
+#include "tools/models/findings.hpp"
 #include "tools/terminal/commands.hpp"
 
 namespace opennpu::cli {
@@ -14,14 +16,11 @@ struct ReportedTensor {
     std::vector<std::size_t> shape;
 };
 
-/// What `run` has seen. It also collects the findings of virtual NPUs: things that would go wrong on the real machine.
+/// What `run` has seen. Construct it before any virtual NPU or thread is started, as its `FindingsLog` must be.
 class RunReport {
 public:
-    /// Construct it before any virtual NPU or thread is started, since it sets an environment variable.
-    RunReport();
-
-    /// Returns `No` if an output differs from the CPU's, or if a finding fails the run.
-    ExitStatus print(const RunFlags& flags) const;
+    /// Returns `No` if an output differs from the CPU's or misses a limit, or if a finding fails the run.
+    ExitStatus print(const RunFlags& flags);
 
     bool is_imported = false;
     bool is_virtual = false;
@@ -33,14 +32,15 @@ public:
     double inference_ms = 0;
     std::vector<ReportedTensor> inputs;
     std::vector<ReportedTensor> outputs;
-    /// Each of these two lists is empty, or has an item for each output.
+    /// Each of these three lists is empty, or has an item for each output.
     std::vector<std::filesystem::path> saved_files;
     std::vector<Comparison> comparisons;
+    std::vector<OutputAccuracy> accuracy;
+    std::vector<MetricLimit> limits;
+    std::optional<LayerView> layers;
 
 private:
-    std::filesystem::path findings_file_;
-    /// The file may already hold the findings of other runs.
-    std::uintmax_t findings_start_ = 0;
+    FindingsLog findings_;
 };
 
 struct ReportedNode {

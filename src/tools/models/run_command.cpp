@@ -1,24 +1,24 @@
-// `run`: compiles a model or imports a blob, infers once, and compares the outputs with the CPU's on request.
+// `run`: compiles a model or imports a blob, infers once or on each sample, and measures the accuracy on request.
 #include <fmt/core.h>
 
 #include "base/text.hpp"
 #include "openvino/model/ports.hpp"
-#include "tools/accuracy/tensor_values.hpp"
+#include "tools/accuracy/accuracy_meter.hpp"
 #include "tools/blobs/blob_file.hpp"
 #include "tools/models/contract_edits.hpp"
 #include "tools/models/core_setup.hpp"
+#include "tools/models/layer_view.hpp"
 #include "tools/models/reports.hpp"
 #include "tools/models/run_setup.hpp"
 #include "tools/terminal/terminal.hpp"
 #include "tools/user_files/config_file.hpp"
-#include "tools/user_files/given_inputs.hpp"
 #include "tools/user_files/input_files.hpp"
+#include "tools/user_files/samples.hpp"
 #include "tools/user_files/saved_outputs.hpp"
 
 namespace opennpu::cli {
 namespace {
 
-using PortList = std::vector<ov::Output<const ov::Node>>;
 using Clock = std::chrono::steady_clock;
 
 double milliseconds_since(Clock::time_point start) {
@@ -48,21 +48,11 @@ std::shared_ptr<ov::Model> prepare_model(const std::filesystem::path& file, cons
     return model;
 }
 
-std::vector<ov::Tensor> make_inputs(const RunFlags& flags, const PortList& ports) {
-    const auto [given, notes] = read_inputs(flags.inputs, ports, flags.pictures);
-    std::ranges::for_each(notes, print_note);
-    std::mt19937_64 random(flags.seed);
-    std::vector<ov::Tensor> tensors;
-    for (const auto& port : ports) {
-        ov::Shape shape;
-        for (const ov::Dimension& size : port.get_partial_shape()) {
-            shape.push_back(size.get_max_length() >= 0 ? size.get_max_length()
-                                                       : std::max<std::int64_t>(1, size.get_min_length()));
-        }
-        const auto found = given.find(tensors.size());
-        tensors.push_back(found != given.end() ? found->second : random_tensor(port.get_element_type(), shape, random));
-    }
-    return tensors;
+ov::TensorVector make_inputs(const RunFlags& flags, const PortList& ports) {
+    const GivenInputs given = read_inputs(flags.inputs, ports, flags.pictures);
+    std::ranges::for_each(given.notes, print_note);
+    return flags.samples.empty() ? with_seeded_inputs(given, ports, flags.seed)
+                                 : read_sample(flags.inputs.at(0), ports, flags.pictures);
 }
 
 ReportedTensor reported(const ov::Output<const ov::Node>& port, const ov::Tensor& tensor) {
@@ -94,16 +84,11 @@ std::vector<std::filesystem::path> files_to_save(const RunFlags& flags, const Co
 }
 
 Tolerance tolerance_for(const RunFlags& flags, const std::string& profile) {
-    if (flags.tolerance >= 0) {
-        return {flags.tolerance, flags.tolerance};
-    }
-    const bool computes_in_f16 = profile.empty() || load_profile(profile).half_precision;  // Hardware always does.
-    return computes_in_f16 ? Tolerance{kHalfTolerance, kLargestHalfTolerance}
-                           : Tolerance{kFullTolerance, kFullTolerance};
+    return flags.tolerance >= 0 ? Tolerance{flags.tolerance, flags.tolerance} : Tolerance::on(profile);
 }
 
 ov::CompiledModel load(ov::Core& core, const RunFlags& flags, const std::shared_ptr<ov::Model>& model,
-                       const ConfigFile& config, bool is_raw) {
+                       const ConfigFile& config, const std::optional<BlobFacts>& blob) {
     ov::AnyMap properties = config.properties();
     properties.erase("OPENNPU_VIRTUAL");
     if (!flags.weights.empty()) {
@@ -112,7 +97,10 @@ ov::CompiledModel load(ov::Core& core, const RunFlags& flags, const std::shared_
     if (flags.split) {
         properties["OPENNPU_SPLIT"] = true;
     }
-    if (is_raw) {
+    if (blob && blob->has_several_shapes && !flags.shapes.empty()) {
+        properties["OPENNPU_SHAPE"] = flags.shapes;
+    }
+    if (blob && blob->is_raw) {
         properties["NPU_IMPORT_RAW_BLOB"] = true;
     }
     const auto progress = show_progress(model ? "compiling" : "importing");
@@ -127,18 +115,36 @@ ov::CompiledModel load(ov::Core& core, const RunFlags& flags, const std::shared_
     }
 }
 
-}  // namespace
+/// The reference is never scaled, so that a comparison also shows a mistake of the scaling.
+std::shared_ptr<ov::Model> reference_model(RunFlags flags, const std::shared_ptr<ov::Model>& model) {
+    if (flags.reference.empty() && flags.edits.scale == 0) {
+        return model;
+    }
+    flags.edits.scale = 0;
+    return prepare_model(flags.reference.empty() ? flags.file : flags.reference, flags);
+}
 
-ExitStatus run(const RunFlags& flags) {
+/// The first sample has been run already.
+void measure_other_samples(AccuracyMeter& meter, const std::vector<std::filesystem::path>& samples,
+                           const RunFlags& flags, ov::InferRequest& request) {
+    const auto progress = show_progress("running the samples");
+    for (std::size_t index = 1; index < samples.size(); ++index) {
+        const auto inputs = read_sample(samples[index], request.get_compiled_model().inputs(), flags.pictures);
+        meter.measure(samples[index], inputs, infer_afresh(request, inputs));
+    }
+}
+
+ExitStatus run_with(const RunFlags& flags, const std::vector<std::filesystem::path>& samples) {
     const ConfigFile config = ConfigFile::read(flags.config);
     RunReport report;
+    std::ranges::transform(flags.metrics, std::back_inserter(report.limits), MetricLimit::parse);
     const auto blob = blob_in(flags, config.find("WEIGHTS_PATH") != nullptr);
     const auto model = blob ? nullptr : prepare_model(flags.file, flags);
     const std::string profile = choose_machine(flags, config, blob);
     ov::Core core = make_core(flags.plugin, profile);
 
     const auto load_start = Clock::now();
-    ov::CompiledModel compiled = load(core, flags, model, config, blob && blob->is_raw);
+    ov::CompiledModel compiled = load(core, flags, model, config, blob);
     report.load_ms = milliseconds_since(load_start);
     report.is_imported = blob.has_value();
     report.is_virtual = !profile.empty();
@@ -152,31 +158,57 @@ ExitStatus run(const RunFlags& flags) {
     const std::vector<ov::Tensor> inputs = make_inputs(flags, compiled.inputs());
     const auto inference_start = Clock::now();
     ov::InferRequest request = compiled.create_infer_request();
-    for (std::size_t index = 0; index < inputs.size(); ++index) {
-        request.set_input_tensor(index, inputs[index]);
-    }
-    request.infer();
+    const ov::TensorVector outputs = infer_afresh(request, inputs);
     report.inference_ms = milliseconds_since(inference_start);
     report.device = core.get_property("NPU", ov::device::full_name);
     for (std::size_t index = 0; index < inputs.size(); ++index) {
         report.inputs.push_back(reported(compiled.input(index), inputs[index]));
     }
-    ov::TensorVector outputs;
-    for (const auto& port : compiled.outputs()) {
-        outputs.push_back(request.get_output_tensor(outputs.size()));
-        report.outputs.push_back(reported(port, outputs.back()));
+    for (std::size_t index = 0; index < outputs.size(); ++index) {
+        report.outputs.push_back(reported(compiled.output(index), outputs[index]));
     }
     save_outputs(report.saved_files, outputs);
-    if (flags.compare || !flags.reference.empty()) {
-        // The reference is never scaled, so that the comparison also shows a mistake of the scaling.
-        RunFlags unscaled = flags;
-        unscaled.edits.scale = 0;
-        const auto reference = flags.reference.empty() && flags.edits.scale == 0
-                                   ? model
-                                   : prepare_model(flags.reference.empty() ? flags.file : flags.reference, unscaled);
-        report.comparisons = compare_with_reference(*reference, inputs, outputs, tolerance_for(flags, profile));
+    if (!samples.empty() || !report.limits.empty()) {
+        AccuracyMeter meter(compiled.outputs(), report.limits,
+                            {flags.expected, flags.expected.empty() ? reference_model(flags, model) : nullptr,
+                             tolerance_for(flags, profile)});
+        meter.measure(samples.empty() ? "the input" : samples[0], inputs, outputs);
+        measure_other_samples(meter, samples, flags, request);
+        report.accuracy = meter.results();
+    } else if (flags.compare || !flags.reference.empty()) {
+        const Tolerance tolerance = tolerance_for(flags, profile);
+        Reference reference(*reference_model(flags, model), tolerance.usual);
+        report.comparisons =
+            compare_with_reference(reference, inputs, outputs, tolerance, std::vector(outputs.size(), true));
+    }
+    if (flags.per_layer) {
+        const auto progress = show_progress("measuring the layers");
+        std::vector<ov::TensorVector> some{inputs};
+        while (some.size() < std::min(samples.size(), kMostSamplesForLayers)) {
+            some.push_back(read_sample(samples[some.size()], compiled.inputs(), flags.pictures));
+        }
+        report.layers = view_layers(*(model ? model : prepare_model(flags.reference, flags)), some,
+                                    flags.split ? config.with({{"OPENNPU_SPLIT", "YES"}}) : config,
+                                    core.get_property("NPU", ov::device::architecture));
     }
     return report.print(flags);
+}
+
+}  // namespace
+
+ExitStatus run(const RunFlags& flags) {
+    if (flags.samples.empty()) {
+        return run_with(flags, {});
+    }
+    const std::vector<std::filesystem::path> samples = samples_in(flags.samples);
+    for (const std::filesystem::path& sample :
+         flags.expected.empty() ? std::vector<std::filesystem::path>() : samples) {
+        expected_file_of(sample, flags.expected);  // A missing one is refused before the compile.
+    }
+    // The first sample is the input of the inference that is reported, and fixes the shapes that are left open.
+    RunFlags with_first = flags;
+    with_first.inputs = {samples[0].string()};
+    return run_with(with_first, samples);
 }
 
 }  // namespace opennpu::cli

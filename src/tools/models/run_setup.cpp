@@ -18,10 +18,16 @@ std::optional<BlobFacts> blob_in(const RunFlags& flags, bool config_names_weight
     if (!file.looks_like_npu() && flags.file.extension() != ".blob") {
         return std::nullopt;
     }
-    if (flags.reference.empty() && flags.compare) {
-        throw Error("--compare-cpu needs a model.", "this is a blob.", "add --reference MODEL.");
+    const bool needs_reference = flags.expected.empty() && (!flags.samples.empty() || !flags.metrics.empty());
+    for (const auto& [is_given, flag] :
+         {std::pair(flags.compare, "--compare-cpu"), std::pair(flags.per_layer, "--per-layer"),
+          std::pair(needs_reference, "Accuracy without --expect")}) {
+        if (is_given && flags.reference.empty()) {
+            throw Error(fmt::format("{} needs a model.", flag), "this is a blob.", "add --reference MODEL.");
+        }
     }
-    if (flags.reference.empty() && !flags.shapes.empty()) {
+    const bool has_several_shapes = file.own_bundle().value_or(Bundle()).shape_count() > 1;
+    if (flags.reference.empty() && !flags.shapes.empty() && !has_several_shapes) {
         throw Error("--shape needs a model.", "this is a blob, whose shapes are fixed.",
                     "compile it again with -shape.");
     }
@@ -37,7 +43,7 @@ std::optional<BlobFacts> blob_in(const RunFlags& flags, bool config_names_weight
         throw Error("The blob needs its weights.", "it is weightless.",
                     "name their .bin or .onnx file with --weights.");
     }
-    return BlobFacts{first.descriptor, !first.container, is_bundle(file.bytes())};
+    return BlobFacts{first.descriptor, !first.container, is_bundle(file.bytes()), has_several_shapes};
 }
 
 std::string default_machine(const std::optional<BlobFacts>& blob) {

@@ -9,6 +9,7 @@ struct BlobFacts {
     std::string descriptor;
     bool is_raw;
     bool is_bundle;
+    bool has_several_shapes;
 };
 
 /// Returns nothing if the file is a model. Throws `Error` if it is a blob that the flags do not suit.

@@ -62,7 +62,7 @@ Json answer(const std::vector<std::string>& words, Cipher cipher) {
         return {};
     }
     if (call == "extract") {
-        extract_member(words.at(1), words.at(2), words.at(3));
+        extract_member(words.at(1), words.at(2), words.at(3), words.at(4));
         return {};
     }
     if (call == "profile") {

@@ -8,6 +8,7 @@
 //      models/dispatch.cpp, and put its JSON in a file that includes no OpenVINO header, such as models/reports.cpp.
 #pragma once
 
+#include <bit>
 #include <filesystem>
 #include <optional>
 #include <tuple>
@@ -35,6 +36,8 @@ struct CheckFlags {
     std::vector<std::filesystem::path> blobs;
     std::vector<std::string> requirements;
     std::vector<std::string> profiles;
+    /// Inventories. With any, the answer is in laptops.
+    std::vector<std::filesystem::path> fleets;
     /// The application's release of OpenVINO, if it uses Intel's plugin.
     std::optional<std::string> openvino;
     Scrutiny scrutiny;
@@ -47,6 +50,7 @@ struct BundleFlags {
     std::filesystem::path output;
     /// The member to take out of a bundle. If this is empty, the command makes a bundle.
     std::string member;
+    std::string shape;
     bool assumes_same_model = false;
     bool json = false;
 };
@@ -123,6 +127,11 @@ struct PictureFlags {
 
 /// The edits that change a model's contract.
 struct EditFlags {
+    static constexpr std::uint32_t kUsualScale = 16;
+    static bool is_exact_scale(std::int64_t factor) {
+        return factor >= 2 && factor <= 65536 && std::has_single_bit(static_cast<std::uint64_t>(factor));
+    }
+
     /// Each is "NAME=VALUE".
     std::vector<std::string> frozen;
     /// The tensors that become inputs, and those that become outputs.
@@ -154,11 +163,16 @@ struct RunFlags {
     std::filesystem::path reference;
     /// A negative tolerance stands for the default, which depends on the machine.
     double tolerance = -1;
+    /// The folders of the samples, and of their expected results.
+    std::filesystem::path samples;
+    std::filesystem::path expected;
+    std::vector<std::string> metrics;
+    bool per_layer = false;
     bool json = false;
 
     auto fields() {
         return std::tie(file, profile, plugin, shapes, edits, split, inputs, pictures, seed, config, weights,
-                        save_folder, compare, reference, tolerance, json);
+                        save_folder, compare, reference, tolerance, samples, expected, metrics, per_layer, json);
     }
 };
 ExitStatus run(const RunFlags& flags);
@@ -183,6 +197,8 @@ struct CompileFlags {
     PortValues tensor_layouts;
     PortValues model_layouts;
     std::string shapes;
+    /// In place of `shapes`, for a bundle with members for each.
+    std::vector<std::string> several_shapes;
     EditFlags edits;
     bool split = false;
     std::int64_t batch = 1;
@@ -197,9 +213,9 @@ struct CompileFlags {
     bool json = false;
 
     auto fields() {
-        return std::tie(model, device, output, config, tensor_types, tensor_layouts, model_layouts, shapes, edits,
-                        split, batch, profile_layers, log_level, raw, weightless, bundle, portable, platforms, profiles,
-                        json);
+        return std::tie(model, device, output, config, tensor_types, tensor_layouts, model_layouts, shapes,
+                        several_shapes, edits, split, batch, profile_layers, log_level, raw, weightless, bundle,
+                        portable, platforms, profiles, json);
     }
 };
 ExitStatus compile(const CompileFlags& flags);
@@ -219,6 +235,21 @@ struct PrepareFlags {
     auto fields() { return std::tie(model, output, shapes, edits, platforms, profile, config, json); }
 };
 ExitStatus prepare(const PrepareFlags& flags);
+
+struct ReleaseFlags {
+    static constexpr const char* kCommand = "release";
+
+    std::filesystem::path manifest = "opennpu.toml";
+    /// If this is empty, the folder is `release`, beside the manifest.
+    std::filesystem::path folder;
+    std::filesystem::path baseline;
+    /// Empty for Intel's compiler.
+    std::string profile;
+    bool json = false;
+
+    auto fields() { return std::tie(manifest, folder, baseline, profile, json); }
+};
+ExitStatus release(const ReleaseFlags& flags);
 
 struct ReduceFlags {
     static constexpr const char* kCommand = "reduce";
@@ -256,8 +287,9 @@ struct PortableTrialFlags {
     std::filesystem::path bundle;
     std::string profile_text;
     bool repairs = true;
+    std::string shape;
 
-    auto fields() { return std::tie(bundle, profile_text, repairs); }
+    auto fields() { return std::tie(bundle, profile_text, repairs, shape); }
 };
 ExitStatus portable_trial(const PortableTrialFlags& flags);
 

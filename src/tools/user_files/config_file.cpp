@@ -31,6 +31,15 @@ ov::AnyMap ConfigFile::properties() const {
 
 bool ConfigFile::mentions_cache() const { return std::ranges::any_of(entries, is_cache_location); }
 
+ConfigFile ConfigFile::with(const std::vector<Entry>& more) const {
+    ConfigFile copy = *this;
+    for (const Entry& entry : more) {
+        std::erase_if(copy.entries, [&](const Entry& earlier) { return earlier.key == entry.key; });
+        copy.entries.push_back(entry);
+    }
+    return copy;
+}
+
 ConfigFile ConfigFile::without_cache() const {
     ConfigFile copy = *this;
     for (Entry& entry : copy.entries) {

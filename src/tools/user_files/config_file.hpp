@@ -14,6 +14,8 @@ struct ConfigFile : ConfigText {
 
     ov::AnyMap properties() const;
     bool mentions_cache() const;
+    /// A copy in which `more` replace the entries that have their keys.
+    ConfigFile with(const std::vector<Entry>& more) const;
     /// A copy with the model cache off, for commands that must leave no trace. OpenVINO creates a cache's folder even
     /// when it only reads a property.
     ConfigFile without_cache() const;

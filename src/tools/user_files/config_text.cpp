@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/json.hpp"
@@ -114,6 +115,14 @@ ConfigText ConfigText::parse(std::string_view text, const std::filesystem::path&
         }
     }
     return file;
+}
+
+std::string ConfigText::text() const {
+    std::set<std::string> lines;
+    for (const Entry& entry : entries) {
+        lines.insert(printable(entry.key + "=" + entry.value));
+    }
+    return join(lines, "\n");
 }
 
 Error ConfigText::refusal_at(std::size_t line, const std::string& why, const std::string& hint) const {

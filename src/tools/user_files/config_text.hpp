@@ -24,6 +24,8 @@ struct ConfigText {
     /// with the file, the line and the cause. The values are not judged here.
     static ConfigText parse(std::string_view text, const std::filesystem::path& path,
                             bool (*is_known)(const std::string&));
+    /// The keys and their values, in a form that is the same for the same properties in any order.
+    std::string text() const;
     Error refusal_at(std::size_t line, const std::string& why, const std::string& hint) const;
 };
 

@@ -35,17 +35,10 @@ ov::Shape without_ones(ov::Shape shape) {
 }
 
 ov::Shape shape_for(const ov::PartialShape& wanted, const ov::Shape& given) {
-    ov::Shape batched = given;
-    batched.insert(batched.begin(), 1);
-    for (const ov::Shape& shape : {given, batched}) {
-        if (wanted.compatible(shape)) {
-            return shape;
-        }
+    if (auto shape = fitting_shape(wanted, given)) {
+        return std::move(*shape);
     }
     const ov::Shape sizes = wanted.is_static() ? without_ones(wanted.to_shape()) : ov::Shape();
-    if (wanted.is_static() && sizes == without_ones(given)) {
-        return wanted.to_shape();
-    }
     const bool is_reordered = wanted.is_static() && std::ranges::is_permutation(sizes, without_ones(given));
     throw Error(fmt::format("its shape is {}, and the input's is {}.", given.to_string(), wanted.to_string()), {},
                 is_reordered ? "the layouts differ, and the file does not name its axes. Transpose the array."
@@ -53,6 +46,18 @@ ov::Shape shape_for(const ov::PartialShape& wanted, const ov::Shape& given) {
 }
 
 }  // namespace
+
+std::optional<ov::Shape> fitting_shape(const ov::PartialShape& wanted, const ov::Shape& given) {
+    ov::Shape batched = given;
+    batched.insert(batched.begin(), 1);
+    for (const ov::Shape& shape : {given, batched}) {
+        if (wanted.compatible(shape)) {
+            return shape;
+        }
+    }
+    const bool has_same_sizes = wanted.is_static() && without_ones(wanted.to_shape()) == without_ones(given);
+    return has_same_sizes ? std::optional(wanted.to_shape()) : std::nullopt;
+}
 
 ov::Tensor tensor_that_holds(ov::element::Type type, const ov::Shape& shape, const std::vector<double>& values) {
     if (!type.is_real()) {

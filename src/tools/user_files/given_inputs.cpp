@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "os/files.hpp"
-#include "tools/models/model_editing.hpp"
+#include "tools/accuracy/tensor_values.hpp"
 #include "tools/user_files/fitting.hpp"
 #include "tools/user_files/npy.hpp"
 #include "tools/user_files/picture.hpp"
@@ -85,13 +85,10 @@ private:
         std::map<std::size_t, ZipArchive::Member> chosen;
         std::vector<std::string> others;
         for (const auto& [file_name, member] : archive.members()) {
-            const std::string name = file_name.substr(0, file_name.size() - (file_name.ends_with(".npy") ? 4 : 0));
-            // numpy.savez calls the arrays that it gets without a keyword arr_0, arr_1 and so on.
-            const auto position = name.starts_with("arr_") ? parse_integer<std::size_t>(name.substr(4)) : std::nullopt;
-            const auto index = finder_.find(name) ? finder_.find(name) : position;
+            const auto [name, index] = port_of_array(file_name, finder_, ports_.size());
             if (named && (index == named || archive.members().size() == 1)) {
                 chosen[*named] = member;
-            } else if (!named && index && *index < ports_.size()) {
+            } else if (!named && index) {
                 chosen[*index] = member;
             } else {
                 others.push_back(name);
@@ -122,6 +119,31 @@ private:
 };
 
 }  // namespace
+
+NamedArray port_of_array(const std::string& member, const PortFinder& finder, std::size_t ports) {
+    const std::string name = member.substr(0, member.size() - (member.ends_with(".npy") ? 4 : 0));
+    // numpy.savez calls the arrays that it gets without a keyword arr_0, arr_1 and so on.
+    const auto position = name.starts_with("arr_") ? parse_integer<std::size_t>(name.substr(4)) : std::nullopt;
+    const auto port = finder.find(name) ? finder.find(name) : position;
+    return {name, port < ports ? port : std::nullopt};
+}
+
+ov::TensorVector with_seeded_inputs(const GivenInputs& given, const std::vector<ov::Output<const ov::Node>>& ports,
+                                    std::uint64_t seed) {
+    std::mt19937_64 random(seed);
+    ov::TensorVector tensors;
+    for (const auto& port : ports) {
+        ov::Shape shape;
+        for (const ov::Dimension& size : port.get_partial_shape()) {
+            shape.push_back(size.get_max_length() >= 0 ? size.get_max_length()
+                                                       : std::max<std::int64_t>(1, size.get_min_length()));
+        }
+        const auto found = given.tensors.find(tensors.size());
+        tensors.push_back(found != given.tensors.end() ? found->second
+                                                       : random_tensor(port.get_element_type(), shape, random));
+    }
+    return tensors;
+}
 
 std::filesystem::path file_of_input(const std::string& item) { return item.substr(end_of_name(item) + 1); }
 

@@ -39,7 +39,9 @@ std::set<std::string> external_data_of(std::string_view model) {
     return names;
 }
 
-std::vector<std::filesystem::path> files_of(const std::filesystem::path& model) {
+}  // namespace
+
+std::vector<std::filesystem::path> files_of_model(const std::filesystem::path& model) {
     std::vector<std::filesystem::path> files{model};
     const std::string extension = to_lower(model.extension().string());
     if (extension == ".xml" || extension == ".pdmodel") {
@@ -52,8 +54,6 @@ std::vector<std::filesystem::path> files_of(const std::filesystem::path& model) 
     return files;
 }
 
-}  // namespace
-
 void require_no_input(const std::vector<std::filesystem::path>& outputs,
                       const std::vector<std::filesystem::path>& models, std::vector<std::filesystem::path> others) {
     std::error_code ignored;
@@ -62,7 +62,7 @@ void require_no_input(const std::vector<std::filesystem::path>& outputs,
         return;
     }
     for (const auto& model : models) {
-        std::ranges::copy(files_of(model), std::back_inserter(others));
+        std::ranges::copy(files_of_model(model), std::back_inserter(others));
     }
     for (const auto& output : outputs) {
         const auto is_output = [&](const auto& input) { return std::filesystem::equivalent(output, input, ignored); };

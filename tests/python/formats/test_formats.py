@@ -78,6 +78,15 @@ def test_a_bundle_still_serves_each_machine(profile, member):
     assert opennpu.inspect(FORMATS / "bundle-1.bundle", verify=True)["checksum"] == "ok"
 
 
+@pytest.mark.parametrize(("profile", "member"), [("lunar-lake", "npu=4000"), ("meteor-lake", "portable")])
+@pytest.mark.parametrize("rows", [1, 2])
+def test_a_bundle_still_has_each_shape(profile, member, rows):
+    bundle = (FORMATS / "bundle-2.bundle").read_bytes()
+    compiled = opennpu.core(virtual=profile).import_model(bundle, "NPU", {"OPENNPU_SHAPE": f"[1,{rows},64]"})
+    assert member in compiled.get_property("OPENNPU_BUNDLE_MEMBER")
+    assert compiled([np.ones((1, rows, 64), np.float32)])["y"].tolist() == [[[2] * 64] * rows]
+
+
 @pytest.mark.parametrize("name", ["block-1-payload-1.blob", "cache-entry-1.blob"])
 def test_a_blob_still_tells_its_origin(name):
     blob = opennpu.inspect(FORMATS / name, verify=True)

@@ -4,9 +4,9 @@
 
 namespace opennpu {
 
-Command trial_command(const std::filesystem::path& file, const std::string& profile_text, bool repairs) {
+Command trial_command(const PortableTrial& trial, const std::string& profile_text) {
     return {library_folder() / "../bin/opennpu",
-            {kPortableTrialCommand, file, profile_text, repairs ? "true" : "false"},
+            {kPortableTrialCommand, "--", trial.file, profile_text, trial.repairs ? "true" : "false", trial.shape},
             {{"OPENNPU_OPENVINO", require_openvino().parent_path()}}};
 }
 

@@ -1,4 +1,4 @@
-"""portable_trial.py FILE PROFILE: the child process of tools/blobs/portable_trial.hpp on Windows.
+"""portable_trial.py FILE PROFILE SHAPE: the child process of tools/blobs/portable_trial.hpp on Windows.
 
 FILE is a bundle or the XML of an IR, and PROFILE the text of a profile. The last line that it prints is the answer.
 """
@@ -11,14 +11,14 @@ from pathlib import Path
 import opennpu
 
 
-def refusal_of(file: Path, profile: Path) -> str | None:
+def refusal_of(file: Path, profile: Path, shape: str) -> str | None:
     core = opennpu.core(virtual=profile)
     if file.suffix.lower() == ".xml":
         # ONNX Runtime's packages carry no compiler library, so the driver's compiler is the one that they reach.
         model, options = file, {"NPU_COMPILER_TYPE": "DRIVER"}
     else:
         model, options = profile.with_name("model.xml"), opennpu.inspect(file)["portable"]["options"]
-        opennpu.extract(file, "portable", model)
+        opennpu.extract(file, "portable", model, shape=shape)
     core.set_property({"ENABLE_MMAP": False})  # A mapped file could not be removed with its folder.
     supported = core.get_property("NPU", "SUPPORTED_PROPERTIES")
     options = {key: value for key, value in options.items() if key in supported and key != "NPU_PLATFORM"}
@@ -36,7 +36,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="opennpu-") as folder:
         profile = Path(folder, "profile.json")
         profile.write_text(sys.argv[2], encoding="utf-8")
-        refusal = refusal_of(Path(sys.argv[1]), profile)
+        refusal = refusal_of(Path(sys.argv[1]), profile, sys.argv[3])
     # Intel's plugin wraps the compiler's words in its own, which are of no use to a reader.
     words, _, hint = (refusal or "").partition("Detail: ")[2].partition("\nHint: ")
     answer = {"refusal": words or refusal, "hint": hint.partition("\n")[0] or "ship a blob for this machine."}
