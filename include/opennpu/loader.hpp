@@ -972,6 +972,11 @@ inline std::string shapes_text(const std::vector<Port>& inputs) {
 }
 
 inline std::size_t choose_shape(const std::vector<std::vector<Port>>& shapes, const std::string& wanted) {
+    for (std::size_t index = 0; index < shapes.size(); ++index) {
+        if (shapes_text(shapes[index]) == wanted) {  // A bracket in an input's name would mislead the parser.
+            return index;
+        }
+    }
     const ShapeTexts given(wanted);
     std::vector<std::size_t> found;
     std::string list;

@@ -507,6 +507,9 @@ def _shapes_text(inputs: list[_Port]) -> str:
 
 
 def _choose_shape(shapes: list[list[_Port]], wanted: str) -> int:
+    listed = [_shapes_text(inputs) for inputs in shapes]
+    if wanted in listed:  # A bracket in an input's name would mislead the parser.
+        return listed.index(wanted)
     given = _parse_shapes(wanted)
     found = [index for index, inputs in enumerate(shapes) if _describes(given, inputs)]
     if len(found) == 1:
@@ -514,7 +517,7 @@ def _choose_shape(shapes: list[list[_Port]], wanted: str) -> int:
     summary = "The bundle has several shapes, and none was chosen."
     if wanted.strip(_BLANKS):
         summary = f'The bundle has {"more than one" if found else "no"} shape "{wanted}".'
-    detail = f"it has {' and '.join(map(_shapes_text, shapes))}."
+    detail = f"it has {' and '.join(listed)}."
     raise LoadError("shape", summary, detail, f"name one of those with {_SHAPE}.")
 
 

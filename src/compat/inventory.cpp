@@ -35,16 +35,29 @@ std::string bare_name(std::string_view text) {
     return name;
 }
 
+/// A heading as the column that it stands for. A pivot table writes "Sum of Count", or "Count of" any column.
+std::string column_named(std::string_view heading) {
+    std::string name = bare_name(heading);
+    for (const std::string_view prefix : {"sumof", "numberof", "npu"}) {
+        name.erase(0, name.starts_with(prefix) ? prefix.size() : 0);
+    }
+    if (name.starts_with("countof") || has_word("laptops devices machines computers pcs units quantity qty", name)) {
+        return "count";
+    }
+    if (name == "tilecount") {
+        return "tiles";
+    }
+    return name == "driverversion" ? "driver" : name;
+}
+
 /// Where the columns are. A heading may be missing.
 class InventoryColumns {
 public:
     /// Throws `Error` if the row has the headings, and one of them twice.
-    explicit InventoryColumns(const std::vector<std::string>& headings) : count_(headings.size()) {
+    explicit InventoryColumns(const std::vector<std::string>& headings) : headings_(headings) {
         std::string repeated;
         for (std::size_t column = 0; column < headings.size(); ++column) {
-            std::string name = bare_name(headings[column]);
-            name = has_word("driverversion npudriver npudriverversion", name) ? "driver" : name;
-            name = has_word("laptops quantity qty", name) ? "count" : name;
+            const std::string name = column_named(headings[column]);
             if (has_word("platform pciid driver tiles count", name) && !places_.emplace(name, column).second) {
                 repeated = name;
             }
@@ -64,13 +77,28 @@ public:
 
     /// A delimiter in a cell without quotes, as in 1,200, moves the cells behind it into other columns.
     void require_fit(const std::vector<std::string>& row) const {
-        if (row.size() > count_ && !std::ranges::all_of(std::span(row).subspan(count_), &std::string::empty)) {
+        if (row.size() > headings_.size() &&
+            !std::ranges::all_of(std::span(row).subspan(headings_.size()), &std::string::empty)) {
             throw Error("it has more cells than there are headings.", {}, "put a cell with a comma between quotes.");
         }
     }
 
+    /// The heading of a column that is not known, and has a whole number in each row. Empty if there is none.
+    std::string heading_of_numbers(const std::vector<std::vector<std::string>>& rows) const {
+        for (std::size_t column = 0; column < headings_.size(); ++column) {
+            const auto has_number = [&](const std::vector<std::string>& row) {
+                return column < row.size() && !row[column].empty() &&
+                       row[column].find_first_not_of("0123456789., ") == std::string::npos;
+            };
+            if (!places_.contains(column_named(headings_[column])) && std::ranges::all_of(rows, has_number)) {
+                return headings_[column];
+            }
+        }
+        return {};
+    }
+
 private:
-    std::size_t count_;
+    std::vector<std::string> headings_;
     std::map<std::string, std::size_t, std::less<>> places_;
 };
 
@@ -80,13 +108,15 @@ std::uint32_t whole_number(const std::string& cell, const char* column, char del
     std::erase(digits, '\'');
     const std::size_t mark = digits.find_last_of(".,");
     const std::string end = mark == std::string::npos ? "" : digits.substr(mark + 1);
+    const bool ends_in_zeros = !end.empty() && end.find_first_not_of('0') == std::string::npos;
+    const bool may_be_grouped = end.size() == 3 && digits.find_first_of(".,") <= 3;
     // Where commas part the cells, a comma in a number is never a decimal one.
-    if (end == "000" && mark <= 3 && (delimiter != ',' || digits[mark] != ',')) {
+    if (ends_in_zeros && may_be_grouped && mark <= 3 && (delimiter != ',' || digits[mark] != ',')) {
         throw Error(
             fmt::format("the {} {} may be a number with decimals, or a thousand times that.", column, quote(cell)), {},
             "format the column as a plain number, with no separator.");
     }
-    if (end.size() != 3 && !end.empty() && end.find_first_not_of('0') == std::string::npos) {
+    if (ends_in_zeros && (!may_be_grouped || digits[digits.find_first_of(".,")] != digits[mark])) {
         digits.erase(mark);
     }
     // A mark with a multiple of three digits behind it parts the thousands, unless the number starts with a zero.
@@ -201,9 +231,62 @@ bool is_no_laptop(const std::vector<std::string>& row, const InventoryColumns& c
     if (bare_name(columns.cell(row, "driver")).find("driver") != std::string::npos) {
         return InventoryColumns(row).are_headings();
     }
-    return columns.cell(row, "driver").empty() &&
-           (first->starts_with('#') || has_word("total totals grandtotal subtotal sum", bare_name(*first)));
+    return columns.cell(row, "driver").empty() && (first->starts_with('#') || bare_name(*first).ends_with("total") ||
+                                                   has_word("totals sum", bare_name(*first)));
 }
+
+/// The laptops of an inventory while its rows are read.
+class InventoryRows {
+public:
+    InventoryRows(InventoryColumns columns, char delimiter) : columns_(std::move(columns)), delimiter_(delimiter) {}
+
+    void add(const std::vector<std::string>& row, std::size_t line) {
+        if (is_no_laptop(row, columns_)) {
+            return;
+        }
+        columns_.require_fit(row);
+        const std::uint32_t count =
+            columns_.has("count") ? whole_number(columns_.cell(row, "count"), "count", delimiter_) : 1;
+        if (count == 0) {
+            return;
+        }
+        const LaptopKind kind{columns_.cell(row, "platform"), columns_.cell(row, "pciid"), columns_.cell(row, "driver"),
+                              columns_.cell(row, "tiles")};
+        if (!kinds_.contains(kind)) {
+            if (kinds_.size() == Fleet::kMostKinds) {
+                throw Error(fmt::format("it has more than the limit of {} kinds of laptop.", Fleet::kMostKinds), {},
+                            "check that each column holds what its heading says.");
+            }
+            const std::uint32_t tiles =
+                kind.tiles.empty() ? 0 : whole_number(kind.tiles, "number of tiles", delimiter_);
+            kinds_[kind] = machine_of_kind(kind, tiles, line);
+            first_rows_.push_back(row);
+        }
+        kinds_[kind].laptops += count;
+        ++rows_;
+    }
+
+    const std::map<LaptopKind, FleetMachine>& finish() const {
+        if (kinds_.empty()) {
+            throw Error("it lists no laptop.", {}, "add a row for each kind of laptop.");
+        }
+        // A list of single laptops repeats its kinds. One that never does is a summary, whose counts must not be lost.
+        const bool is_summary = !columns_.has("count") && rows_ > 1 && rows_ == kinds_.size();
+        if (const std::string heading = is_summary ? columns_.heading_of_numbers(first_rows_) : ""; !heading.empty()) {
+            throw Error(fmt::format("it has no column count, and the column {} may be meant as that.", quote(heading)),
+                        {}, "name that column count, or add one in which each row has 1.");
+        }
+        return kinds_;
+    }
+
+private:
+    InventoryColumns columns_;
+    char delimiter_;
+    std::map<LaptopKind, FleetMachine> kinds_;
+    /// The first row of each kind.
+    std::vector<std::vector<std::string>> first_rows_;
+    std::size_t rows_ = 0;
+};
 
 }  // namespace
 
@@ -211,33 +294,13 @@ void Fleet::add_inventory(const std::filesystem::path& file) {
     const std::string text = read_text_file(file, "The inventory", kLargestInventory);
     CsvReader reader({}, ',');
     try {
-        const auto [columns, delimiter] = find_headings(text, reader);
-        std::map<LaptopKind, FleetMachine> kinds;
-        for (std::vector<std::string> row; kinds.size() <= kMostKinds && reader.read(row);) {
-            if (is_no_laptop(row, columns)) {
-                continue;
-            }
-            columns.require_fit(row);
-            const std::uint32_t count =
-                columns.has("count") ? whole_number(columns.cell(row, "count"), "count", delimiter) : 1;
-            const LaptopKind kind{columns.cell(row, "platform"), columns.cell(row, "pciid"),
-                                  columns.cell(row, "driver"), columns.cell(row, "tiles")};
-            if (count != 0 && !kinds.contains(kind)) {
-                const std::uint32_t tiles =
-                    kind.tiles.empty() ? 0 : whole_number(kind.tiles, "number of tiles", delimiter);
-                kinds[kind] = machine_of_kind(kind, tiles, reader.line());
-            }
-            if (count != 0) {
-                kinds[kind].laptops += count;
-            }
+        auto rows = std::make_from_tuple<InventoryRows>(find_headings(text, reader));
+        for (std::vector<std::string> row; reader.read(row);) {
+            rows.add(row, reader.line());
         }
-        if (kinds.empty() || kinds.size() > kMostKinds) {
-            throw Error(kinds.empty() ? "it lists no laptop."
-                                      : fmt::format("it has more than the limit of {} kinds of laptop.", kMostKinds),
-                        {}, "check that each column holds what its heading says.");
-        }
-        for (auto& [kind, machine] : kinds) {
-            add(std::move(machine));
+        reader = CsvReader({}, ',');  // What follows is about no line.
+        for (const auto& [kind, machine] : rows.finish()) {
+            add(machine);
         }
     } catch (const Error& error) {
         throw Error(fmt::format("The inventory {} was refused.", quote(file.string())),

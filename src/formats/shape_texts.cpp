@@ -35,6 +35,8 @@ ShapeTexts ShapeTexts::parse(std::string_view text) {
             given.named[std::string(name)] = shape;
         } else if (!given.for_the_rest) {
             given.for_the_rest = shape;
+        } else {
+            given.has_more_unnamed = true;
         }
     }
     return given;
@@ -73,6 +75,10 @@ std::string shapes_text(const std::vector<Port>& inputs) {
 }
 
 std::size_t choose_shape(const std::vector<std::vector<Port>>& shapes, std::string_view wanted) {
+    // A shape as it is listed always serves, even if a bracket in an input's name would mislead the parser.
+    if (const auto listed = std::ranges::find(shapes, wanted, shapes_text); listed != shapes.end()) {
+        return listed - shapes.begin();
+    }
     const ShapeTexts given = ShapeTexts::parse(wanted);
     const auto is_described = [&](const std::vector<Port>& inputs) { return given.describe(inputs); };
     const auto count = std::ranges::count_if(shapes, is_described);

@@ -18,6 +18,8 @@ struct ShapeTexts {
 
     std::map<std::string, std::string> named;
     std::optional<std::string> for_the_rest;
+    /// Further shapes without a name follow that one, and are ignored.
+    bool has_more_unnamed = false;
 };
 
 /// The shortest text that gives each input its shape: "[1,128]" if all have that one, and otherwise "a[1,3],b[1,4]".

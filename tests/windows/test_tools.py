@@ -50,6 +50,9 @@ def test_files_are_read_and_written_as_on_linux(windows, bundle, folder):
 
     alike("inspect", bundle, "--verify")
     alike("check", folder, "--profile", "lunar-lake@32.0.100.4600", "--openvino", "2025.4")
+    inventory = "platform;driver;count\r\nLunar Lake;32.0.100.4512;1.200\r\nMeteor Lake;1.23.0;7\r\n"
+    (folder / "flotte.csv").write_bytes(inventory.encode("utf-16"))
+    alike("check", bundle, "--fleet", folder / "flotte.csv")
     windows.cli("bundle", bundle, "--extract", "0", "-o", folder / "ß.blob")
     cli("bundle", bundle, "--extract", "0", "-o", folder / "linux.blob")
     assert (folder / "ß.blob").read_bytes() == (folder / "linux.blob").read_bytes()
@@ -74,7 +77,12 @@ def test_files_are_read_and_written_as_on_linux(windows, bundle, folder):
 
 
 def test_what_needs_linux_says_so(windows):
-    for words in (["run", "model.xml"], ["compiler", "install"], ["exec", "--plugin", "opennpu", "--", "python"]):
+    for words in (
+        ["run", "model.xml"],
+        ["release"],
+        ["compiler", "install"],
+        ["exec", "--plugin", "opennpu", "--", "python"],
+    ):
         assert "needs Linux" in windows.cli(*words, status=2).stderr
     refused = windows.cli("profiles", "capture", "--virtual", "lunar-lake+real-compiler", status=2)
     assert "needs Linux" in refused.stderr

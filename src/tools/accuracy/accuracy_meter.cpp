@@ -5,7 +5,6 @@
 #include "base/text.hpp"
 #include "openvino/model/ports.hpp"
 #include "tools/models/model_editing.hpp"
-#include "tools/user_files/samples.hpp"
 
 namespace opennpu {
 
@@ -38,8 +37,8 @@ ov::TensorVector infer_afresh(ov::InferRequest& request, const ov::TensorVector&
     return outputs;
 }
 
-AccuracyMeter::AccuracyMeter(PortList outputs, const std::vector<MetricLimit>& limits, Expectation expectation)
-    : ports_(std::move(outputs)), expectation_(std::move(expectation)) {
+AccuracyMeter::AccuracyMeter(PortList outputs, const std::vector<MetricLimit>& limits, const Expectation& expectation)
+    : ports_(std::move(outputs)), tolerance_(expectation.tolerance), expected_(expectation.folder) {
     require_measurable(ports_, limits);
     const PortFinder finder(ports_);
     for (const Port& port : describe_ports(ports_)) {
@@ -58,8 +57,8 @@ AccuracyMeter::AccuracyMeter(PortList outputs, const std::vector<MetricLimit>& l
                                     }));
         results_.emplace_back(names.empty() ? std::vector(1, port.label()) : names);
     }
-    if (expectation_.folder.empty()) {
-        reference_.emplace(*expectation_.model, expectation_.tolerance.usual);
+    if (expectation.folder.empty()) {
+        reference_.emplace(*expectation.model, tolerance_.usual);
     }
 }
 
@@ -68,14 +67,14 @@ void AccuracyMeter::measure(const std::filesystem::path& sample, const ov::Tenso
     const std::string name = sample.filename().string();
     if (reference_) {
         const std::vector<Comparison> comparisons =
-            compare_with_reference(*reference_, inputs, outputs, expectation_.tolerance, needs_difference_);
+            compare_with_reference(*reference_, inputs, outputs, tolerance_, needs_difference_);
         for (std::size_t index = 0; index < comparisons.size(); ++index) {
             results_[index].add(name, comparisons[index]);
         }
         return;
     }
-    for (const auto& [index, expected] : read_expected(expected_file_of(sample, expectation_.folder), ports_)) {
-        results_[index].add(name, compare_with_given(outputs[index], expected, expectation_.tolerance.usual));
+    for (const auto& [index, expected] : expected_.read(sample, ports_)) {
+        results_[index].add(name, compare_with_given(outputs[index], expected, tolerance_.usual));
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include "tools/accuracy/metrics.hpp"
 #include "tools/accuracy/reference.hpp"
+#include "tools/user_files/samples.hpp"
 
 namespace opennpu {
 
@@ -26,7 +27,7 @@ ov::TensorVector infer_afresh(ov::InferRequest& request, const ov::TensorVector&
 /// It keeps nothing of a sample but figures, so any number of them fits in memory. Each function throws `Error`.
 class AccuracyMeter {
 public:
-    AccuracyMeter(PortList outputs, const std::vector<MetricLimit>& limits, Expectation expectation);
+    AccuracyMeter(PortList outputs, const std::vector<MetricLimit>& limits, const Expectation& expectation);
 
     /// `sample` is the file that the inputs are from.
     void measure(const std::filesystem::path& sample, const ov::TensorVector& inputs, const ov::TensorVector& outputs);
@@ -34,7 +35,8 @@ public:
 
 private:
     PortList ports_;
-    Expectation expectation_;
+    Tolerance tolerance_;
+    ExpectedResults expected_;
     std::optional<Reference> reference_;
     /// For each output, whether it is judged by its difference, as one without a limit is.
     std::vector<bool> needs_difference_;

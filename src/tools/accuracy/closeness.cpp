@@ -10,7 +10,7 @@ namespace {
 /// Where several expected scores share the top, any of them is right. A NaN is never.
 bool has_same_top(std::span<const double> actual, std::span<const double> expected) {
     const auto is_nan = [](double value) { return std::isnan(value); };
-    return std::ranges::none_of(actual, is_nan) &&
+    return std::ranges::none_of(actual, is_nan) && std::ranges::none_of(expected, is_nan) &&
            expected[std::ranges::max_element(actual) - actual.begin()] == std::ranges::max(expected);
 }
 
@@ -28,7 +28,7 @@ Closeness closeness_of(std::span<const double> actual, std::span<const double> e
     closeness.largest_difference = difference.absolute;
     if (std::isfinite(difference.absolute)) {
         closeness.cosine = difference.cosine;
-        closeness.signal_to_noise = std::min(-20 * std::log10(difference.euclidean), Closeness::kBestSignalToNoise);
+        closeness.signal_to_noise = std::min(20 * std::log10(1 / difference.euclidean), Closeness::kBestSignalToNoise);
     }
     return closeness;
 }

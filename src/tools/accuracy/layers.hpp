@@ -41,6 +41,7 @@ struct LayerView {
     std::string platform;
     /// Why no layer has a time. Empty if the compiler has given times.
     std::string times_unknown;
+    bool has_compiler_failed = false;
 };
 
 /// The cells of an item of `layers`: its name, type, error, headroom, unit and time.

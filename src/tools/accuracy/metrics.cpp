@@ -27,12 +27,13 @@ const MetricKind& metric_named(std::string_view typed) {
     throw Error(fmt::format("{} is not a metric.", quote(typed)), {}, fmt::format("use one of {}.", join(names, ", ")));
 }
 
-/// Takes a number, which may end in % or in dB.
-double limit_in(std::string_view text) {
+/// Takes a number, which may end in %, or for the signal to noise in dB.
+double limit_in(std::string_view text, const MetricKind& kind) {
     double number = 0;
     const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
     const std::string unit = to_lower(trim(text.substr(end - text.data())));
-    if (failure != std::errc() || !std::isfinite(number) || (!unit.empty() && !has_word("% db", unit))) {
+    if (failure != std::errc() || !std::isfinite(number) ||
+        (!unit.empty() && unit != (std::string_view(kind.name) == "snr" ? "db" : "%"))) {
         throw Error(fmt::format("{} is not a number.", quote(text)), {}, "write it like 0.99, with a point.");
     }
     return unit == "%" ? number / 100 : number;
@@ -48,7 +49,6 @@ Json verdict_json(const Json& output, const MetricLimit& limit) {
     Json verdict{{"metric", metric}, {"value", value}, {"limit", limit.limit}, {"passes", false}};
     const std::string wanted = fmt::format("must be {} {:.6g}", sign_of(limit), limit.limit);
     if (output["samples"] == 0) {
-        verdict["passes"] = limit.output.empty() ? Json() : Json(false);
         verdict["message"] = fmt::format("{} is not known, since no sample has an expected result for it", metric);
     } else if (value.is_null()) {
         verdict["message"] = fmt::format("{} {}, but {} gave a NaN, an infinity, another shape or nothing to measure",
@@ -75,9 +75,10 @@ MetricLimit MetricLimit::parse(std::string_view text) {
         }
         const std::string_view front = text.substr(0, sign);
         const std::size_t equals = front.rfind('=');
+        const MetricKind& kind = metric_named(trim(front.substr(equals + 1)));
         MetricLimit limit{.output = std::string(trim(front.substr(0, equals == std::string_view::npos ? 0 : equals))),
-                          .kind = &metric_named(trim(front.substr(equals + 1))),
-                          .limit = limit_in(trim(text.substr(last_sign + 1))),
+                          .kind = &kind,
+                          .limit = limit_in(trim(text.substr(last_sign + 1)), kind),
                           .is_strict = sign == last_sign && text[sign] != ':'};
         if (text[sign] != ':' && text[sign] != sign_of(limit)[0]) {
             throw Error(fmt::format("a {} {} is better.", text[sign] == '<' ? "greater" : "smaller", limit.kind->name),
@@ -136,6 +137,7 @@ Json judge_accuracy(const Json& output, const std::vector<MetricLimit>& limits) 
     }
     if (verdicts.empty()) {
         verdicts.push_back(verdict_json(output, {.kind = &kDifferenceMetric, .limit = output["tolerance"]}));
+        verdicts[0]["passes"] = output["samples"] == 0 ? Json() : verdicts[0]["passes"];
     }
     return verdicts;
 }

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "formats/shape_texts.hpp"
 #include "tools/blobs/check.hpp"
 #include "tools/blobs/coverage.hpp"
 #include "tools/machines/local_machine.hpp"
@@ -49,8 +50,10 @@ Row choice_row(const BestCandidate& choice, const Profile& machine) {
         return {machine.name, Cell("none", Tone::Bad), ""};
     }
     std::string text = choice.candidate->name;
-    for (const auto& member : choice.assessment.members) {
-        text += member ? fmt::format(", member {}", *member) : ", by compiling its portable model";
+    const auto& members = choice.assessment.members;
+    for (std::size_t shape = 0; shape < members.size(); ++shape) {
+        text += members[shape] ? fmt::format(", member {}", *members[shape]) : ", by compiling its portable model";
+        text += members.size() > 1 ? " for " + shapes_text(choice.candidate->alternatives->shapes[shape]) : "";
     }
     return {machine.name, text, estimate_text(or_null(choice.assessment.estimate_ms))};
 }
@@ -160,9 +163,7 @@ void print_fleet(const Json& report) {
         print_line(printable(plain(damaged)) + " is damaged. `opennpu inspect` says how.");
     }
     if (const Json& all = report["fleet"]; report["models"].size() > 1) {
-        print_line(fmt::format("{} of {} laptops run every model.",
-                               all["precompiled"].get<std::uint64_t>() + all["compiles"].get<std::uint64_t>(),
-                               plain(all["laptops"])));
+        print_line(fmt::format("{} of {} laptops run every model.", laptops_that_run(all), plain(all["laptops"])));
     }
 }
 
@@ -186,6 +187,7 @@ ExitStatus check_fleet(const CheckFlags& flags, const std::vector<Candidate>& ca
     Json models = Json::array();
     for (const CandidateGroup& model : selection.models) {
         std::vector<Json> outcomes;
+        outcomes.reserve(machines.size());
         auto choice = model.choices.begin();
         for (const FleetMachine& machine : machines) {
             outcomes.push_back(machine.profile ? outcome_of_group(model, *choice++, *machine.profile)

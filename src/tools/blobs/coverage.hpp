@@ -29,8 +29,11 @@ Json coverage_json(const std::vector<FleetMachine>& machines, const std::vector<
 /// Each of `models` has its own coverage as `fleet`.
 Json worst_coverage(const std::vector<FleetMachine>& machines, const Json& models);
 
+inline std::uint64_t laptops_that_run(const Json& coverage) {
+    return coverage["precompiled"].get<std::uint64_t>() + coverage["compiles"].get<std::uint64_t>();
+}
 /// Whether every laptop runs the model.
-inline bool reaches_all(const Json& coverage) { return coverage["fails"] == 0 && coverage["not_judged"] == 0; }
+inline bool reaches_all(const Json& coverage) { return coverage["laptops"] == laptops_that_run(coverage); }
 /// The share of the laptops that have the outcome `key`, from 0 to 1.
 double share_with(const Json& coverage, const char* key);
 

@@ -6,6 +6,7 @@
 #include <openvino/pass/serialize.hpp>
 
 #include "base/checksum.hpp"
+#include "base/log.hpp"
 #include "base/wire.hpp"
 #include "base/xml.hpp"
 #include "formats/shape_texts.hpp"
@@ -85,7 +86,7 @@ private:
         ShapedModel& shaped = shapes_.emplace_back(ShapedModel{model_to_compile(flags_, shapes)});
         const std::string text = shapes_text(describe_ports(std::as_const(*shaped.model).inputs()));
         for (CompileTarget& target : targets_) {
-            if (target.shape_text == text) {
+            if (target.shape + 1 < shapes_.size() && target.shape_text == text) {
                 throw Error(fmt::format("The shape {} is given twice.", quote(text)), {}, "leave one of them out.");
             }
             target.shape_text = target.shape + 1 == shapes_.size() ? text : target.shape_text;
@@ -164,7 +165,7 @@ private:
         }
     }
 
-    /// A compile that has failed so beside others may succeed once it has the machine to itself.
+    /// A compile that ran out of memory while others ran may succeed once it has the machine to itself.
     static bool lacked_memory(const Error& error) {
         return error.kind() == ErrorKind::Killed || error.kind() == ErrorKind::OutOfMemory;
     }
@@ -276,8 +277,8 @@ private:
         }
     }
 
-    /// A checksum of all that the target's compiler is given. It leaves out the names of the nodes, some of which
-    /// OpenVINO numbers with a counter of the process.
+    /// Tells apart the members that come from one model file and one set of edits: by their platform, properties,
+    /// shapes and repairs, and by where their weights lie in the bundle.
     std::uint64_t key_of(const CompileTarget& target) {
         const ov::Model& model = *shapes_[target.shape].model;
         const ModelSummary ports{.inputs = describe_ports(model.inputs()), .outputs = describe_ports(model.outputs())};
@@ -373,7 +374,10 @@ std::shared_ptr<ov::Model> model_to_compile(const CompileFlags& flags, const std
     }
     const auto model = read_edited_model(flags.model, shapes, flags.edits).model;
     if (shapes.empty()) {
-        set_model_batch(*model, flags.batch);
+        for (const std::string& input : set_model_batch(*model, flags.batch)) {
+            Log(LogLevel::Error)
+                .notice(fmt::format("the dynamic batch of {} is set to 1. Use -shape for another.", quote(input)));
+        }
     }
     return with_conversions(model, flags);
 }

@@ -26,7 +26,7 @@ struct CompileTarget {
     /// Only a member of a bundle has a size and notes.
     std::uint64_t size = 0;
     std::vector<std::string> notes;
-    /// A checksum of what its compiler is given, if `CompileHooks::find_earlier` is set.
+    /// Tells it from the other members that this model file has had, if `CompileHooks::find_earlier` is set.
     std::uint64_t key = 0;
     std::optional<Error> failure;
 };

@@ -10,23 +10,22 @@
 
 namespace opennpu::cli {
 
-FindingsLog::FindingsLog() {
-    const auto named = environment(virtual_abi::kFindingsVariable);
-    file_ = named ? std::filesystem::path(*named) : file_in_memory("opennpu-findings", {});
-    if (std::error_code ignored; std::filesystem::is_regular_file(file_, ignored)) {
-        start_ = std::filesystem::file_size(file_);
-    }
+FindingsLog::FindingsLog(bool is_shared) {
+    const auto named = is_shared ? environment(virtual_abi::kFindingsVariable) : std::nullopt;
+    std::error_code ignored;
+    const bool is_usable =
+        named && !std::filesystem::is_other(*named, ignored) && AppendingFile(*named, /*creates=*/true);
+    file_ = is_usable ? std::filesystem::path(*named) : file_in_memory("opennpu-findings", {});
+    start_ = std::filesystem::file_size(file_);
     set_environment(virtual_abi::kFindingsVariable, file_);
 }
 
 Json FindingsLog::take() {
     Json findings = Json::array();
-    if (std::error_code ignored; std::filesystem::is_regular_file(file_, ignored)) {
-        std::ifstream stream(file_);
-        stream.seekg(static_cast<std::streamoff>(start_));
-        for (std::string line; std::getline(stream, line); start_ += line.size() + 1) {
-            findings.push_back(Json::parse(line));
-        }
+    std::ifstream stream(file_);
+    stream.seekg(static_cast<std::streamoff>(start_));
+    for (std::string line; std::getline(stream, line); start_ += line.size() + 1) {
+        findings.push_back(Json::parse(line));
     }
     return findings;
 }

@@ -9,7 +9,9 @@ namespace opennpu::cli {
 class FindingsLog {
 public:
     /// Construct it before any virtual NPU or thread is started, since it sets an environment variable.
-    FindingsLog();
+    /// If it `is_shared`, the findings go to the file that the user has named in that variable, if they can be read
+    /// back from there.
+    explicit FindingsLog(bool is_shared);
 
     /// The findings since the last call, as a list of objects with `kind`, `node`, `type`, `message` and `fails`.
     nlohmann::ordered_json take();

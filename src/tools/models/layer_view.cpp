@@ -43,6 +43,17 @@ std::string schedule_trace_of(const std::shared_ptr<ov::Model>& model, ConfigFil
 
 }  // namespace
 
+std::vector<ov::TensorVector> samples_for_layers(const std::vector<std::filesystem::path>& samples,
+                                                 const std::vector<ov::Output<const ov::Node>>& inputs,
+                                                 const cli::PictureFlags& pictures) {
+    constexpr std::size_t kMostSamples = 4;
+    std::vector<ov::TensorVector> some;
+    while (some.size() < std::min(samples.size(), kMostSamples)) {
+        some.push_back(read_sample(samples[some.size()], inputs, pictures));
+    }
+    return some;
+}
+
 LayerView view_layers(const ov::Model& given, const std::vector<ov::TensorVector>& samples, const ConfigFile& config,
                       const std::string& platform) {
     const auto model = given.clone();
@@ -64,6 +75,7 @@ LayerView view_layers(const ov::Model& given, const std::vector<ov::TensorVector
         view.add_times(schedule_trace_of(model, config.without_cache(), platform, parameters));
     } catch (const Error& error) {
         view.times_unknown = error.reason();
+        view.has_compiler_failed = true;
     }
     return view;
 }

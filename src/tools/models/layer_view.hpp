@@ -4,11 +4,15 @@
 
 #include "tools/accuracy/layers.hpp"
 #include "tools/user_files/config_file.hpp"
+#include "tools/user_files/samples.hpp"
 
 namespace opennpu {
 
-/// A layer's figures change little from one sample to the next, and each costs two slow inferences.
-inline constexpr std::size_t kMostSamplesForLayers = 4;
+/// Reads the first few of the samples. A layer's figures change little from one to the next, and each costs two slow
+/// inferences. Throws `Error`.
+std::vector<ov::TensorVector> samples_for_layers(const std::vector<std::filesystem::path>& samples,
+                                                 const std::vector<ov::Output<const ov::Node>>& inputs,
+                                                 const cli::PictureFlags& pictures);
 
 /// Measures each layer of the model, as it is repaired for `platform`, on the samples. It also asks Intel's compiler,
 /// if that is installed, for its plan. It changes the working folder meanwhile, so no other thread may use a relative

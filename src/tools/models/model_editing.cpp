@@ -13,7 +13,6 @@
 #include <openvino/runtime/core.hpp>
 
 #include "base/error.hpp"
-#include "base/log.hpp"
 #include "base/text.hpp"
 #include "formats/shape_texts.hpp"
 #include "openvino/model/ports.hpp"
@@ -188,7 +187,8 @@ std::size_t PortFinder::index_of(std::string_view name) const {
     return *found;
 }
 
-void set_model_batch(ov::Model& model, std::int64_t batch) {
+std::vector<std::string> set_model_batch(ov::Model& model, std::int64_t batch) {
+    std::vector<std::string> fixed;
     std::map<std::size_t, ov::PartialShape> wanted;
     for (std::size_t index = 0; index < model.get_parameters().size(); ++index) {
         const auto input = std::as_const(model).input(index);
@@ -199,9 +199,7 @@ void set_model_batch(ov::Model& model, std::int64_t batch) {
         }
         ov::Dimension& size = shape[ov::layout::has_batch(layout) ? ov::layout::batch_idx(layout) : 0];
         if (batch == 1 && size.is_dynamic()) {
-            Log(LogLevel::Error)
-                .notice(fmt::format("the dynamic batch of {} is set to 1. Use -shape for another.",
-                                    quote(describe_port(input).label())));
+            fixed.push_back(describe_port(input).label());
         }
         if (batch != 1 || size.is_dynamic()) {
             size = batch;
@@ -209,6 +207,7 @@ void set_model_batch(ov::Model& model, std::int64_t batch) {
         }
     }
     reshape_inputs(model, wanted);
+    return fixed;
 }
 
 std::shared_ptr<ov::Model> with_conversions(const std::shared_ptr<ov::Model>& model, const cli::CompileFlags& flags) {

@@ -38,8 +38,9 @@ private:
     std::vector<std::string> labels_;
 };
 
-/// Sets the axis N of each input's layout, or else its first axis. A batch of 1 changes only dynamic axes, and warns.
-void set_model_batch(ov::Model& model, std::int64_t batch);
+/// Sets the axis N of each input's layout, or else its first axis. A batch of 1 changes only dynamic axes, and the
+/// names of those inputs are returned.
+std::vector<std::string> set_model_batch(ov::Model& model, std::int64_t batch);
 
 /// Gives the ports the element types and layouts that the flags name.
 std::shared_ptr<ov::Model> with_conversions(const std::shared_ptr<ov::Model>& model, const cli::CompileFlags& flags);

@@ -40,7 +40,7 @@ public:
     std::optional<LayerView> layers;
 
 private:
-    FindingsLog findings_;
+    FindingsLog findings_{/*is_shared=*/true};
 };
 
 struct ReportedNode {

@@ -183,10 +183,8 @@ ExitStatus run_with(const RunFlags& flags, const std::vector<std::filesystem::pa
     }
     if (flags.per_layer) {
         const auto progress = show_progress("measuring the layers");
-        std::vector<ov::TensorVector> some{inputs};
-        while (some.size() < std::min(samples.size(), kMostSamplesForLayers)) {
-            some.push_back(read_sample(samples[some.size()], compiled.inputs(), flags.pictures));
-        }
+        const auto some =
+            samples.empty() ? std::vector(1, inputs) : samples_for_layers(samples, compiled.inputs(), flags.pictures);
         report.layers = view_layers(*(model ? model : prepare_model(flags.reference, flags)), some,
                                     flags.split ? config.with({{"OPENNPU_SPLIT", "YES"}}) : config,
                                     core.get_property("NPU", ov::device::architecture));

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "formats/model_report.hpp"
 #include "tools/blobs/coverage.hpp"
 #include "tools/models/findings.hpp"
 #include "tools/terminal/coverage_rows.hpp"
@@ -35,9 +34,8 @@ void check_build(const Json& build, Checks& checks) {
 
 void check_coverage(const Json& fleet, Checks& checks) {
     constexpr std::size_t kMostReasons = 5;
-    std::vector<std::string> lines{fmt::format(
-        "{} of {} laptops run it.", fleet["precompiled"].get<std::uint64_t>() + fleet["compiles"].get<std::uint64_t>(),
-        plain(fleet["laptops"]))};
+    std::vector<std::string> lines{
+        fmt::format("{} of {} laptops run it.", laptops_that_run(fleet), plain(fleet["laptops"]))};
     for (const Obstacle& obstacle : obstacles_in(fleet)) {
         if (lines.size() <= kMostReasons) {
             lines.push_back(obstacle.text());
@@ -46,23 +44,23 @@ void check_coverage(const Json& fleet, Checks& checks) {
     checks.add("fleet", reaches_all(fleet), join(lines, "\n"));
 }
 
-void check_shape(const ManifestModel& model, const Json& shape, Checks& checks) {
-    const std::string name = plain(shape["shape"]);
+void check_run(const ManifestModel& model, const Json& run, Checks& checks) {
+    const std::string name = plain(run["name"]);
     std::vector<std::string> failing;
     std::vector<std::string> others;
-    for (const Json& finding : shape["findings"]) {
+    for (const Json& finding : run["findings"]) {
         // Seeded values are not the user's, so an overflow with them is worth knowing and proves nothing.
-        const bool fails = shape["samples"] != 0 && is_failing(finding, /*were_outputs_compared=*/true);
+        const bool fails = run["samples"] != 0 && is_failing(finding, /*were_outputs_compared=*/true);
         (fails ? failing : others).push_back(finding["message"]);
     }
     const bool passes = failing.empty();
     failing.insert(failing.end(), others.begin(), others.end());
     failing.erase(std::unique(failing.begin(), failing.end()), failing.end());
     checks.add("run " + name, passes, failing.empty() ? "It runs on the virtual NPU." : join(failing, "\n"));
-    if (shape["samples"] == 0) {
+    if (run["samples"] == 0) {
         checks.add("accuracy " + name, nullptr, "No sample has this shape, so it ran only on seeded values.");
     }
-    for (const Json& output : shape["outputs"]) {
+    for (const Json& output : run["outputs"]) {
         for (const Json& verdict : judge_accuracy(output, model.limits)) {
             checks.add(fmt::format("{} of {} {}", plain(verdict["metric"]), plain(output["name"]), name),
                        verdict["passes"], plain(verdict["message"]) + ".");
@@ -102,8 +100,8 @@ void check_budget(const Budget& budget, const Json& entry, Checks& checks) {
     if (budget.precompiled) {
         const double share = share_with(fleet, "precompiled");
         checks.add("budget precompiled", share >= *budget.precompiled,
-                   fmt::format("{} of the laptops get a precompiled member, and {} must.{}", share_text(share),
-                               share_text(*budget.precompiled),
+                   fmt::format("{} of {} laptops get a precompiled member, and {:g}% must.{}",
+                               plain(fleet["precompiled"]), plain(fleet["laptops"]), *budget.precompiled * 100,
                                fleet["advice"].is_null() ? "" : " " + plain(fleet["advice"]["message"])));
     }
 }
@@ -122,8 +120,8 @@ Json checks_of(const ManifestModel& model, const Json& entry) {
     }
     check_coverage(entry["fleet"], checks);
     const Json& accuracy = entry["accuracy"];
-    for (const Json& shape : accuracy["shapes"]) {
-        check_shape(model, shape, checks);
+    for (const Json& run : accuracy["runs"]) {
+        check_run(model, run, checks);
     }
     if (!accuracy["error"].is_null()) {
         checks.add("run", false, accuracy["error"]);

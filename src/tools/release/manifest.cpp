@@ -43,10 +43,12 @@ std::vector<ConfigText::Entry> read_properties(const TomlValue& table) {
     std::vector<ConfigText::Entry> properties;
     for (const TomlValue& entry : table.entries()) {
         const std::string key = to_upper(entry.key());
-        if (has_word("CACHE_DIR CACHE_MODE CACHE_PATH DEVICE_ID NPU_EXPORT_RAW_BLOB NPU_PLATFORM OPENNPU_VIRTUAL",
+        if (has_word("CACHE_DIR CACHE_MODE CACHE_PATH DEVICE_ID NPU_COMPILER_TYPE NPU_EXPORT_RAW_BLOB NPU_PLATFORM "
+                     "OPENNPU_COMPILER_LIBRARY OPENNPU_SHAPE OPENNPU_VIRTUAL",
                      key)) {
             entry.refuse(fmt::format("{} has no place in a release.", key),
-                         "leave it out. The fleet decides the platforms, and the release's folder is its cache.");
+                         "leave it out. The fleet decides the platforms, `opennpu compiler` shows the compiler, "
+                         "and the release's folder is its cache.");
         }
         if (std::ranges::count(properties, key, &ConfigText::Entry::key) != 0) {
             entry.refuse(fmt::format("{} is given twice.", quote(key)), "leave one of them out.");
@@ -155,7 +157,10 @@ void read_model_key(const TomlValue& value, ManifestModel& model) {
     } else if (key == "shapes") {
         for (const TomlValue& item : value.items()) {
             const std::string& shapes = model.flags.several_shapes.emplace_back(item.text());
-            item.blamed_for([&] { ShapeTexts::parse(shapes); });
+            if (trim(shapes).empty() || item.blamed_for([&] { return ShapeTexts::parse(shapes); }).has_more_unnamed) {
+                item.refuse(fmt::format("{} is not one shape.", quote(shapes)),
+                            R"(put each between quotes of its own, as in ["[1,32]", "[1,128]"].)");
+            }
         }
     } else if (key == "freeze") {
         read_frozen(value, edits);
@@ -189,7 +194,7 @@ void require_consistent(const ManifestModel& model) {
         throw model.mistake_in(
             "", Error(fmt::format("the model {} has no file.", quote(model.name)), {}, R"(add file = "model.onnx".)"));
     }
-    for (const char* key : {"expect", "metrics"}) {
+    for (const char* key : {"expect", "metrics", "pictures"}) {
         if (model.lines.contains(key) && model.samples.empty()) {
             throw model.mistake_in(key, Error(fmt::format("{} needs samples.", key), {}, R"(add samples = "FOLDER".)"));
         }
@@ -224,7 +229,7 @@ ManifestModel read_model(const TomlValue& table, const std::filesystem::path& ma
     }
     ManifestModel model{.name = name,
                         .flags = {.portable = true, .platforms = platforms},
-                        .config = {manifest},
+                        .config = {.path = manifest, .kind = "The manifest"},
                         .lines = {{"", table.line()}}};
     for (const TomlValue& value : table.entries(kModelKeys)) {
         model.lines[value.key()] = value.line();

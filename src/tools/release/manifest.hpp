@@ -24,6 +24,9 @@ struct ManifestModel {
     Error mistake_in(const std::string& key, const Error& cause) const;
     /// What the manifest sets for that platform alone.
     std::vector<ConfigText::Entry> properties_of(const std::string& platform) const;
+    std::string text_of_properties(const std::string& platform) const {
+        return ConfigText{.entries = properties_of(platform)}.text();
+    }
 
     /// It is safe as the name of a file, on Windows too.
     std::string name;

@@ -2,80 +2,26 @@
 
 #include <fmt/format.h>
 
-#include "base/checksum.hpp"
-#include "base/wire.hpp"
 #include "compat/platforms.hpp"
-#include "os/files.hpp"
 #include "tools/blobs/coverage.hpp"
 #include "tools/terminal/terminal.hpp"
 #include "tools/user_files/input_files.hpp"
-#include "tools/user_files/sample_files.hpp"
 
 namespace opennpu::cli {
 namespace {
 
-std::string key_from(const std::vector<std::string>& parts) {
-    return fmt::format("{:016x}", checksum(as_bytes(wire::pack(parts))));
+std::string key_of_member(const CompileTarget& target, const ModelKeys& keys) {
+    return key_from({keys.source, std::to_string(target.key)});
 }
 
-/// Paths are left out of each key, so that a checkout in another folder finds its work done.
-std::string key_of_source(const ManifestModel& model, const std::string& tools) {
-    EditFlags edits = model.flags.edits;
-    std::vector<std::filesystem::path> files = files_of_edits(edits);
-    for (std::string& item : edits.frozen) {
-        const std::size_t equals = item.rfind('=');
-        const bool names_a_file = std::ranges::count(files, std::filesystem::path(item.substr(equals + 1))) != 0;
-        item.resize(names_a_file ? equals : item.size());
-    }
-    const bool is_folder = std::filesystem::is_directory(model.flags.model);  // A TensorFlow model is.
-    if (is_folder) {
-        const std::filesystem::recursive_directory_iterator inside(model.flags.model);
-        std::ranges::copy(std::set<std::filesystem::path>(begin(inside), end(inside)), std::back_inserter(files));
-    } else {
-        std::ranges::copy(files_of_model(model.flags.model), std::back_inserter(files));
-    }
-    std::vector parts{tools, wire::pack(edits), wire::pack(model.flags.several_shapes), wire::pack(model.flags.split),
-                      model.config.text()};
-    for (const std::filesystem::path& file : files) {
-        std::error_code ignored;
-        parts.push_back(std::filesystem::is_regular_file(file, ignored) ? checksum_text_of(file) : "");
-    }
-    return key_from(parts);
-}
-
-/// The limits' numbers are left out, since each metric is measured whatever they are.
-std::string key_of_samples(const ManifestModel& model) {
-    std::vector parts{wire::pack(model.pictures)};
-    for (const MetricLimit& limit : model.limits) {
-        parts.push_back(limit.output + " " + limit.kind->name);
-    }
-    for (const std::filesystem::path& sample : model.samples) {
-        parts.push_back(sample.filename().string() + checksum_text_of(sample));
-        parts.push_back(model.expected.empty() ? "" : checksum_text_of(expected_file_of(sample, model.expected)));
-    }
-    return key_from(parts);
-}
-
-std::string key_of_build(const ManifestModel& model, const std::string& source_key) {
-    std::vector parts{source_key};
-    for (const std::string& platform : model.flags.platforms) {
-        parts.push_back(platform + ConfigText{.entries = model.properties_of(platform)}.text());
-    }
-    return key_from(parts);
-}
-
-std::string key_of_member(const CompileTarget& target, const std::string& tools) {
-    return key_from({tools, std::to_string(target.key)});
-}
-
-Json member_json(const CompileTarget& target, const std::string& tools) {
+Json member_json(const CompileTarget& target, const ModelKeys& keys) {
     Json member{{"platform", target.platform}, {"shape", target.shape_text}, {"shape_number", target.shape}};
     if (target.failure) {
         member["error"] = target.failure->what();
         return member;
     }
     member.update({{"error", nullptr},
-                   {"key", key_of_member(target, tools)},
+                   {"key", key_of_member(target, keys)},
                    {"size", target.size},
                    {"estimate_ms", or_null(target.estimate_ms)},
                    {"weightless", Requirements::parse(target.requirements).needs_weights},
@@ -96,31 +42,36 @@ std::map<std::size_t, std::string> shapes_in(const Json& build) {
     return shapes;
 }
 
-/// The virtual NPU that runs a bundle for hardware. Intel's own compiler has judged the model by then, so the table of
-/// its limits must not overrule that.
-std::string profile_to_run(const std::string& platform) {
+/// The virtual NPU on which to run what a platform gets. `chosen` is that of a virtual release, and serves if it is of
+/// that platform, or if it `serves_all`.
+std::string profile_to_run(const std::string& platform, const std::string& chosen, bool serves_all) {
     const auto* known = std::ranges::find(kPlatforms, platform, &Platform::architecture);
-    return std::string(known->profile.empty() ? "lunar-lake" : known->profile) + "+lenient";
+    const std::string own(known->profile.empty() ? "lunar-lake" : known->profile);
+    if (chosen
+            .empty()) {  // Intel's own compiler has judged the model, so the table of its limits must not overrule it.
+        return own + "+lenient";
+    }
+    const Profile profile = load_profile(chosen);
+    return serves_all || architecture_of(profile.pci_id) == platform
+               ? chosen
+               : own + (profile.strict ? "" : "+lenient") + (profile.half_precision ? "" : "+f32");
 }
 
 }  // namespace
 
-std::string checksum_text_of(const std::filesystem::path& file) {
-    std::ifstream stream = open_file(file, "The file");
-    return fmt::format("{:016x}", Source(stream).checksum());
-}
-
 ModelRelease::ModelRelease(const ManifestModel& model, const Json& earlier, ReleaseContext& context)
-    : model_(model), earlier_(earlier), context_(context), destination_(context.folder / (model.name + ".bundle")) {
+    : model_(model),
+      earlier_(earlier),
+      context_(context),
+      destination_(context.folder / (model.name + ".bundle")),
+      keys_(model, context.tools) {
     require_no_input({destination_}, {}, {model.flags.model, model.config.path});
     OutputFiles::require_writable(destination_);
-    source_key_ = key_of_source(model, context.tools);
-    samples_key_ = key_of_samples(model);
-    if (earlier.is_null() || earlier["examined"] != key_from({source_key_, samples_key_})) {
+    if (earlier.is_null() || earlier["examined"] != keys_.samples) {
         const auto progress = show_progress(model.name + ": reading the model and its samples");
         samples();
     }
-    if (reusable("build", key_of_build(model, source_key_)) == nullptr) {
+    if (reusable("build", keys_.build) == nullptr) {
         examine_properties(model, context.profile);
     }
 }
@@ -149,13 +100,13 @@ Json ModelRelease::reused_or_done(const char* step, const std::string& key, cons
 bool ModelRelease::is_earlier_bundle_whole() const {
     std::error_code ignored;
     return !earlier_.is_null() && std::filesystem::is_regular_file(destination_, ignored) &&
-           earlier_["build"]["checksum"] == checksum_text_of(destination_);
+           earlier_["build"]["checksum"] == key_of_file(destination_);
 }
 
 WriteContents ModelRelease::earlier_member(CompileTarget& target) const {
     std::size_t index = 0;
     for (const Json& member : earlier_["build"]["members"]) {
-        if (member["error"].is_null() && member["key"] == key_of_member(target, context_.tools)) {
+        if (member["error"].is_null() && member["key"] == key_of_member(target, keys_)) {
             target.requirements = member["requirements"];
             target.notes = member["notes"];
             target.cures = ModelReport::from_json(member.dump());
@@ -170,7 +121,7 @@ WriteContents ModelRelease::earlier_member(CompileTarget& target) const {
 }
 
 Json ModelRelease::build() {
-    const std::string key = key_of_build(model_, source_key_);
+    const std::string& key = keys_.build;
     const bool has_earlier = is_earlier_bundle_whole();
     const auto has_failed = [](const Json& member) { return !member["error"].is_null(); };
     if (const Json* earlier = has_earlier ? reusable("build", key) : nullptr;
@@ -202,6 +153,7 @@ Json ModelRelease::build() {
         };
         const auto on_finished = [&](const CompileTarget& target) {
             progress = {};
+            // If a member needs a repair that the table of limits lacks, all are compiled a second time with it.
             const char* fate = reused.contains(target.key) ? "is unchanged" : "is compiled";
             print_note(fmt::format("{}: {} for platform {} {} ({} of {})", model_.name, target.shape_text,
                                    target.platform, target.failure ? "FAILED" : fate, finished++ % targets.size() + 1,
@@ -211,7 +163,7 @@ Json ModelRelease::build() {
         bundle_ = compile_bundle(model_, targets, context_.files,
                                  {find_earlier, on_finished, /*goes_on_after_failure=*/true});
         for (const CompileTarget& target : targets) {
-            result["members"].push_back(member_json(target, context_.tools));
+            result["members"].push_back(member_json(target, keys_));
         }
     } catch (const std::exception& error) {
         result["error"] = message_of(error);
@@ -219,7 +171,7 @@ Json ModelRelease::build() {
     if (!bundle_.empty()) {
         const BlobFile file(bundle_);
         result.update({{"bundle", destination_.filename().string()},
-                       {"checksum", checksum_text_of(bundle_)},
+                       {"checksum", key_of_file(bundle_)},
                        {"size", file.size()},
                        {"portable_size", file.own_bundle().value().portable.value().size()},
                        {"fingerprint", fingerprint_text(fingerprint_in(file, file.read()))}});
@@ -263,7 +215,7 @@ Json ModelRelease::judge_fleet(const Json& build) {
     return coverage_json(manifest.machines, outcomes);
 }
 
-std::string ModelRelease::main_platform(const Json& build) const {
+std::vector<std::string> ModelRelease::platforms_in_order(const Json& build) const {
     std::map<std::string, std::uint64_t, std::less<>> laptops;
     for (const Json& member : build["members"]) {
         if (member["error"].is_null()) {
@@ -276,38 +228,62 @@ std::string ModelRelease::main_platform(const Json& build) const {
             found->second += machine.laptops;
         }
     }
-    return std::ranges::max_element(laptops, {}, [](const auto& platform) { return platform.second; })->first;
+    std::vector<std::string> platforms;
+    platforms.reserve(laptops.size());
+    for (const auto& [platform, count] : laptops) {
+        platforms.push_back(platform);
+    }
+    std::ranges::stable_sort(platforms, std::greater(), [&](const std::string& platform) { return laptops[platform]; });
+    return platforms;
+}
+
+Json ModelRelease::run_shape(const ShapeRun& run, const Json& platforms) {
+    const std::size_t count = run.samples.size();
+    print_note(fmt::format("{}: running {} on {} sample{}", model_.name, run.shape_text, count, count == 1 ? "" : "s"));
+    const auto progress = show_progress(model_.name + ": running");
+    context_.findings.take();  // What was found before this run is not about it.
+    Json outputs = Json::array();
+    for (const OutputAccuracy& output : run_samples(model_, run)) {
+        outputs.push_back(output.json());
+    }
+    return {{"name", run.shape_text + (platforms.is_null() ? "" : " for " + platforms.get<std::string>())},
+            {"shape", run.shape_text},
+            {"machine", load_profile(run.profile).name},
+            {"samples", count},
+            {"outputs", outputs},
+            {"findings", context_.findings.take()}};
 }
 
 Json ModelRelease::measure_accuracy(const Json& build) {
-    const std::string profile = context_.profile.empty() ? profile_to_run(main_platform(build)) : context_.profile;
-    const std::string name = load_profile(profile).name;
-    return reused_or_done(
-        "accuracy", key_from({source_key_, samples_key_, build["checksum"], name}), [&](Json& result) {
-            result.update({{"machine", name}, {"shapes", Json::array()}});
-            context_.findings.take();  // Those of a compile are in the report as its result.
+    // Every virtual NPU computes alike, so platforms differ in their results only if they differ in their properties.
+    std::map<std::string, std::vector<std::string>> groups;
+    for (const std::string& platform : platforms_in_order(build)) {
+        groups[model_.text_of_properties(platform)].push_back(platform);
+    }
+    std::vector<std::string> parts{keys_.samples, keys_.build, build["checksum"]};
+    for (const auto& [properties, platforms] : groups) {
+        parts.push_back(context_.profile.empty() || groups.size() > 1 ? platforms[0] : "");
+    }
+    return reused_or_done("accuracy", key_from(parts), [&](Json& result) {
+        result["runs"] = Json::array();
+        for (const auto& [properties, platforms] : groups) {
+            const std::string profile = profile_to_run(platforms[0], context_.profile, groups.size() == 1);
+            const Json label =
+                groups.size() > 1 ? Json(join(std::set(platforms.begin(), platforms.end()), ", ")) : Json();
             for (const auto& [shape, text] : shapes_in(build)) {
-                const std::vector<std::filesystem::path>& own = samples()[shape];
-                print_note(fmt::format("{}: running {} on {} sample{}", model_.name, text, own.size(),
-                                       own.size() == 1 ? "" : "s"));
-                const auto progress = show_progress(model_.name + ": running");
-                Json outputs = Json::array();
-                for (const OutputAccuracy& output : run_samples(model_, {bundle_, profile, shape, text, own})) {
-                    outputs.push_back(output.json());
-                }
-                result["shapes"].push_back({{"shape", text},
-                                            {"samples", own.size()},
-                                            {"outputs", outputs},
-                                            {"findings", context_.findings.take()}});
+                result["runs"].push_back(
+                    run_shape({bundle_, profile, platforms[0], shape, text, samples()[shape]}, label));
             }
-        });
+        }
+    });
 }
 
 Json ModelRelease::view_one_shape(const Json& build) {
-    const std::string platform = main_platform(build);
+    const std::string platform = platforms_in_order(build).front();
     const std::map<std::size_t, std::string> shapes = shapes_in(build);
-    const std::string key = key_from({source_key_, samples_key_, platform, std::to_string(shapes.size()),
-                                      ConfigText{.entries = model_.properties_of(platform)}.text()});
+    const std::string key =
+        key_from({keys_.samples, platform, Json(shapes).dump(-1, ' ', true, Json::error_handler_t::replace),
+                  model_.text_of_properties(platform)});
     return reused_or_done("layers", key, [&](Json& result) {
         // The last shape is mostly the largest. One with samples says more than one with seeded values.
         const auto has_samples = [&](const auto& shape) { return !samples()[shape.first].empty(); };
@@ -315,12 +291,16 @@ Json ModelRelease::view_one_shape(const Json& build) {
         const auto& [shape, text] = with_samples != shapes.rend() ? *with_samples : *shapes.rbegin();
         const auto progress = show_progress(model_.name + ": measuring the layers");
         result.update({{"shape", text}, {"on_samples", with_samples != shapes.rend()}});
-        result.update(view_layers_of(model_, shape, samples()[shape], platform).json());
+        const LayerView view = view_layers_of(model_, shape, samples()[shape], platform);
+        result.update(view.json());
+        if (view.has_compiler_failed) {  // The next release asks the compiler again.
+            result["key"] = nullptr;
+        }
     });
 }
 
 Json ModelRelease::run() {
-    Json entry{{"name", model_.name}, {"file", model_.file}, {"examined", key_from({source_key_, samples_key_})}};
+    Json entry{{"name", model_.name}, {"file", model_.file}, {"examined", keys_.samples}};
     const Json built = build();
     entry["build"] = built;
     entry["fleet"] = judge_fleet(built);

@@ -6,6 +6,7 @@
 #include "base/json.hpp"
 #include "tools/models/findings.hpp"
 #include "tools/release/model_steps.hpp"
+#include "tools/release/step_keys.hpp"
 
 namespace opennpu::cli {
 
@@ -15,11 +16,11 @@ struct ReleaseContext {
     std::filesystem::path folder;
     /// Empty for Intel's compiler.
     std::string profile;
-    /// A text that changes with OpenNPU, OpenVINO, the compiler, and the variables that change a compile.
+    /// The result of `key_of_tools`.
     std::string tools;
     /// The files of the new release, none of which is seen until all are written.
     OutputFiles files;
-    FindingsLog findings;
+    FindingsLog findings{/*is_shared=*/false};
 };
 
 class ModelRelease {
@@ -44,8 +45,10 @@ private:
     Json judge_fleet(const Json& build);
     Json measure_accuracy(const Json& build);
     Json view_one_shape(const Json& build);
-    /// The platform with the most laptops, of those that the bundle has a member for.
-    std::string main_platform(const Json& build) const;
+    /// `platforms` is the text of those that the run stands for, or null for all.
+    Json run_shape(const ShapeRun& run, const Json& platforms);
+    /// The platforms that the bundle has a member for, that of the most laptops first.
+    std::vector<std::string> platforms_in_order(const Json& build) const;
 
     const ManifestModel& model_;
     const Json& earlier_;
@@ -53,14 +56,9 @@ private:
     /// Where the bundle will be, and where it can be read now. The second is empty if there is no bundle.
     std::filesystem::path destination_;
     std::filesystem::path bundle_;
-    /// The checksums of the model with its edits and properties, and of the samples with what is asked of them.
-    std::string source_key_;
-    std::string samples_key_;
+    const ModelKeys keys_;
     std::optional<SamplesByShape> samples_;
     std::vector<std::string> redone_;
 };
-
-/// The checksum of a file's contents, as text. Throws `Error`.
-std::string checksum_text_of(const std::filesystem::path& file);
 
 }  // namespace opennpu::cli

@@ -26,13 +26,22 @@ auto blaming(const ManifestModel& model, const std::string& key, Step step) {
     }
 }
 
+/// The user's model in a shape of the bundle, before any conversion or repair.
+std::shared_ptr<ov::Model> in_shape(const ManifestModel& model, const std::string& shapes, const EditFlags& edits) {
+    auto edited = read_edited_model(model.flags.model, shapes, edits).model;
+    if (shapes.empty()) {
+        set_model_batch(*edited, 1);
+    }
+    return edited;
+}
+
 /// The keys of the manifest take effect together. So to find the one to blame, the model is read again with one more of
 /// them each time.
 std::shared_ptr<const ov::Model> read_or_blame(const ManifestModel& model, const std::string& shapes) {
     const std::filesystem::path& file = model.flags.model;
     const EditFlags& edits = model.flags.edits;
     try {
-        return read_edited_model(file, shapes, edits).model;
+        return in_shape(model, shapes, edits);
     } catch (const std::exception& error) {
         const Error cause = Error::from_exception(error);
         const auto fails_alike = [&](const std::string& some_shapes, const EditFlags& some_edits) {
@@ -55,6 +64,19 @@ std::shared_ptr<const ov::Model> read_or_blame(const ManifestModel& model, const
             }
         }
         throw model.mistake_in("scale_activations", cause);
+    }
+}
+
+void require_bounded_inputs(const ManifestModel& model, const ov::Model& edited) {
+    // A split may keep such an input on the CPU.
+    const bool may_split = model.flags.split || ConfigFile{model.config}.find("OPENNPU_SPLIT") != nullptr;
+    for (const Port& input : describe_ports(edited.inputs())) {
+        if (!may_split && std::ranges::count(input.shape, Dimension::kUnbounded, &Dimension::most) != 0) {
+            throw model.mistake_in("shapes",
+                                   Error(fmt::format("the input {} has the shape {}, and an NPU needs fixed sizes.",
+                                                     quote(input.label()), input.shape_text()),
+                                         {}, R"(give them like shapes = ["[1,128]"] or ["a[1,3],b[1,8]"].)"));
+        }
     }
 }
 
@@ -90,19 +112,20 @@ SamplesByShape examine_model(const ManifestModel& model) {
             throw model.mistake_in("shapes", Error(fmt::format("the shape {} is given twice.", quote(given)), {},
                                                    "leave one of them out."));
         }
+        require_bounded_inputs(model, *edited);
         for (const MetricLimit& limit : model.limits) {
             blaming(model, "metrics." + limit.output, [&] { require_measurable(edited->outputs(), {limit}); });
         }
         shapes.push_back(edited);
     }
     SamplesByShape samples(shapes.size());
+    ExpectedResults expected(model.expected);
     for (const std::filesystem::path& sample : model.samples) {
         const std::size_t shape =
             blaming(model, "samples", [&] { return shape_of_sample(sample, model.pictures, shapes); });
         samples[shape].push_back(sample);
         if (!model.expected.empty()) {
-            blaming(model, "expect",
-                    [&] { read_expected(expected_file_of(sample, model.expected), shapes[shape]->outputs()); });
+            blaming(model, "expect", [&] { expected.read(sample, shapes[shape]->outputs()); });
         }
     }
     return samples;
@@ -125,6 +148,7 @@ void examine_properties(const ManifestModel& model, const std::string& profile) 
         }
         // A compiler that refuses the platform itself is a result of the release, and no mistake in the manifest.
         if (const auto refusal = refusal_with(config); refusal && !refusal_with({})) {
+            // A refusal that is about one property has been given the line of that already.
             const bool has_line = refusal->summary() == config.refusal_at(1, {}, {}).summary();
             throw has_line ? *refusal
                            : model.mistake_in(model.lines.contains("config") ? "config" : "platforms", *refusal);
@@ -140,7 +164,10 @@ std::filesystem::path compile_bundle(const ManifestModel& model, std::vector<Com
 std::vector<OutputAccuracy> run_samples(const ManifestModel& model, const ShapeRun& run) {
     ov::Core core = make_core(PluginChoice::OpenNpu, run.profile);
     BlobFile file(run.bundle);
-    ov::CompiledModel compiled = core.import_model(file.stream_at_blob(), "NPU", {{"OPENNPU_SHAPE", run.shape_text}});
+    // The bundle records only the properties that all members share, and the portable model needs this platform's too.
+    ov::AnyMap properties = ConfigFile().with(model.properties_of(run.platform)).properties();
+    properties["OPENNPU_SHAPE"] = run.shape_text;
+    ov::CompiledModel compiled = core.import_model(file.stream_at_blob(), "NPU", properties);
     ov::InferRequest request = compiled.create_infer_request();
     if (run.samples.empty()) {
         infer_afresh(request, with_seeded_inputs({}, compiled.inputs(), /*seed=*/0));
@@ -149,9 +176,8 @@ std::vector<OutputAccuracy> run_samples(const ManifestModel& model, const ShapeR
     // The reference is the user's own model, and never scaled, so that a mistake of a repair or of the scaling shows.
     EditFlags unscaled = model.flags.edits;
     unscaled.scale = 0;
-    const auto reference = model.expected.empty()
-                               ? read_edited_model(model.flags.model, shapes_of(model.flags)[run.shape], unscaled).model
-                               : nullptr;
+    const auto reference =
+        model.expected.empty() ? in_shape(model, shapes_of(model.flags)[run.shape], unscaled) : nullptr;
     AccuracyMeter meter(compiled.outputs(), model.limits, {model.expected, reference, Tolerance::on(run.profile)});
     for (const std::filesystem::path& sample : run.samples) {
         const ov::TensorVector inputs = read_sample(sample, compiled.inputs(), model.pictures);
@@ -162,16 +188,9 @@ std::vector<OutputAccuracy> run_samples(const ManifestModel& model, const ShapeR
 
 LayerView view_layers_of(const ManifestModel& model, std::size_t shape,
                          const std::vector<std::filesystem::path>& samples, const std::string& platform) {
-    const std::string shapes = shapes_of(model.flags)[shape];
-    const auto edited = read_edited_model(model.flags.model, shapes, model.flags.edits).model;
-    if (shapes.empty()) {
-        set_model_batch(*edited, 1);
-    }
+    const auto edited = in_shape(model, shapes_of(model.flags)[shape], model.flags.edits);
     const PortList inputs = std::as_const(*edited).inputs();
-    std::vector<ov::TensorVector> some;
-    while (some.size() < std::min(samples.size(), kMostSamplesForLayers)) {
-        some.push_back(read_sample(samples[some.size()], inputs, model.pictures));
-    }
+    std::vector<ov::TensorVector> some = samples_for_layers(samples, inputs, model.pictures);
     if (some.empty()) {
         some.push_back(with_seeded_inputs({}, inputs, /*seed=*/0));
     }

@@ -26,8 +26,9 @@ std::filesystem::path compile_bundle(const ManifestModel& model, std::vector<Com
 
 struct ShapeRun {
     std::filesystem::path bundle;
-    /// The virtual NPU to run on.
+    /// The virtual NPU to run on, and the platform whose properties count.
     std::string profile;
+    std::string platform;
     /// The place of the shape in the manifest, and its value of OPENNPU_SHAPE.
     std::size_t shape;
     std::string shape_text;

@@ -3,14 +3,12 @@
 
 #include <deque>
 
-#include "base/checksum.hpp"
 #include "base/version.hpp"
 #include "intel_compiler/client/location.hpp"
 #include "os/environment.hpp"
 #include "os/file_system.hpp"
 #include "os/files.hpp"
 #include "os/interruption.hpp"
-#include "os/shared_library.hpp"
 #include "tools/blobs/coverage.hpp"
 #include "tools/release/checks.hpp"
 #include "tools/release/model_release.hpp"
@@ -35,26 +33,6 @@ std::string compiler_of_release(const std::string& profile) {
                     std::string(kInstallAdvice) + " To try a manifest without it, pass --virtual lunar-lake.");
     }
     return found.empty() || found[0].release.empty() ? "Intel's compiler" : "Intel's compiler of " + found[0].release;
-}
-
-/// Two builds of OpenNPU may share a version, so its libraries themselves count.
-std::string key_of_tools(const std::string& profile) {
-    std::string text = openvino_build() + (profile.empty() ? "" : profile_text(load_profile(profile)));
-    std::vector<std::filesystem::path> libraries = entries_of(library_folder() / "families", "");
-    libraries.push_back(library_folder() / "libopennpu_virtual.so");
-    if (const auto named = environment("OPENNPU_COMPILER_LIBRARY"); named && is_present(*named)) {
-        libraries.emplace_back(*named);
-    }
-    for (const std::filesystem::path& library : libraries) {
-        text += checksum_text_of(library);
-    }
-    for (const CompilerLocation& compiler : find_intel_compilers()) {
-        text += compiler.identity;
-    }
-    for (const char* variable : {"OPENNPU_COMPILER_LIBRARY", "OPENNPU_REPAIR", "OPENNPU_SPLIT"}) {
-        text += "\n" + environment(variable).value_or("");
-    }
-    return fmt::format("{:016x}", checksum(as_bytes(text)));
 }
 
 /// Makes the folder, and keeps a second release out of it for as long as the result lives.
@@ -100,7 +78,8 @@ Json release_models(ReleaseContext& context) {
     }
     Json entries = Json::array();
     for (const ManifestModel& model : context.manifest.models) {
-        // Text that is no UTF-8 changes when it is written, so a new entry is made what an earlier one would be.
+        // Writing JSON replaces bytes that are no UTF-8. Doing that now lets the seal match the report that is read
+        // back.
         Json& entry = entries.emplace_back(Json::parse(json_text(releases[entries.size()].run())));
         entry["checks"] = checks_of(model, entry);
         entry["passed"] = count_checks(entry, "failed") == 0;
@@ -116,6 +95,10 @@ ExitStatus release(const ReleaseFlags& flags) {
     const std::string compiler = compiler_of_release(flags.profile);
     const std::filesystem::path folder = flags.folder.empty() ? flags.manifest.parent_path() / "release" : flags.folder;
     const FileDescriptor lock = claim_folder(folder, flags);
+    if (!flags.profile.empty() && is_report_for_hardware(folder / "report.json")) {
+        throw Error(fmt::format("The release in {} would be overwritten.", quote(folder.string())),
+                    "it is for hardware, and this one is virtual.", "name another folder with -o.");
+    }
     ReleaseContext context{manifest, folder, flags.profile, key_of_tools(flags.profile)};
 
     Json models = release_models(context);

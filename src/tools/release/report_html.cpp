@@ -123,6 +123,15 @@ void add_matrix(Element body, const Json& report) {
     }
 }
 
+std::string member_cell(const Json& member) {
+    if (!member["error"].is_null()) {
+        return "failed";
+    }
+    const Json& estimate = member["estimate_ms"];
+    return (estimate.is_null() ? "unknown time, " : fmt::format("{:.3g} ms, ", estimate.get<double>())) +
+           human_size(member["size"]);
+}
+
 void add_sizes(Element body, const Json& report) {
     const Element section = add_section(body, "sizes", "Sizes and estimates");
     std::set<std::string> platforms;
@@ -144,14 +153,7 @@ void add_sizes(Element body, const Json& report) {
             row[0] = rows.size() == 1 ? plain(model["name"]) : "";
             row[1] = rows.size() == 1 && !build["size"].is_null() ? human_size(build["size"]) : "";
             row[2] = member["shape"];
-            std::string& cell = row[3 + std::distance(platforms.begin(), platforms.find(member["platform"]))] =
-                "failed";
-            if (member["error"].is_null()) {
-                const Json& estimate = member["estimate_ms"];
-                cell = fmt::format(
-                    "{}, {}", estimate.is_null() ? "unknown time" : fmt::format("{:.3g} ms", estimate.get<double>()),
-                    human_size(member["size"]));
-            }
+            row[3 + std::distance(platforms.begin(), platforms.find(member["platform"]))] = member_cell(member);
             for (const Json& note : member.value("notes", Json::array())) {
                 section.add("p", {{"class", "message"}},
                             fmt::format("{} {} for {}: {}", plain(model["name"]), row[2], plain(member["platform"]),
@@ -198,9 +200,9 @@ void add_accuracy(Element body, const Json& report) {
     }
     std::optional<Element> table;
     for (const Json& model : report["models"]) {
-        for (const Json& shape : model["accuracy"].is_null() ? Json::array() : model["accuracy"]["shapes"]) {
-            for (const Json& output : shape["outputs"]) {
-                Texts cells{model["name"], shape["shape"], output["name"], plain(output["samples"])};
+        for (const Json& run : model["accuracy"].is_null() ? Json::array() : model["accuracy"]["runs"]) {
+            for (const Json& output : run["outputs"]) {
+                Texts cells{model["name"], run["name"], output["name"], plain(output["samples"])};
                 for (const Json& value : output["values"]) {
                     cells.push_back(value.is_null() ? "-" : fmt::format("{:.6g}", value.get<double>()));
                 }

@@ -2,13 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
-#include "base/checksum.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "os/files.hpp"
 #include "tools/blobs/coverage.hpp"
+#include "tools/release/step_keys.hpp"
 #include "tools/terminal/terminal.hpp"
 
 namespace opennpu::cli {
@@ -23,9 +21,7 @@ Json read_report(const std::filesystem::path& file) {
     return Json::parse(read_text_file(file, "The report", kLargestReport), within_depth);
 }
 
-std::string seal_of_models(const Json& report) {
-    return fmt::format("{:016x}", checksum(as_bytes(report.at("models").dump())));
-}
+std::string seal_of_models(const Json& report) { return key_from({report.at("models").dump()}); }
 
 }  // namespace
 
@@ -40,6 +36,14 @@ Json earlier_models(const std::filesystem::path& file, const std::string& tools)
     } catch (const std::exception&) {  // Without an earlier report, everything is simply done.
     }
     return Json::array();
+}
+
+bool is_report_for_hardware(const std::filesystem::path& file) {
+    try {
+        return read_report(file).at("virtual") == false;
+    } catch (const std::exception&) {
+        return false;
+    }
 }
 
 ReleaseFigures ReleaseFigures::read(const std::filesystem::path& file) {
@@ -95,10 +99,10 @@ void ReleaseFigures::add_model(const Json& model) {
     for (const auto& [key, words] : kOutcomes) {
         figures[fmt::format("laptops that {}", words)] = plain(model.at("fleet").at(key));
     }
-    for (const Json& shape : model.at("accuracy").is_null() ? Json::array() : model["accuracy"].at("shapes")) {
-        for (const Json& output : shape.at("outputs")) {
+    for (const Json& run : model.at("accuracy").is_null() ? Json::array() : model["accuracy"].at("runs")) {
+        for (const Json& output : run.at("outputs")) {
             for (const auto& value : output.at("values").items()) {
-                add_number(fmt::format("{} of {} {}", value.key(), plain(output.at("name")), plain(shape.at("shape"))),
+                add_number(fmt::format("{} of {} {}", value.key(), plain(output.at("name")), plain(run.at("name"))),
                            value.value(), "");
             }
         }

@@ -15,6 +15,9 @@ void seal_report(Json& report);
 /// The `models` of the report in that file. The list is empty unless it is whole, and these very `tools` wrote it.
 Json earlier_models(const std::filesystem::path& file, const std::string& tools);
 
+/// Whether that file is the report of a release that is not virtual.
+bool is_report_for_hardware(const std::filesystem::path& file);
+
 /// The figures of a release that are worth comparing.
 class ReleaseFigures {
 public:

@@ -55,7 +55,7 @@ void print_coverage(const Json& coverage) {
         print_line(fmt::format("\nThere are {} more reasons, which --json lists.", obstacles.size() - kMostReasons));
     }
     if (coverage["on_borrowed_figures"] != 0) {
-        print_line(fmt::format("\nNote: the verdicts of {} laptops rest on borrowed figures of their drivers.",
+        print_line(fmt::format("\nNote: for {} of the laptops, the verdict rests on borrowed figures of the driver.",
                                plain(coverage["on_borrowed_figures"])));
     }
     if (!coverage["advice"].is_null()) {

@@ -126,8 +126,8 @@ std::string ConfigText::text() const {
 }
 
 Error ConfigText::refusal_at(std::size_t line, const std::string& why, const std::string& hint) const {
-    return Error(fmt::format("The config file {} was refused.", quote(path.string())),
-                 fmt::format("line {}: {}", line, why), hint);
+    return Error(fmt::format("{} {} was refused.", kind, quote(path.string())), fmt::format("line {}: {}", line, why),
+                 hint);
 }
 
 }  // namespace opennpu

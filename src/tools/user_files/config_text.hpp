@@ -19,6 +19,8 @@ struct ConfigText {
     std::filesystem::path path;
     /// Each key once, with its last value.
     std::vector<Entry> entries;
+    /// What a refusal calls the file.
+    const char* kind = "The config file";
 
     /// `is_known` says whether a key in upper case is a property, which may then be written in any case. Throws `Error`
     /// with the file, the line and the cause. The values are not judged here.

@@ -35,8 +35,8 @@ ov::Shape without_ones(ov::Shape shape) {
 }
 
 ov::Shape shape_for(const ov::PartialShape& wanted, const ov::Shape& given) {
-    if (auto shape = fitting_shape(wanted, given)) {
-        return std::move(*shape);
+    if (const auto shape = fitting_shape(wanted, given)) {
+        return *shape;
     }
     const ov::Shape sizes = wanted.is_static() ? without_ones(wanted.to_shape()) : ov::Shape();
     const bool is_reordered = wanted.is_static() && std::ranges::is_permutation(sizes, without_ones(given));

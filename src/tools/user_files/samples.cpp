@@ -26,6 +26,8 @@ ov::TensorVector read_sample(const std::filesystem::path& file, const std::vecto
     return tensors;
 }
 
+namespace {
+
 std::map<std::size_t, ov::Tensor> read_expected(const std::filesystem::path& file,
                                                 const std::vector<ov::Output<const ov::Node>>& outputs) {
     const PortFinder finder(outputs);
@@ -60,6 +62,29 @@ std::map<std::size_t, ov::Tensor> read_expected(const std::filesystem::path& fil
         throw Error(fmt::format("The expected result {} was refused.", quote(file.string())), error.reason(),
                     "save an .npz with an array for each output that is to be compared, by the output's name.");
     }
+}
+
+}  // namespace
+
+std::map<std::size_t, ov::Tensor> ExpectedResults::read(const std::filesystem::path& sample,
+                                                        const std::vector<ov::Output<const ov::Node>>& outputs) {
+    const std::filesystem::path file = expected_file_of(sample, folder_);
+    std::map<std::size_t, ov::Tensor> arrays = read_expected(file, outputs);
+    const PortFinder finder(outputs);
+    std::string names;
+    for (const auto& [index, array] : arrays) {
+        names += (names.empty() ? "" : ", ") + finder.label(index);
+    }
+    if (first_file_.empty()) {
+        std::tie(first_file_, first_names_) = std::tie(file, names);
+    }
+    if (names != first_names_) {
+        throw Error(
+            fmt::format("The expected result {} was refused.", quote(file.string())),
+            fmt::format("it has {}, and {} has {}.", names, quote(first_file_.filename().string()), first_names_),
+            "save the same outputs for each sample.");
+    }
+    return arrays;
 }
 
 }  // namespace opennpu

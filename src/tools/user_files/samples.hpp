@@ -10,8 +10,21 @@ namespace opennpu {
 ov::TensorVector read_sample(const std::filesystem::path& file, const std::vector<ov::Output<const ov::Node>>& inputs,
                              const cli::PictureFlags& pictures);
 
-/// The arrays as they were saved, by the index of their output. The file need not have one for each output.
-std::map<std::size_t, ov::Tensor> read_expected(const std::filesystem::path& file,
-                                                const std::vector<ov::Output<const ov::Node>>& outputs);
+/// A folder of expected results. They need not have every output, but each must have the same ones, so that no sample
+/// escapes a limit unseen.
+class ExpectedResults {
+public:
+    explicit ExpectedResults(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+    /// The arrays for a sample as they were saved, by the index of their output.
+    std::map<std::size_t, ov::Tensor> read(const std::filesystem::path& sample,
+                                           const std::vector<ov::Output<const ov::Node>>& outputs);
+
+private:
+    std::filesystem::path folder_;
+    /// The file that was read first, and the names of its outputs.
+    std::filesystem::path first_file_;
+    std::string first_names_;
+};
 
 }  // namespace opennpu

@@ -16,7 +16,7 @@ import models
 import opennpu
 from releases import MANIFEST, Project, checks_with, save_samples, tagger
 from split_cases import dense_layers, islands, refused
-from support import CLI, ROOT, on_cpu
+from support import CLI, ROOT, cli, on_cpu
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_a_release_has_bundles_that_run_and_reports_that_agree(project, intel):
     ]
     assert [project.report["fleet"][key] for key in ("laptops", "precompiled", "compiles", "fails")] == [100, 92, 8, 0]
     assert released["tagger"]["fleet"]["advice"]["tiles"] == 3
-    assert [shape["samples"] for shape in released["tagger"]["accuracy"]["shapes"]] == [2, 1]
+    assert [shape["samples"] for shape in released["tagger"]["accuracy"]["runs"]] == [2, 1]
     assert released["sizer"]["build"]["members"][0]["repairs"][0]["node"] == "size"
     assert list(checks_with(released["sizer"], "not judged")) == ["accuracy [1,8]"]
     assert "do not ship" in project.done.stdout
@@ -166,15 +166,56 @@ def test_properties_freezing_and_splitting_reach_the_bundle(project):
     assert [(len(each["inputs"]), each["split"], each["needs"]["tiles"]) for each in members] == [(1, 1, 2), (1, 1, 3)]
 
 
-def test_an_overflow_on_a_sample_fails(project):
+@pytest.fixture
+def overflowing(project):
     x = models.parameter([1, 8])
-    project.save("sizer", models.model_of({"y": op.multiply(op.multiply(x, x, name="square"), np.float32(1e-3))}, [x]))
+    square = op.multiply(x, x, name="square")
+    project.save("sizer", models.model_of({"y": op.multiply(square, np.float32(1e-3))}, [x]))
     (project.folder / "loud").mkdir()
     np.save(project.folder / "loud/a.npy", np.full((1, 8), 1000, np.float32))
     project.manifest.write_text(MANIFEST + 'samples = "loud"\n')
-    sizer = project.release(status=1)["sizer"]
+    return project
+
+
+def test_an_overflow_on_a_sample_fails_wherever_the_findings_are_sent(overflowing):
+    options = {"status": 1, "env": {"OPENNPU_VIRTUAL_FINDINGS": "/dev/null"}}
+    sizer = overflowing.release(**options)["sizer"]
     assert '"square" reached 1e+06' in checks_with(sizer, "failed")["run [1,8]"]
     assert sizer["layers"]["layers"][0]["headroom"] == pytest.approx(0.065504)
+    cli("run", "sizer.xml", "-i", "loud/a.npy", "--virtual", "lunar-lake", cwd=overflowing.folder, **options)
+
+
+def test_a_cure_for_one_platform_does_not_hide_the_fault_on_another(overflowing):
+    wide = 'NPU_COMPILATION_MODE_PARAMS = "compute-layers-with-higher-precision=Multiply"'
+    overflowing.edit('"loud"', f'"loud"\nplatforms.4000.{wide}')
+    sizer = overflowing.release(status=1)["sizer"]
+    assert "run [1,8] for 4000" in checks_with(sizer, "passed")
+    assert "run [1,8] for 3720" in checks_with(sizer, "failed")
+
+
+def test_a_change_that_leaves_the_fingerprint_still_makes_new_members(project):
+    for layout in (None, "NC"):
+        project.save("sizer", models.add_one((2, 4), layout))
+        project.release()
+    (member, _) = opennpu.inspect(project.out / "sizer.bundle")["members"]
+    assert member["metadata"]["input_layouts"] == ["[N,C]"]
+
+
+def test_inputs_may_have_brackets_in_their_names_or_all_be_frozen(project, intel):
+    cache, bias = models.parameter([1, 4], name="kv[0]"), models.parameter([1, 1], name="b")
+    project.save("sizer", models.model_of({"y": op.add(cache, bias)}, [cache, bias]))
+    shape = project.release()["sizer"]["build"]["members"][0]["shape"]
+    assert opennpu.load(intel, project.out / "sizer.bundle", {"OPENNPU_SHAPE": shape}).report.member == 1
+    project.manifest.write_text(MANIFEST + 'freeze = { "kv[0]" = 1, b = 2 }\n')
+    assert project.release()["sizer"]["build"]["members"][0]["shape"] == ""
+
+
+def test_a_virtual_release_does_not_replace_one_for_hardware(project):
+    project.release()
+    (project.out / "report.json").write_text(json.dumps({**project.report, "virtual": False}))
+    before = project.files()
+    assert "it is for hardware" in project.run(status=2).stderr
+    assert project.files() == before
 
 
 def test_a_budget_that_cannot_be_measured_is_not_called_kept(project):
@@ -195,6 +236,8 @@ def test_a_budget_that_cannot_be_measured_is_not_called_kept(project):
         ("shapes", "shape", 5, "did you mean shapes?"),
         ('"[1,8,32]"', '"[1,8,32"', 5, "bracket"),
         ('"[1,8,32]"', '"[1,8,33]"', 5, "cannot take those shapes"),
+        ('"[1,4,32]", "[1,8,32]"', '"[1,4,32], [1,8,32]"', 5, "not one shape"),
+        ('shapes = ["[1,4,32]", "[1,8,32]"]', "", 3, "needs fixed sizes"),
         ('"[1,8,32]"', '"1x4x32"', 5, "given twice"),
         ('"[1,8,32]"', '"[1,9,32]"', 6, "fits none of the shapes"),
         ('"golden"', '"samples"', 7, 'no port "x"'),
@@ -220,7 +263,7 @@ def test_a_budget_that_cannot_be_measured_is_not_called_kept(project):
 def test_a_mistake_is_reported_with_its_line_before_any_work(project, old, new, line, words):
     project.edit(old, new)
     message = project.run(status=2).stderr
-    assert f"line {line}: " in message
+    assert f'The manifest "opennpu.toml" was refused.\nDetail: line {line}: ' in message
     assert words in message
     assert "is compiled" not in message
     assert not list(project.out.glob("*"))

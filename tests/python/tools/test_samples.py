@@ -72,6 +72,13 @@ def test_an_output_with_no_expected_result_is_not_judged_and_cannot_keep_a_limit
     words = ["--samples", "samples", "--expect", "golden"]
     assert [output["accuracy"]["checks"][0]["passes"] for output in run(*words)["outputs"]] == [None, True]
     assert not run(*words, "--metric", "hidden=cosine:0.5", status=1)["accurate"]
+    assert not run(*words, "--metric", "cosine:0.5", status=1)["accurate"]
+
+
+def test_a_sample_cannot_escape_a_limit_by_lacking_its_expected_result(run, tmp_path):
+    change_golden(tmp_path, lambda golden: {"hidden": golden["hidden"]})
+    refused = run("--samples", "samples", "--expect", "golden", status=2, as_json=False)
+    assert 'it has hidden, and "0.npz" has hidden, logits' in refused.stderr
 
 
 def test_each_sample_starts_from_fresh_states(run, saved, tmp_path):

@@ -54,7 +54,7 @@ def test_the_commands_take_a_shape_and_list_them_without_one(compiled, saved, ma
     words = ["run", bundle, "--virtual", "lunar-lake"]
     assert "it has [1,4,32] and [1,8,32]" in cli(*words, status=2).stderr
     assert cli_json(*words, "--shape", "1x8x32", "--reference", saved(tagger()))["matches_cpu"]
-    assert "member 0, member 1" in cli("check", bundle, "--profile", "lunar-lake").stdout
+    assert "member 0 for [1,4,32], member 1 for [1,8,32]" in cli("check", bundle, "--profile", "lunar-lake").stdout
     assert opennpu.check(bundle, machine(tiles=1)).member == "portable"
 
 
