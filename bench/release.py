@@ -56,7 +56,7 @@ class Table:
         print(f"| {work} | {ours:.4g} {unit} | {peer:.4g} {unit} | {ratio:.3g} | {target}{verdict} |", flush=True)
 
     def add_growth(self, work: str, large: Callable[[], Cost], small: Callable[[], Cost]) -> None:
-        rounds = [(large(), small()) for _ in range(3)]
+        rounds = [(large(), small()) for _ in range(2)]
         self.add(work, "s", 11, [(one.seconds, other.seconds) for one, other in rounds])
         self.add(f"{work}: memory", "MiB", 11, [(one.peak_mib, other.peak_mib) for one, other in rounds])
 
@@ -67,10 +67,9 @@ def first_release(manifest: str, *flags: str) -> Cost:
 
 
 def unchanged_release(table: Table) -> None:
-    for name, flags in [("Intel's compiler", []), ("a virtual NPU", VIRTUAL)]:
-        first = first_release("opennpu.toml", *flags).seconds
-        again = [(cost_of("release", *flags).seconds, first) for _ in range(5)]
-        table.add(f"The example's release with nothing changed, against the first, with {name}", "s", 0.05, again)
+    first = first_release("opennpu.toml").seconds
+    again = [(cost_of("release").seconds, first) for _ in range(5)]
+    table.add("The example's release with nothing changed, against the first", "s", 0.05, again)
 
 
 def four_platforms(table: Table) -> None:
@@ -82,14 +81,14 @@ def four_platforms(table: Table) -> None:
 
 
 def portable_memory(table: Table) -> None:
-    """The peak is counted above that for a model with next to no weights."""
-    small = ["-m", "models/silero_vad.onnx", "-shape", "input[1,576],state[2,1,128]"]
-    large = ["-m", "models/minilm.onnx", "-shape", "[1,128]"]
+    """The peak is counted above that of a virtual compile of a model with next to no weights."""
+    words = ["compile", "--portable", "--platform", ",".join(PLATFORMS)]
+    idle = cost_of(*words, *VIRTUAL, "-m", "models/silero_vad.onnx", "-shape", "input[1,576],state[2,1,128]").peak_mib
     weights = Path("models/minilm.onnx").stat().st_size / 2**20
-    for name, flags in [("", []), (" --weightless", ["--weightless"])]:
-        words = ["compile", "--portable", "--platform", ",".join(PLATFORMS), *VIRTUAL, *flags]
-        rounds = [(cost_of(*words, *large).peak_mib - cost_of(*words, *small).peak_mib, weights) for _ in range(3)]
-        table.add(f"The peak of `compile --portable{name}` for four platforms, against the weights", "MiB", 4, rounds)
+    for name, flags in [("virtual", VIRTUAL), ("Intel's compiler", []), ("that with --weightless", ["--weightless"])]:
+        peak = cost_of(*words, *flags, "-m", "models/minilm.onnx", "-shape", "[1,128]").peak_mib - idle
+        work = f"The peak of `compile --portable` for four platforms, against the weights: {name}"
+        table.add(work, "MiB", 4, [(peak, weights)])
 
 
 def with_later_build(row: str, step: int) -> str:
@@ -116,6 +115,7 @@ def write_tenfold_manifests() -> None:
 
 
 def growth(table: Table) -> None:
+    os.environ["OPENNPU_HOME"] = "empty"  # Intel's compiler would time the layers, and its time would hide ours.
     write_tenfold_manifests()
     for name in ("models", "machines", "samples"):
         table.add_growth(

@@ -18,6 +18,9 @@ inline bool is_page_aligned(Bytes bytes) {
 /// only a hint, and may do nothing.
 void prefer_huge_pages(void* from_malloc);
 
+/// Gives the heap's freed memory back to the system, which `free` does only at the heap's end. Linux only.
+void return_freed_memory();
+
 /// Owns page-aligned memory. The contents start undefined, except that the rest of the last page is zero. A large
 /// buffer goes back to the system as soon as it is destroyed.
 class PageBuffer {

@@ -24,6 +24,8 @@ void prefer_huge_pages(void* from_malloc) {
     }
 }
 
+void return_freed_memory() { malloc_trim(0); }
+
 PageBuffer::PageBuffer(std::size_t size) : size_(size) {
     if (size >= kAddressSpace) {
         throw std::bad_alloc();

@@ -14,6 +14,7 @@
 #include "openvino/model/fingerprint.hpp"
 #include "openvino/model/ir_in_memory.hpp"
 #include "openvino/model/ports.hpp"
+#include "os/page_buffer.hpp"
 #include "os/side_by_side.hpp"
 #include "plugin/compile/retries.hpp"
 #include "repair/repair.hpp"
@@ -106,6 +107,7 @@ private:
             transpose_weights(*shaped.model);
         }
         store(store_, std::exchange(shaped.model, nullptr));
+        return_freed_memory();
     }
 
     static void store(PortableStore& store, const std::shared_ptr<ov::Model>& model) {
