@@ -81,6 +81,15 @@ def test_the_commands_that_need_openvino(environment, plugin, tmp_path):
         assert "NPU_TILES" in environment.run("opennpu", "properties", "--virtual", "lunar-lake").stdout
 
 
+def test_a_release_passes_with_each_of_its_steps(environment, tmp_path):
+    make = "import sys, pathlib, releases; releases.Project(pathlib.Path(sys.argv[1]))"
+    environment.run("python", "-c", make, tmp_path, env={"PYTHONPATH": ROOT / "tests/python"})
+    printed = environment.run("opennpu", "release", tmp_path / "opennpu.toml", "--virtual", "lunar-lake", "--json")
+    for model in json.loads(printed.stdout)["models"]:
+        assert [model[step]["error"] for step in ("build", "accuracy", "layers")] == [None] * 3
+        assert all(member["error"] is None for member in model["build"]["members"])
+
+
 def test_every_stored_format_opens(environment):
     environment.pytest(ROOT / "tests/python/formats/test_formats.py")
 

@@ -40,7 +40,7 @@ void PortableStore::add_shape(const Serialize& serialize) {
     const SharedBytes own = map_file(own_file.path(), "The model's weights");
     std::uint64_t end = stored.bytes.size();
     weights_->append([&](std::ostream& weights) {
-        xmls_.push_back(edited_xml(xml.view(), kConstantsData, [&](pugi::xpath_node data) {
+        xmls_.push_back(edited_xml(xml.str(), kConstantsData, [&](pugi::xpath_node data) {
             const auto [constant, is_new] = offsets.try_emplace(bytes_of_constant(data, own), end);
             if (is_new) {
                 weights << constant->first;

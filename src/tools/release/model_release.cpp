@@ -47,8 +47,8 @@ std::map<std::size_t, std::string> shapes_in(const Json& build) {
 std::string profile_to_run(const std::string& platform, const std::string& chosen, bool serves_all) {
     const auto* known = std::ranges::find(kPlatforms, platform, &Platform::architecture);
     const std::string own(known->profile.empty() ? "lunar-lake" : known->profile);
-    if (chosen
-            .empty()) {  // Intel's own compiler has judged the model, so the table of its limits must not overrule it.
+    if (chosen.empty()) {
+        // Intel's own compiler has judged the model, so the table of its limits must not overrule it.
         return own + "+lenient";
     }
     const Profile profile = load_profile(chosen);
