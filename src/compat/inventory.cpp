@@ -186,7 +186,7 @@ Profile profile_with_driver(const Platform& platform, const std::string& driver)
 }
 
 FleetMachine machine_of_kind(const LaptopKind& kind, std::uint32_t tiles, std::size_t line) {
-    const std::string with_tiles = tiles == 0 ? "" : fmt::format(" with {} tile{}", tiles, tiles == 1 ? "" : "s");
+    const std::string with_tiles = tiles == 0 ? "" : " with " + count_of_tiles(tiles);
     try {
         const Platform& platform = platform_of(kind);
         if (tiles > platform.tiles) {

@@ -7,11 +7,7 @@
 #include "compat/platforms.hpp"
 
 namespace opennpu {
-namespace {
-
 std::string count_of_tiles(std::uint32_t tiles) { return fmt::format("{} tile{}", tiles, tiles == 1 ? "" : "s"); }
-
-}  // namespace
 
 std::string_view verdict_name(Verdict verdict) {
     return std::array{"NOT_APPLICABLE", "SUPPORTED", "UNSUPPORTED"}.at(static_cast<std::size_t>(verdict));

@@ -16,6 +16,9 @@ enum class Verdict { NotApplicable, Supported, Unsupported };
 
 std::string_view verdict_name(Verdict verdict);
 
+/// Such as "1 tile" or "4 tiles".
+std::string count_of_tiles(std::uint32_t tiles);
+
 /// One requirement that is not met, or that cannot be judged.
 struct Reason {
     /// A stable word for programs: "platform", "tiles", "elf", "mapped_inference", "virtual", "format" and so on.

@@ -230,6 +230,7 @@ Assessment Candidate::all_members_on(const Profile& machine) const {
 
 const Judgement& Candidate::trial_of(const PortableTrial& trial, Profile machine) const {
     // A fleet has many builds of a Windows driver that we judge as the same older one, and one trial serves them all.
+    // Their profiles differ only in the name and the driver's number, which no compile depends on.
     if (!machine.judged_as.empty() && machine.system == System::Windows) {
         machine.name = machine.name.substr(0, machine.name.find('@') + 1) + machine.judged_as;
         machine.driver.value().version = 1;

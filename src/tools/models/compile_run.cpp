@@ -32,6 +32,8 @@ struct ShapedModel {
     std::shared_ptr<ov::Model> model;
     /// The repairs that it has had already.
     std::vector<Repair> made;
+    /// What the keys of this shape's members have in common. Empty unless earlier members may be reused.
+    std::string key_text;
 };
 
 /// A compiler for one profile and platform, with that platform's own properties laid over the config file's.
@@ -124,6 +126,7 @@ private:
                                                                      const_cast<std::uint8_t*>(weights.bytes.data()));
         for (std::size_t shape = 0; shape < shapes_.size(); ++shape) {
             shapes_[shape].model = read_ir(ov::Core(), store_.xmls()[shape], tensor);
+            shapes_[shape].key_text = hooks_.find_earlier ? key_text_of(shape) : "";
         }
         mapped_weights_ = weights;
     }
@@ -133,12 +136,13 @@ private:
     void repair_portable_model() {
         bool has_changed = false;
         for (std::size_t shape = 0; shape < shapes_.size(); ++shape) {
-            auto& [model, made] = shapes_[shape];
+            ov::Model& model = *shapes_[shape].model;
+            std::vector<Repair>& made = shapes_[shape].made;
             const std::size_t before = made.size();
             if (!is_weightless_) {
-                made = repair_for_laptops(*model, {});
+                made = repair_for_laptops(model, {});
             }
-            std::ranges::copy(repair_for_laptops(*model, rules_beyond(shape)), std::back_inserter(made));
+            std::ranges::copy(repair_for_laptops(model, rules_beyond(shape)), std::back_inserter(made));
             has_changed = has_changed || made.size() != before;
         }
         if (!has_changed) {
@@ -205,8 +209,10 @@ private:
     /// Fills in the target's requirements and cures.
     ov::CompiledModel compile_one(CompileTarget& target, bool keeps_weights) {
         const ShapedModel& shaped = shapes_[target.shape];
+        // Each thread gets a copy, since OpenVINO writes to caches in a model's nodes even when it only reads the
+        // model.
         std::unique_lock lock(mutex_);
-        const auto model = shaped.model->clone();  // Even reading a model fills caches in its nodes.
+        const auto model = shaped.model->clone();
         lock.unlock();
         ov::CompiledModel compiled =
             compiler_of(target).compiler.compile(model, flags_.device, properties(keeps_weights));
@@ -279,14 +285,18 @@ private:
         }
     }
 
-    /// Tells apart the members that come from one model file and one set of edits: by their platform, properties,
-    /// shapes and repairs, and by where their weights lie in the bundle.
-    std::uint64_t key_of(const CompileTarget& target) {
-        const ov::Model& model = *shapes_[target.shape].model;
+    /// Tells apart the forms that one model file takes: by their ports and repairs, and by where their weights lie in
+    /// the bundle. It reads all the weights.
+    std::string key_text_of(std::size_t shape) const {
+        const ov::Model& model = *shapes_[shape].model;
         const ModelSummary ports{.inputs = describe_ports(model.inputs()), .outputs = describe_ports(model.outputs())};
-        std::string text = fmt::format("{} {} {} ", target.platform, fingerprint_of(model), flags_.split);
-        text += wire::pack(ports) + compiler_of(target).config.text();
-        return checksum(as_bytes(text + join(select_in_xml(store_.xmls().at(target.shape), "//data/@offset"), " ")));
+        return fmt::format("{} {} {}", fingerprint_of(model), wire::pack(ports),
+                           join(select_in_xml(store_.xmls().at(shape), "//data/@offset"), " "));
+    }
+
+    std::uint64_t key_of(const CompileTarget& target) {
+        return checksum(as_bytes(fmt::format("{} {} {} {}", target.platform, flags_.split,
+                                             compiler_of(target).config.text(), shapes_[target.shape].key_text)));
     }
 
     ov::AnyMap properties(bool keeps_weights) const {

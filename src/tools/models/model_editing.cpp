@@ -210,6 +210,15 @@ std::vector<std::string> set_model_batch(ov::Model& model, std::int64_t batch) {
     return fixed;
 }
 
+std::optional<Port> find_unbounded_input(const ov::Model& model) {
+    for (const Port& input : describe_ports(model.inputs())) {
+        if (std::ranges::count(input.shape, Dimension::kUnbounded, &Dimension::most) != 0) {
+            return input;
+        }
+    }
+    return std::nullopt;
+}
+
 std::shared_ptr<ov::Model> with_conversions(const std::shared_ptr<ov::Model>& model, const cli::CompileFlags& flags) {
     keep_weights_narrow(*model);
     ov::preprocess::PrePostProcessor steps(model);

@@ -42,6 +42,9 @@ private:
 /// names of those inputs are returned.
 std::vector<std::string> set_model_batch(ov::Model& model, std::int64_t batch);
 
+/// The first input that has a size with no upper bound, if there is one.
+std::optional<Port> find_unbounded_input(const ov::Model& model);
+
 /// Gives the ports the element types and layouts that the flags name.
 std::shared_ptr<ov::Model> with_conversions(const std::shared_ptr<ov::Model>& model, const cli::CompileFlags& flags);
 

@@ -12,6 +12,7 @@
 #include "tools/models/contract_edits.hpp"
 #include "tools/models/core_setup.hpp"
 #include "tools/models/ir_output.hpp"
+#include "tools/models/model_editing.hpp"
 #include "tools/models/offline_compiler.hpp"
 #include "tools/models/prepare_report.hpp"
 #include "tools/terminal/terminal.hpp"
@@ -88,9 +89,7 @@ repair::RuleNames ask_compiler(const std::shared_ptr<ov::Model>& model, const Pr
 }
 
 void explain_refusal(const ov::Model& model, const OptionTexts& options, PrepareReport& report) {
-    report.has_unbounded_input = std::ranges::any_of(describe_ports(model.inputs()), [](const Port& input) {
-        return std::ranges::count(input.shape, Dimension::kUnbounded, &Dimension::most) != 0;
-    });
+    report.has_unbounded_input = find_unbounded_input(model).has_value();
     try {
         double least = 1;
         for (const std::string& platform : report.platforms) {

@@ -70,13 +70,11 @@ std::shared_ptr<const ov::Model> read_or_blame(const ManifestModel& model, const
 void require_bounded_inputs(const ManifestModel& model, const ov::Model& edited) {
     // A split may keep such an input on the CPU.
     const bool may_split = model.flags.split || ConfigFile{model.config}.find("OPENNPU_SPLIT") != nullptr;
-    for (const Port& input : describe_ports(edited.inputs())) {
-        if (!may_split && std::ranges::count(input.shape, Dimension::kUnbounded, &Dimension::most) != 0) {
-            throw model.mistake_in("shapes",
-                                   Error(fmt::format("the input {} has the shape {}, and an NPU needs fixed sizes.",
-                                                     quote(input.label()), input.shape_text()),
-                                         {}, R"(give them like shapes = ["[1,128]"] or ["a[1,3],b[1,8]"].)"));
-        }
+    if (const auto input = find_unbounded_input(edited); input && !may_split) {
+        throw model.mistake_in("shapes",
+                               Error(fmt::format("the input {} has the shape {}, and an NPU needs fixed sizes.",
+                                                 quote(input->label()), input->shape_text()),
+                                     {}, R"(give them like shapes = ["[1,128]"] or ["a[1,3],b[1,8]"].)"));
     }
 }
 
